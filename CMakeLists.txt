@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(perilune VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A Lua 5.4 VM with a profiler built in")
+
+option(PERILUNE_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+set(perilune_folders profiler runtime vm tools)
+if(PERILUNE_BUILD_TESTS)
+  enable_testing()
+  list(APPEND perilune_folders examples bench tests)
+endif()
+foreach(folder IN LISTS perilune_folders)
+  perilune_add_folder(${folder})
+endforeach()
