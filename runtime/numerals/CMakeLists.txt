@@ -1,0 +1,1 @@
+perilune_library(perilune_numerals)
