@@ -5,6 +5,7 @@ project(perilune VERSION 0.1.0 LANGUAGES C CXX
 option(PERILUNE_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Toolchain.cmake)
+include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 

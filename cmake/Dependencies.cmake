@@ -3,8 +3,14 @@
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
 find_package(Boost REQUIRED)
-find_package(mimalloc REQUIRED)
 find_package(ZLIB REQUIRED)
+
+if(PERILUNE_SYSTEM_ALLOCATOR)
+  # Merely linking mimalloc would replace the malloc that a sanitizer watches.
+  add_library(mimalloc INTERFACE IMPORTED)
+else()
+  find_package(mimalloc REQUIRED)
+endif()
 
 # The system's Lua headers define the ABI. Its library is never linked.
 find_path(PERILUNE_LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.4 lua54 lua-5.4 REQUIRED)

@@ -1,5 +1,8 @@
 # A folder is a target: these functions take every source file of the calling folder.
 
+# Targets that generate sources add themselves to this one, so that linting needs no full build.
+add_custom_target(perilune_generated_sources)
+
 function(perilune_add_folder folder)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})

@@ -1,0 +1,35 @@
+# Variants of the build. Each switch becomes a compile definition of the same name.
+
+option(PERILUNE_SYSTEM_ALLOCATOR "Make one malloc call for each object, and leave out mimalloc" OFF)
+option(PERILUNE_STRESS
+  "Collect and move stacks at every chance when the environment has PERILUNE_STRESS=1" OFF)
+option(PERILUNE_TRAMPOLINE "Dispatch instructions without relying on tail calls" OFF)
+option(PERILUNE_NO_PROBES "Leave out the profiler's probes, as a baseline for benchmarks" OFF)
+set(PERILUNE_SANITIZE "" CACHE STRING "address (with undefined behaviour) or thread")
+
+if(PERILUNE_SANITIZE)
+  if(PERILUNE_SANITIZE STREQUAL "address")
+    set(perilune_sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+    set(PERILUNE_STRESS ON)
+  elseif(PERILUNE_SANITIZE STREQUAL "thread")
+    set(perilune_sanitizer_flags -fsanitize=thread)
+  else()
+    message(FATAL_ERROR "PERILUNE_SANITIZE is '${PERILUNE_SANITIZE}': use address or thread")
+  endif()
+  set(PERILUNE_SYSTEM_ALLOCATOR ON)
+  set(PERILUNE_TRAMPOLINE ON)
+  # Assertions stay on, and -O1 costs the least for compiling and running together.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(${perilune_sanitizer_flags} -fno-omit-frame-pointer)
+  add_link_options(${perilune_sanitizer_flags})
+endif()
+
+foreach(switch IN ITEMS SYSTEM_ALLOCATOR STRESS NO_PROBES)
+  if(PERILUNE_${switch})
+    add_compile_definitions(PERILUNE_${switch})
+  endif()
+endforeach()
+
+# Without the optimiser, g++ makes no tail calls.
+add_compile_definitions("$<$<OR:$<BOOL:${PERILUNE_TRAMPOLINE}>,\
+$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>>:PERILUNE_TRAMPOLINE>")

@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# What every script shares: the project's root, package installation and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+jobs=${PERILUNE_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+
+step() { printf '\n== %s\n' "$*" >&2; }
+
+fail() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+# Prints the comment that opens the running script.
+usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
+
+packages_of() {
+  awk -v groups=" $* " 'index(groups, " " $1 " ") && NF { for (i = 2; i <= NF; i++) print $i }' \
+    "$root/scripts/lib/packages.txt" | sort -u
+}
+
+is_debian_12() { grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; }
+
+# install_packages GROUP...: installs what is missing on Debian 12, and names it elsewhere.
+install_packages() {
+  local package missing=() as_root=()
+  for package in $(packages_of "$@"); do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+
+  # Other systems may have the same software under other names, so the build gets its chance.
+  if ! is_debian_12; then
+    echo "This is not Debian 12, so nothing is installed. If a later step fails, install your" >&2
+    echo "system's equivalents of these Debian packages: ${missing[*]}" >&2
+    return 0
+  fi
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  step "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# configure FOLDER CMAKE_OPTION...: a folder that was configured by hand keeps its generator.
+configure() {
+  local folder=$1 generator=()
+  shift
+  if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then
+    generator=(-G Ninja)
+  fi
+  cmake -S "$root" -B "$folder" --log-level=WARNING "${generator[@]}" "$@"
+}
+
+# build FOLDER [TARGET...]
+build() {
+  local folder=$1
+  shift
+  cmake --build "$folder" --parallel "$jobs" --target "${@:-all}"
+}
