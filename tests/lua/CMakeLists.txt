@@ -1,0 +1,22 @@
+# Each folder of scripts is a test, once for each way to run: profiling must change no result.
+if(NOT TARGET perilune)
+  return()
+endif()
+
+set(runner ${CMAKE_CURRENT_SOURCE_DIR}/run)
+file(GLOB topics CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(topic IN LISTS topics)
+  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${topic})
+  if(NOT IS_DIRECTORY ${folder})
+    continue()
+  endif()
+  add_test(NAME lua.${topic} COMMAND ${runner} $<TARGET_FILE:perilune> ${folder})
+  foreach(mode IN ITEMS metrics sample count trace)
+    add_test(NAME lua.${topic}.${mode}
+      COMMAND ${runner} --profile=${mode} $<TARGET_FILE:perilune> ${folder})
+  endforeach()
+  if(PERILUNE_STRESS)
+    add_test(NAME lua.${topic}.stress COMMAND ${runner} $<TARGET_FILE:perilune> ${folder})
+    set_tests_properties(lua.${topic}.stress PROPERTIES ENVIRONMENT PERILUNE_STRESS=1)
+  endif()
+endforeach()
