@@ -274,6 +274,14 @@ struct Note {
   friend bool operator==(const Note&, const Note&) = default;
 };
 
+// The text of a source, so that reports still show the right lines after the file is edited.
+struct SourceText {
+  std::string key{};  // The `path` of its functions, or their `source` if it is not a file.
+  std::string text{};
+
+  friend bool operator==(const SourceText&, const SourceText&) = default;
+};
+
 struct Profile {
   std::optional<Mode> mode{};  // None before any start, and for another tool's stacks.
   Figures figures{};
@@ -281,6 +289,9 @@ struct Profile {
   std::uint32_t hz = 0;
   std::uint32_t sample_rate = 1;
   Nanoseconds start_unix_ns = 0;
+  // Nonzero for another tool's stacks: the time weight then holds their plain counts, multiplied
+  // by this power of ten to keep fractions.
+  std::int64_t count_scale = 0;
 
   // wall_time_ns = the tree's total time + overhead_ns + outside_ns, above mode `metrics`.
   Nanoseconds wall_time_ns = 0;
@@ -314,6 +325,7 @@ struct Profile {
   std::vector<Metric> system_metrics{};
 
   std::vector<Note> notes{};
+  std::vector<SourceText> sources{};  // Reports read the files that are missing here.
 
   [[nodiscard]] const Function& function(FunctionId id) const { return functions[index_of(id)]; }
 
