@@ -1,0 +1,18 @@
+-- test: no-stress
+-- More constants, and longer jumps, than sixteen bits can hold.
+local check = require "check"
+
+local lines = { "local t, sum = {}, 0 for turn = 1, 2 do if turn > 0 then" }
+for i = 1, 35000 do lines[#lines + 1] = ("t.k%d = %d.5"):format(i, i) end
+lines[#lines + 1] = [[
+  end
+  function t:late() return self.k35000 end
+  late_global = t:late() + 0.25
+  if late_global == 35000.75 and t.k1 < 1.75 then sum = sum + 1 end
+end
+return sum, { late_key = "late value" }]]
+local sum, made = assert(load(table.concat(lines, "\n")))()
+check.values(sum, made.late_key)(2, "late value")
+
+local list = load("return {" .. ("7,"):rep(70000) .. "...}")(8, 9)
+check.values(#list, list[70000], list[70002])(70002, 7, 9)

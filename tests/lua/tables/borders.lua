@@ -1,0 +1,32 @@
+-- Any border is allowed, but programs lean on the ones that stock Lua gives.
+local check = require "check"
+
+check.equal(#{ 1, nil, 3 }, 3)
+check.equal(#{ nil, nil, 3 }, 3)
+check.equal(#{ 1, 2, nil }, 2)
+check.equal(#{ nil }, 0)
+check.equal(#{ n = 1 }, 0)
+check.values(table.unpack({ nil, "err" }))(nil, "err")
+check.equal((function(...) return #{ ... } end)(nil, 2, nil, 4), 4)
+check.equal(#table.pack(1, nil, 3), 3)
+
+local t = { 1, 2, 3, 4 }
+t[2] = nil
+check.equal(#t, 4)
+
+t = {}
+for i = 100, 1, -1 do t[i] = i end
+check.equal(#t, 100)
+for i = 100, 1, -1 do
+  t[#t] = nil
+  check.equal(#t, i - 1)
+end
+
+t = { [1] = 1, [2] = 2, [4] = 4 }
+t[3] = 3
+check.equal(#t, 4)
+
+t = {}
+for power = 0, 62 do t[1 << power] = true end
+t[math.maxinteger] = true
+assert(t[#t] and (#t == math.maxinteger or t[#t + 1] == nil))
