@@ -1,0 +1,202 @@
+#include "profiler/analysis/flat_figures.h"
+
+#include <algorithm>
+#include <string_view>
+#include <tuple>
+
+#include "profiler/analysis/source_text.h"
+#include "profiler/analysis/tree_builder.h"
+
+namespace perilune::profiler {
+namespace {
+
+constexpr std::array kHeapWeights = {Weight::AllocBytes, Weight::AllocCount, Weight::LiveBytes,
+                                     Weight::LiveCount};
+
+Figure flat_figure_of(Weight weight) {
+  switch (weight) {
+    case Weight::Time: return Figure::Time;
+    case Weight::Cpu: return Figure::CpuTime;
+    case Weight::Calls: return Figure::Calls;
+    case Weight::AllocBytes:
+    case Weight::AllocCount: return Figure::Allocations;
+    case Weight::LiveBytes:
+    case Weight::LiveCount: break;
+  }
+  return Figure::LiveHeap;
+}
+
+std::vector<FunctionRow> rows_of_tree(const Profile& profile) {
+  std::vector<FunctionRow> rows(profile.functions.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i].function = rows[i].record.function = static_cast<FunctionId>(i);
+  }
+  const std::vector<Weights> totals = subtree_weights(profile.tree);
+  const std::vector<bool> outermost = outermost_calls(profile.tree, rows.size());
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    FunctionRow& row = rows[index_of(profile.tree.nodes[i].function)];
+    row.self += profile.tree.nodes[i].self;
+    if (outermost[i]) row.total += totals[i];
+  }
+  return rows;
+}
+
+void take_record(const CallRecord& record, const Figures& figures, FunctionRow& row) {
+  row.record = record;
+  row.self[Weight::Time] = record.self_ns;
+  row.total[Weight::Time] = record.total_ns;
+  row.self[Weight::Cpu] = record.cpu_self_ns;
+  row.total[Weight::Cpu] = record.cpu_total_ns;
+  if (figures.has(Figure::Calls)) row.self[Weight::Calls] = static_cast<std::int64_t>(record.calls);
+}
+
+void take_sites(const Profile& profile, std::vector<FunctionRow>& rows) {
+  std::vector<Weights> allocated(rows.size());
+  for (const AllocationSite& site : profile.sites) {
+    allocated[index_of(site.function)] += weights_of(site);
+  }
+  for (FunctionRow& row : rows) {
+    for (const Weight weight : kHeapWeights) {
+      if (!profile.figures.has(flat_figure_of(weight))) continue;
+      // The function's own part of an estimated total is replaced too.
+      const std::int64_t own = allocated[index_of(row.function)][weight];
+      row.total[weight] += own - row.self[weight];
+      row.self[weight] = own;
+    }
+  }
+}
+
+}  // namespace
+
+Weights weights_of(const AllocationSite& site) {
+  Weights weights;
+  weights[Weight::AllocBytes] = static_cast<std::int64_t>(site.bytes);
+  weights[Weight::AllocCount] = static_cast<std::int64_t>(site.count);
+  weights[Weight::LiveBytes] = static_cast<std::int64_t>(site.live_bytes);
+  weights[Weight::LiveCount] = static_cast<std::int64_t>(site.live_count);
+  return weights;
+}
+
+std::vector<FunctionRow> figures_by_function(const Profile& profile) {
+  std::vector<FunctionRow> rows = rows_of_tree(profile);
+  // Records know which functions the tree had no room for, so that cost must not count twice.
+  if (!profile.records.empty()) {
+    take_record({.function = FunctionId::Truncated}, profile.figures,
+                rows[index_of(FunctionId::Truncated)]);
+  }
+  for (const CallRecord& record : profile.records) {
+    take_record(record, profile.figures, rows[index_of(record.function)]);
+  }
+  take_sites(profile, rows);
+  return rows;
+}
+
+std::vector<FunctionRow> function_rows(const Profile& profile, Weight weight) {
+  std::vector<FunctionRow> rows = figures_by_function(profile);
+  std::erase_if(rows, [](const FunctionRow& row) {
+    if (row.self != Weights{} || row.record.closures_created > 0) return false;
+    return row.total == Weights{} || row.function == FunctionId::Root;
+  });
+  const auto rank = [weight](const FunctionRow& row) {
+    return std::tuple(-row.self[weight], -row.total[weight], -row.self[Weight::Calls],
+                      row.function);
+  };
+  std::ranges::sort(rows, {}, rank);
+  return rows;
+}
+
+std::vector<LineRow> line_rows(const Profile& profile, Weight weight) {
+  std::vector<LineRow> rows;
+  absl::flat_hash_map<std::pair<std::string_view, std::uint32_t>, std::size_t> positions;
+  const auto add = [&](SourceLine where, const Weights& weights) {
+    if (where.function == FunctionId::None) return;
+    const std::string_view file = source_key(profile.function(where.function));
+    const auto [entry, added] = positions.try_emplace({file, where.line}, rows.size());
+    if (added) rows.push_back({.where = where});
+    rows[entry->second].self += weights;
+  };
+  for (const LineRecord& line : profile.lines) {
+    Weights weights;
+    weights[Weight::Time] = line.self_ns;
+    weights[Weight::Cpu] = line.cpu_self_ns;
+    add(line.where, weights);
+  }
+  for (const AllocationSite& site : profile.sites) add(site.where, weights_of(site));
+  std::ranges::sort(rows, {}, [weight](const LineRow& row) {
+    return std::tuple(-row.self[weight], -row.self[Weight::AllocBytes], row.where.function,
+                      row.where.line);
+  });
+  return rows;
+}
+
+std::vector<TypeRow> type_rows(const Profile& profile) {
+  std::vector<TypeRow> rows(profile.allocation_types.size());
+  for (const AllocationSite& site : profile.sites) {
+    rows[index_of(site.type)].type = site.type;
+    rows[index_of(site.type)].self += weights_of(site);
+  }
+  std::erase_if(rows, [](const TypeRow& row) { return row.self == Weights{}; });
+  sort_by_bytes(rows);
+  return rows;
+}
+
+void sort_by_bytes(std::vector<TypeRow>& rows) {
+  std::ranges::sort(rows, {}, [](const TypeRow& row) {
+    return std::pair(-row.self[Weight::AllocBytes], row.type);
+  });
+}
+
+std::vector<Task> task_rows(const Profile& profile) {
+  std::vector<Task> tasks(profile.tasks.begin() + 1, profile.tasks.end());
+  std::erase_if(tasks, [](const Task& task) { return task.count == 0 && task.resumes == 0; });
+  std::ranges::sort(tasks, {}, [](const Task& task) {
+    return std::pair<Nanoseconds, std::string_view>(-task.run_ns, task.name);
+  });
+  return tasks;
+}
+
+Accuracy accuracy_by_function(const Figures& figures, Weight weight) {
+  const Figure flat = flat_figure_of(weight);
+  return figures.has(flat) ? figures[flat] : figures.of_stacks(weight);
+}
+
+std::int64_t total_weight(const Profile& profile, Weight weight) {
+  const bool is_time = weight == Weight::Time || weight == Weight::Cpu;
+  std::int64_t total = 0;
+  if (is_time || !profile.figures.has(flat_figure_of(weight))) {
+    for (const TreeNode& node : profile.tree.nodes) total += node.self[weight];
+  } else if (weight == Weight::Calls) {
+    for (const CallRecord& row : profile.records) total += static_cast<std::int64_t>(row.calls);
+  } else {
+    for (const AllocationSite& site : profile.sites) total += weights_of(site)[weight];
+  }
+  return total;
+}
+
+std::vector<Weight> stack_weights(const Profile& profile) {
+  Weights sum;
+  for (const TreeNode& node : profile.tree.nodes) sum += node.self;
+  std::vector<Weight> weights;
+  for (const Weight weight : kAllWeights) {
+    if (sum[weight] > 0 && profile.figures.of_stacks(weight) != Accuracy::Absent) {
+      weights.push_back(weight);
+    }
+  }
+  return weights;
+}
+
+void take_times_from_tree(Profile& profile) {
+  std::vector<FunctionRow> rows = rows_of_tree(profile);
+  for (const CallRecord& record : profile.records) rows[index_of(record.function)].record = record;
+  profile.records.clear();
+  for (FunctionRow& row : rows) {
+    row.record.self_ns = row.self[Weight::Time];
+    row.record.total_ns = row.total[Weight::Time];
+    row.record.cpu_self_ns = row.self[Weight::Cpu];
+    row.record.cpu_total_ns = row.total[Weight::Cpu];
+    const bool empty = row.record == CallRecord{.function = row.function};
+    if (!empty && row.function != FunctionId::Root) profile.records.push_back(row.record);
+  }
+}
+
+}  // namespace perilune::profiler

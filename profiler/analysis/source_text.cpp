@@ -1,0 +1,75 @@
+#include "profiler/analysis/source_text.h"
+
+#include <sys/stat.h>
+
+#include <cstdio>
+
+#include "absl/container/flat_hash_set.h"
+
+namespace perilune::profiler {
+namespace {
+
+// Larger files are generated data, which would swamp a capture or a page.
+constexpr off_t kLargestSource = off_t{4} << 20;
+// A program may write a file and run it at the very end, and file times are coarse.
+constexpr Nanoseconds kClockSlack = 1'000'000'000;
+
+bool changed_since_run(const Profile& profile, const struct stat& file) {
+  if (profile.start_unix_ns == 0) return false;
+  const double modified =
+      (static_cast<double>(file.st_mtim.tv_sec) * 1e9) + static_cast<double>(file.st_mtim.tv_nsec);
+  return modified - static_cast<double>(profile.start_unix_ns) - kClockSlack >
+         static_cast<double>(profile.wall_time_ns);
+}
+
+std::string read_unchanged_file(const Profile& profile, const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  if (status.st_size > kLargestSource || changed_since_run(profile, status)) return {};
+  std::string text(static_cast<std::size_t>(status.st_size), '\0');
+  std::FILE* file = std::fopen(path.c_str(), "rbe");
+  if (file == nullptr) return {};
+  text.resize(std::fread(text.data(), 1, text.size(), file));
+  std::fclose(file);
+  const bool precompiled = text.starts_with('\x1b');
+  return precompiled ? std::string() : text;
+}
+
+}  // namespace
+
+std::string source_text(const Profile& profile, const Function& function) {
+  for (const SourceText& source : profile.sources) {
+    if (source.key == source_key(function)) return source.text;
+  }
+  return function.path.empty() ? std::string() : read_unchanged_file(profile, function.path);
+}
+
+std::vector<SourceText> measured_sources(const Profile& profile) {
+  std::vector<bool> measured(profile.functions.size());
+  for (const LineRecord& line : profile.lines) measured[index_of(line.where.function)] = true;
+  for (const AllocationSite& site : profile.sites) measured[index_of(site.where.function)] = true;
+
+  std::vector<SourceText> sources;
+  absl::flat_hash_set<std::string_view> seen;
+  for (std::size_t i = 0; i < measured.size(); ++i) {
+    const Function& function = profile.functions[i];
+    if (!measured[i] || !seen.insert(source_key(function)).second) continue;
+    std::string text = source_text(profile, function);
+    if (!text.empty()) sources.push_back({.key = source_key(function), .text = std::move(text)});
+  }
+  return sources;
+}
+
+std::vector<std::string_view> split_source_lines(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, text.find_first_of("\r\n")));
+    text.remove_prefix(lines.back().size());
+    const bool pair = text.starts_with("\r\n") || text.starts_with("\n\r");
+    if (!text.empty()) text.remove_prefix(pair ? 2 : 1);
+  }
+  return lines;
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,2 @@
+perilune_library(perilune_profiler_export perilune_profiler_report)
+set_target_properties(perilune_profiler_export PROPERTIES UNITY_BUILD ON)

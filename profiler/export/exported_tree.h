@@ -1,0 +1,28 @@
+// The tree that an export holds: pruned to `max_stacks`, and in a diff paired with the base's.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "profiler/core/profile.h"
+#include "profiler/report/report_options.h"
+
+namespace perilune::profiler {
+
+struct ExportedTree {
+  FlameTree tree;
+  std::optional<FlameTree> base;  // Has the same nodes as `tree`.
+};
+
+// Keeps the nodes that are heaviest by any of `weights`.
+ExportedTree exported_tree(const Profile& profile, const ReportOptions& options,
+                           std::span<const Weight> weights);
+
+// What to divide another tool's counts by, for a format that has only whole numbers. Counts are
+// left multiplied where they are mostly below one, as rounding would then erase their stacks.
+std::int64_t whole_count_divisor(const Profile& profile);
+
+// Divides the tree's time weights, carrying remainders along so that the total stays right.
+void divide_counts(FlameTree& tree, std::int64_t divisor);
+
+}  // namespace perilune::profiler

@@ -1,0 +1,39 @@
+#include "profiler/export/formats.h"
+
+#include <array>
+
+#include "absl/strings/match.h"
+#include "profiler/report/printable.h"
+
+namespace perilune::profiler {
+namespace {
+
+// An extension comes before any that it ends with.
+constexpr auto kFormats = std::to_array<OutputFormat>({
+    {".folded", "folded stacks", write_folded, WeightUse::ByStack},
+    {".txt", "text report", write_text_report, WeightUse::ByFunction},
+    {".json", "the report table", write_json_report, WeightUse::None},
+});
+
+}  // namespace
+
+std::span<const OutputFormat> output_formats() { return kFormats; }
+
+const OutputFormat* find_format(std::string_view path) {
+  for (const OutputFormat& format : kFormats) {
+    if (absl::EndsWithIgnoreCase(std::string(path), std::string(format.extension))) return &format;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> printable_labels(const Profile& profile) {
+  std::vector<std::string> labels;
+  labels.reserve(profile.functions.size());
+  for (const Function& function : profile.functions) {
+    const std::string label = function.label();
+    labels.push_back(label.empty() ? "(unnamed)" : printable(label));
+  }
+  return labels;
+}
+
+}  // namespace perilune::profiler

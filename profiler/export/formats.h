@@ -1,0 +1,35 @@
+// The output formats. One table lists them, so a new format is a function and an entry.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "profiler/core/profile.h"
+#include "profiler/export/sink.h"
+#include "profiler/report/report_options.h"
+#include "profiler/report/views.h"
+
+namespace perilune::profiler {
+
+using WriteFormat = void(const Profile& profile, const ReportOptions& options, Sink& sink);
+
+struct OutputFormat {
+  std::string_view extension;
+  std::string_view description;
+  WriteFormat* write;
+  WeightUse weight_use;
+};
+
+std::span<const OutputFormat> output_formats();
+
+// The format whose extension `path` ends with, or null.
+const OutputFormat* find_format(std::string_view path);
+
+WriteFormat write_folded;
+WriteFormat write_text_report;
+WriteFormat write_json_report;
+
+// The printable label of each function.
+std::vector<std::string> printable_labels(const Profile& profile);
+
+}  // namespace perilune::profiler

@@ -1,0 +1,22 @@
+#include "profiler/analysis/flat_figures.h"
+#include "profiler/export/formats.h"
+
+namespace perilune::profiler {
+
+void write_text_report(const Profile& profile, const ReportOptions& options, Sink& sink) {
+  TextPage page(false);
+  ReportOptions longer = options;
+  longer.top = options.rows_or(30);
+  print_summary_view(profile, longer, page);
+  if (profile.figures.of_stacks(options.weight) != Accuracy::Absent) {
+    print_tree_view(profile, options, page);
+    print_hot_paths_view(profile, options, page);
+  }
+  if (!profile.sites.empty()) print_memory_view(profile, options, page);
+  if (profile.gc.pauses.count > 0) print_gc_view(profile, options, page);
+  if (!task_rows(profile).empty()) print_tasks_view(profile, options, page);
+  print_notes(profile, page);
+  sink.write(page.text());
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,94 @@
+#include "profiler/report/key_figures.h"
+
+#include "absl/strings/str_cat.h"
+#include "profiler/analysis/flat_figures.h"
+#include "profiler/report/units.h"
+
+namespace perilune::profiler {
+namespace {
+
+std::string wall_time_detail(const Profile& profile) {
+  std::string detail;
+  const auto add = [&](Nanoseconds time, const char* what) {
+    if (time > 0) absl::StrAppend(&detail, detail.empty() ? "" : ", ", format_duration(time), what);
+  };
+  add(profile.overhead_ns, " in probes");
+  add(profile.outside_ns, " outside the VM");
+  return detail;
+}
+
+void add_heap_figure(const Profile& profile, const char* title, Weight bytes, Weight count,
+                     std::vector<KeyFigure>& figures) {
+  const Accuracy accuracy = accuracy_by_function(profile.figures, bytes);
+  if (accuracy == Accuracy::Absent) return;
+  figures.push_back({title, format_bytes(total_weight(profile, bytes)),
+                     format_count_of(total_weight(profile, count), "allocation") +
+                         (accuracy == Accuracy::Exact ? "" : ", estimated")});
+}
+
+void add_collector_figures(const Profile& profile, std::vector<KeyFigure>& figures) {
+  const Histogram& pauses = profile.gc.pauses;
+  std::string detail = format_count_of(static_cast<std::int64_t>(pauses.count), "pause");
+  if (pauses.count > 0) detail += ", longest " + format_duration(pauses.max_ns);
+  figures.push_back({"GC time", format_duration(pauses.total_ns), detail});
+  if (profile.gc.peak_heap_bytes == 0) return;
+  figures.push_back(
+      {"Peak heap", format_bytes(static_cast<std::int64_t>(profile.gc.peak_heap_bytes))});
+}
+
+std::vector<KeyFigure> figures_of_folded_stacks(const Profile& profile) {
+  std::vector<KeyFigure> figures;
+  for (const Weight weight : stack_weights(profile)) {
+    const Measure measure = Measure::of(profile, weight);
+    figures.push_back(
+        {"Total", measure.format(total_weight(profile, weight)), std::string(measure.title)});
+  }
+  std::int64_t stacks = 0;
+  for (const TreeNode& node : profile.tree.nodes) stacks += node.self != Weights{} ? 1 : 0;
+  figures.push_back({"Stacks", format_count(stacks)});
+  return figures;
+}
+
+}  // namespace
+
+std::vector<KeyFigure> key_figures(const Profile& profile) {
+  if (!profile.figures.has(Figure::Gc)) return figures_of_folded_stacks(profile);
+  std::vector<KeyFigure> figures = {
+      {"Wall time", format_duration(profile.wall_time_ns), wall_time_detail(profile)},
+      {"CPU time", format_duration(profile.cpu_time_ns),
+       format_percent(profile.cpu_time_ns, profile.wall_time_ns) + " of wall time"}};
+  if (profile.figures.has(Figure::Calls)) {
+    std::int64_t called = 0;
+    for (const CallRecord& record : profile.records) called += record.calls > 0 ? 1 : 0;
+    figures.push_back({"Calls", format_count(total_weight(profile, Weight::Calls)),
+                       "to " + format_count_of(called, "function")});
+  }
+  add_heap_figure(profile, "Allocated", Weight::AllocBytes, Weight::AllocCount, figures);
+  add_heap_figure(profile, "Still alive", Weight::LiveBytes, Weight::LiveCount, figures);
+  add_collector_figures(profile, figures);
+  if (const Histogram& frames = profile.frames.durations; frames.count > 1) {
+    figures.push_back({"Frames", format_count(static_cast<std::int64_t>(frames.count)),
+                       "mean " + format_duration(frames.mean_ns()) + ", slowest " +
+                           format_duration(frames.max_ns)});
+  }
+  return figures;
+}
+
+std::string profile_title(const Profile& profile) {
+  return profile.program.empty() ? "Profile" : profile.program;
+}
+
+std::string profile_method(const Profile& profile) {
+  if (!profile.mode) return profile.tree.nodes.size() > 1 ? "folded stacks" : "empty";
+  std::string method = "mode " + std::string(mode_name(*profile.mode));
+  if (*profile.mode != Mode::Metrics) {
+    absl::StrAppend(&method, ", ",
+                    format_count_of(static_cast<std::int64_t>(profile.samples), "sample"));
+    if (profile.hz > 0) absl::StrAppend(&method, " at ", profile.hz, " Hz");
+  }
+  if (profile.workers.size() > 1)
+    absl::StrAppend(&method, ", ", profile.workers.size(), " workers");
+  return method;
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,248 @@
+#include "profiler/report/report_data.h"
+
+#include <algorithm>
+#include <concepts>
+
+#include "profiler/analysis/flat_figures.h"
+#include "profiler/report/units.h"
+
+namespace perilune::profiler {
+namespace {
+
+class FieldSet {
+ public:
+  template <typename Content>
+  FieldSet& add(const char* key, Content content) {
+    ReportValue& value = fields_.emplace_back(key, ReportValue()).second;
+    if constexpr (std::integral<Content>) {
+      value.content = static_cast<std::int64_t>(content);
+    } else if constexpr (std::same_as<Content, ReportValue>) {
+      value = std::move(content);
+    } else {
+      value.content = std::move(content);
+    }
+    return *this;
+  }
+
+  ReportValue finish() { return {std::move(fields_)}; }
+
+ private:
+  ReportFields fields_;
+};
+
+ReportList allocation_list(const Profile& profile, const std::vector<TypeRow>& rows) {
+  ReportList list;
+  for (const TypeRow& row : rows) {
+    const std::int64_t count = row.self[Weight::AllocCount];
+    const std::int64_t bytes = row.self[Weight::AllocBytes];
+    list.push_back(FieldSet()
+                       .add("type", profile.allocation_types[index_of(row.type)])
+                       .add("count", count)
+                       .add("total_bytes", bytes)
+                       .add("avg_bytes", share_of(bytes, count))
+                       .finish());
+  }
+  return list;
+}
+
+std::vector<std::vector<TypeRow>> types_by_function(const Profile& profile) {
+  std::vector<std::vector<TypeRow>> result(profile.functions.size());
+  for (const AllocationSite& site : profile.sites) {
+    std::vector<TypeRow>& rows = result[index_of(site.function)];
+    auto row = std::ranges::find(rows, site.type, &TypeRow::type);
+    if (row == rows.end()) row = rows.insert(row, {.type = site.type});
+    row->self += weights_of(site);
+  }
+  for (std::vector<TypeRow>& rows : result) sort_by_bytes(rows);
+  return result;
+}
+
+void add_heap_fields(const Figures& figures, const Weights& self, FieldSet& fields) {
+  if (figures.has(Figure::Allocations)) {
+    fields.add("alloc_count", self[Weight::AllocCount])
+        .add("alloc_bytes", self[Weight::AllocBytes]);
+  }
+  if (figures.has(Figure::LiveHeap)) fields.add("live_bytes", self[Weight::LiveBytes]);
+}
+
+void add_time_fields(const Profile& profile, const FunctionRow& row, FieldSet& fields) {
+  const Figures& figures = profile.figures;
+  const std::int64_t self = row.self[Weight::Time];
+  const std::int64_t total = row.total[Weight::Time];
+  if (profile.count_scale > 1) {
+    fields.add("self_ns", share_of(self, profile.count_scale));
+    fields.add("total_ns", share_of(total, profile.count_scale));
+  } else if (figures.has(Figure::Time)) {
+    fields.add("self_ns", self).add("total_ns", total);
+  }
+  if (figures.has(Figure::CpuTime)) {
+    fields.add("cpu_self_ns", row.self[Weight::Cpu]).add("cpu_total_ns", row.total[Weight::Cpu]);
+  }
+  if (row.record.calls == 0) return;
+  if (figures.has(Figure::Calls)) fields.add("mean_ns", total / row.self[Weight::Calls]);
+  if (figures.has(Figure::CallsByStack)) {
+    fields.add("min_ns", row.record.min_ns).add("max_ns", row.record.max_ns);
+  }
+}
+
+ReportList function_list(const Profile& profile) {
+  const Figures& figures = profile.figures;
+  const std::vector<std::vector<TypeRow>> types = types_by_function(profile);
+  ReportList list;
+  for (const FunctionRow& row : function_rows(profile, Weight::Time)) {
+    const Function& function = profile.function(row.function);
+    const bool bare_builtin = function.kind == FunctionKind::Builtin && function.source.empty();
+    FieldSet fields;
+    fields.add("name", function.name);
+    fields.add("source", bare_builtin ? "[C]" : function.source).add("line", function.line);
+    if (figures.has(Figure::Calls)) fields.add("calls", row.record.calls);
+    add_time_fields(profile, row, fields);
+    add_heap_fields(figures, row.self, fields);
+    if (figures.has(Figure::Allocations)) {
+      fields.add("allocations", allocation_list(profile, types[index_of(row.function)]));
+    }
+    if (figures.has(Figure::Calls)) fields.add("closures_created", row.record.closures_created);
+    list.push_back(fields.finish());
+  }
+  return list;
+}
+
+ReportList line_list(const Profile& profile) {
+  ReportList list;
+  for (const LineRow& row : line_rows(profile, Weight::Time)) {
+    FieldSet fields;
+    fields.add("source", profile.function(row.where.function).source).add("line", row.where.line);
+    fields.add("self_ns", row.self[Weight::Time]);
+    add_heap_fields(profile.figures, row.self, fields);
+    list.push_back(fields.finish());
+  }
+  return list;
+}
+
+ReportValue event_count_fields(const Profile& profile) {
+  FieldSet fields;
+  for (std::size_t i = 0; i < kCountedEventKinds; ++i) {
+    const auto kind = static_cast<EventKind>(i);
+    if (kind == EventKind::Allocation && !profile.figures.has(Figure::Allocations)) continue;
+    fields.add(event_kind_name(kind).data(), profile.event_counts[i]);
+  }
+  return fields.finish();
+}
+
+ReportValue gc_fields(const GcFigures& gc) {
+  ReportList recent;
+  for (const GcPause& pause : gc.recent) recent.emplace_back().content = pause.duration_ns;
+  return FieldSet()
+      .add("count", gc.pauses.count)
+      .add("total_ns", gc.pauses.total_ns)
+      .add("mean_ns", gc.pauses.mean_ns())
+      .add("max_ns", gc.pauses.max_ns)
+      .add("p50_ns", gc.pauses.percentile_ns(0.5))
+      .add("p99_ns", gc.pauses.percentile_ns(0.99))
+      .add("cycles", gc.cycles)
+      .add("freed_bytes", gc.freed_bytes)
+      .add("peak_heap_bytes", gc.peak_heap_bytes)
+      .add("recent_ns", std::move(recent))
+      .finish();
+}
+
+ReportList task_list(const Profile& profile) {
+  ReportList list;
+  for (const Task& task : task_rows(profile)) {
+    list.push_back(FieldSet()
+                       .add("name", task.name)
+                       .add("count", task.count)
+                       .add("resumes", task.resumes)
+                       .add("run_ns", task.run_ns)
+                       .add("longest_run_ns", task.longest_run_ns)
+                       .finish());
+  }
+  return list;
+}
+
+ReportValue frame_fields(const FrameFigures& frames) {
+  ReportList slowest;
+  for (const SlowFrame& frame : frames.slowest) {
+    slowest.push_back(
+        FieldSet().add("index", frame.index).add("duration_ns", frame.duration_ns).finish());
+  }
+  return FieldSet()
+      .add("count", frames.durations.count)
+      .add("mean_ns", frames.durations.mean_ns())
+      .add("p99_ns", frames.durations.percentile_ns(0.99))
+      .add("max_ns", frames.durations.max_ns)
+      .add("slowest", std::move(slowest))
+      .finish();
+}
+
+ReportList metric_list(const std::vector<Metric>& metrics) {
+  ReportList list;
+  for (const Metric& metric : metrics) {
+    FieldSet fields;
+    fields.add("name", metric.name).add("unit", metric.unit).add("count", metric.count);
+    if (metric.count > 0) {
+      fields.add("last", metric.last).add("min", metric.min).add("max", metric.max);
+      fields.add("mean", metric.sum / static_cast<double>(metric.count));
+    }
+    list.push_back(fields.finish());
+  }
+  return list;
+}
+
+ReportList note_list(const Profile& profile) {
+  ReportList list;
+  for (const Note& note : profile.notes) {
+    list.push_back(FieldSet()
+                       .add("level", std::string(note.warning ? "warning" : "note"))
+                       .add("text", note.text)
+                       .finish());
+  }
+  return list;
+}
+
+ReportValue accuracy_fields(const Figures& figures) {
+  constexpr std::array<const char*, kFigureCount> kKeys = {
+      "time",      "cpu_time",           "line_time", "allocations",    "allocations_by_stack",
+      "live_heap", "live_heap_by_stack", "calls",     "calls_by_stack", "tasks",
+      "gc"};
+  FieldSet fields;
+  for (std::size_t i = 0; i < kFigureCount; ++i) {
+    if (figures.accuracy[i] == Accuracy::Absent) continue;
+    fields.add(kKeys[i], std::string(accuracy_name(figures.accuracy[i])));
+  }
+  return fields.finish();
+}
+
+}  // namespace
+
+ReportValue report_data(const Profile& profile) {
+  const Figures& figures = profile.figures;
+  // Before any run, the lists are there and empty, so that a script's loops over them still work.
+  const bool empty = figures == Figures{};
+  const auto knows = [&](Figure figure) { return empty || figures.has(figure); };
+
+  FieldSet fields;
+  fields.add("format_version", kReportFormatVersion);
+  if (profile.mode) fields.add("mode", std::string(mode_name(*profile.mode)));
+  if (profile.count_scale != 0) fields.add("unit", std::string("count"));
+  if (knows(Figure::Gc)) {
+    fields.add("wall_time_ns", profile.wall_time_ns).add("cpu_time_ns", profile.cpu_time_ns);
+    fields.add("overhead_ns", profile.overhead_ns).add("outside_ns", profile.outside_ns);
+    if (knows(Figure::Time)) fields.add("samples", profile.samples);
+    fields.add("total_events", profile.events.size()).add("dropped_events", profile.dropped_events);
+  }
+  if (knows(Figure::Calls)) fields.add("event_counts", event_count_fields(profile));
+  if (profile.mode != Mode::Metrics) fields.add("functions", function_list(profile));
+  if (knows(Figure::Allocations)) {
+    fields.add("allocations", allocation_list(profile, type_rows(profile)));
+  }
+  if (knows(Figure::LineTime)) fields.add("lines", line_list(profile));
+  if (knows(Figure::Tasks)) fields.add("tasks", task_list(profile));
+  if (knows(Figure::Gc)) {
+    fields.add("gc", gc_fields(profile.gc)).add("frames", frame_fields(profile.frames));
+    fields.add("metrics", metric_list(profile.metrics));
+  }
+  return fields.add("accuracy", accuracy_fields(figures)).add("notes", note_list(profile)).finish();
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,32 @@
+// The report table: what a `.json` file holds and what a script gets from its profiler.
+//
+// It is built once, as a tree of plain values, so that the two can't drift apart. Users' programs
+// read these fields: add to them, but never change what one means.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "profiler/core/profile.h"
+
+namespace perilune::profiler {
+
+inline constexpr std::int64_t kReportFormatVersion = 1;
+
+struct ReportValue;
+using ReportList = std::vector<ReportValue>;
+// The keys are string literals.
+using ReportFields = std::vector<std::pair<const char*, ReportValue>>;
+
+// Strings are raw bytes.
+struct ReportValue {
+  std::variant<std::int64_t, double, std::string, ReportList, ReportFields> content;
+};
+
+// A field that the profile can't know is absent.
+ReportValue report_data(const Profile& profile);
+
+}  // namespace perilune::profiler

@@ -1,0 +1,29 @@
+#include "profiler/analysis/flat_figures.h"
+#include "profiler/report/key_figures.h"
+#include "profiler/report/views.h"
+
+namespace perilune::profiler {
+
+void print_summary_view(const Profile& profile, const ReportOptions& options, TextPage& page) {
+  page.heading(profile_title(profile), profile_method(profile));
+  TextTable table{.columns = {{"", TextColumn::Align::Left}, {}, {"", TextColumn::Align::Left}}};
+  for (const KeyFigure& figure : key_figures(profile)) {
+    table.rows.push_back(
+        {figure.title, {figure.value, Tone::Strong}, {figure.detail, Tone::Faint}});
+  }
+  page.table(table);
+  if (accuracy_by_function(profile.figures, options.weight) == Accuracy::Absent) return;
+
+  ReportOptions brief = options;
+  brief.top = options.rows_or(10);
+  // A run too short to sample still has its counts to show.
+  if (total_weight(profile, options.weight) == 0 && profile.figures.has(Figure::Calls)) {
+    brief.weight = Weight::Calls;
+  }
+  print_top_view(profile, brief, page);
+  if (profile.lines.empty() || brief.weight == Weight::Calls) return;
+  brief.top = options.rows_or(5);
+  print_lines_view(profile, brief, page);
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,66 @@
+// Lays out the text of a view: headings, remarks and aligned tables, in colour or plain.
+//
+// Everything given to a page is made printable here, so no view can let a name reach the terminal
+// raw.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perilune::profiler {
+
+enum class Tone : std::uint8_t { Plain, Strong, Faint, Hot, Warm, Good };
+
+struct Cell {
+  Cell(std::string content = {}, Tone shade = Tone::Plain)
+      : text(std::move(content)), tone(shade) {}
+  Cell(const char* content) : text(content) {}
+
+  std::string text;
+  Tone tone = Tone::Plain;
+};
+
+struct TextColumn {
+  enum class Align : std::uint8_t { Right, Left };
+
+  std::string title{};
+  Align align = Align::Right;
+  bool shown = true;  // Lets a view fill in every cell, whatever figures the profile has.
+};
+
+struct TextTable {
+  std::vector<TextColumn> columns{};
+  std::vector<std::vector<Cell>> rows{};  // A row may be short; an empty one is a blank line.
+};
+
+// A percentage that stands out the more, the larger it is.
+Cell percent_cell(std::int64_t part, std::int64_t whole);
+
+class TextPage {
+ public:
+  explicit TextPage(bool colour) : colour_(colour) {}
+
+  // `remark` follows the title, and says how the figures were got.
+  void heading(std::string_view title, std::string_view remark = {});
+  void line(std::string_view text, Tone tone = Tone::Plain);
+  void blank_line();
+  void table(const TextTable& table);
+  // Says how many rows a table left out, if any.
+  void rows_left_out(std::size_t shown, std::size_t all);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  void append(std::string_view text, Tone tone);
+
+  bool colour_;
+  std::string text_;
+};
+
+// True for a terminal, unless NO_COLOR is set or TERM is "dumb".
+bool wants_colour(std::FILE* stream);
+
+}  // namespace perilune::profiler

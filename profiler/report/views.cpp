@@ -1,0 +1,117 @@
+#include "profiler/report/views.h"
+
+#include <algorithm>
+#include <array>
+
+#include "profiler/analysis/flat_figures.h"
+#include "profiler/report/units.h"
+
+namespace perilune::profiler {
+namespace {
+
+constexpr auto kViews = std::to_array<View>({
+    {"summary", "key figures, with the top functions and lines", print_summary_view,
+     WeightUse::ByFunction},
+    {"top", "functions by their own cost", print_top_view, WeightUse::ByFunction},
+    {"tree", "the call graph, cut at --percent-limit", print_tree_view, WeightUse::ByStack},
+    {"callers", "who calls the top functions", print_callers_view, WeightUse::ByFunction},
+    {"hot-paths", "stacks condensed around your own code", print_hot_paths_view,
+     WeightUse::ByStack},
+    {"suffixes", "stacks merged by their last six frames", print_suffixes_view, WeightUse::ByStack},
+    {"lines", "the costliest lines, with their text", print_lines_view, WeightUse::ByFunction},
+    {"memory", "allocations and the live heap", print_memory_view, WeightUse::None},
+    {"gc", "collector pauses and what caused them", print_gc_view, WeightUse::None},
+    {"tasks", "coroutines, by name", print_tasks_view, WeightUse::None},
+    {"events", "event counts and the latest events", print_events_view, WeightUse::None},
+});
+
+struct Remedy {
+  std::string_view missing;
+  std::string_view setting;
+};
+
+Remedy remedy_for(Figure figure) {
+  switch (figure) {
+    case Figure::Time: return {"time by function", "--profile"};
+    case Figure::CpuTime: return {"CPU time by function", "--profile"};
+    case Figure::LineTime: return {"time by line", "--profile"};
+    case Figure::Allocations:
+    case Figure::AllocationsByStack: return {"allocations", "--profile, tracking allocations"};
+    case Figure::LiveHeap:
+    case Figure::LiveHeapByStack: return {"live heap", "--profile-live-heap"};
+    case Figure::Calls: return {"call counts", "--profile=count"};
+    case Figure::CallsByStack: return {"calls by stack", "--profile=trace"};
+    case Figure::Tasks: return {"tasks", "--profile=count"};
+    case Figure::Gc: break;
+  }
+  return {"collector pauses", "--profile"};
+}
+
+std::string explain_absence(const Profile& profile, Figure figure) {
+  const Remedy remedy = remedy_for(figure);
+  const std::string missing(remedy.missing);
+  if (profile.count_scale != 0) return "folded stacks hold one number each, and no " + missing;
+  return "this profile has no " + missing + "; record it with " + std::string(remedy.setting);
+}
+
+Figure figure_behind(Weight weight, WeightUse use) {
+  if (weight == Weight::Calls) {
+    return use == WeightUse::ByStack ? Figure::CallsByStack : Figure::Calls;
+  }
+  if (weight < Weight::Calls) return weight == Weight::Time ? Figure::Time : Figure::CpuTime;
+  return weight < Weight::LiveBytes ? Figure::Allocations : Figure::LiveHeap;
+}
+
+Accuracy accuracy_for(const Profile& profile, Weight weight, WeightUse use) {
+  return use == WeightUse::ByStack ? profile.figures.of_stacks(weight)
+                                   : accuracy_by_function(profile.figures, weight);
+}
+
+}  // namespace
+
+std::span<const View> all_views() { return kViews; }
+
+const View* find_view(std::string_view name) {
+  const auto found = std::ranges::find(kViews, name, &View::name);
+  return found == kViews.end() ? nullptr : &*found;
+}
+
+absl::Status check_weight(const Profile& profile, Weight weight, WeightUse use) {
+  if (use == WeightUse::None || weight == Weight::Time ||
+      accuracy_for(profile, weight, use) != Accuracy::Absent) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(
+      "cannot weigh by '" + std::string(weight_name(weight)) +
+      "': " + explain_absence(profile, figure_behind(weight, use)));
+}
+
+void print_notes(const Profile& profile, TextPage& page) {
+  if (!profile.notes.empty()) page.blank_line();
+  for (const Note& note : profile.notes) {
+    page.line((note.warning ? "warning: " : "note: ") + note.text,
+              note.warning ? Tone::Warm : Tone::Faint);
+  }
+}
+
+bool begin_weighted_view(std::string_view title, const Profile& profile, Weight weight,
+                         WeightUse use, TextPage& page) {
+  const Accuracy accuracy = accuracy_for(profile, weight, use);
+  if (accuracy == Accuracy::Absent) {
+    return require_figure(profile, figure_behind(weight, use), page);
+  }
+  const std::string measure(Measure::of(profile, weight).title);
+  page.heading(std::string(title) + " by " + measure, profile.mode ? accuracy_name(accuracy) : "");
+  if (total_weight(profile, weight) > 0) return true;
+  page.line("  nothing was recorded");
+  return false;
+}
+
+bool require_figure(const Profile& profile, Figure figure, TextPage& page) {
+  if (profile.figures.has(figure)) return true;
+  page.blank_line();
+  page.line("note: " + explain_absence(profile, figure), Tone::Faint);
+  return false;
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,57 @@
+// The terminal views. One table lists them, so a new view is a function and an entry.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "profiler/core/profile.h"
+#include "profiler/report/report_options.h"
+#include "profiler/report/text_page.h"
+
+namespace perilune::profiler {
+
+using PrintView = void(const Profile& profile, const ReportOptions& options, TextPage& page);
+
+// Where a view or a format takes the chosen weight from.
+enum class WeightUse : std::uint8_t { None, ByFunction, ByStack };
+
+struct View {
+  std::string_view name;
+  std::string_view description;
+  PrintView* print;
+  WeightUse weight_use;
+};
+
+std::span<const View> all_views();
+const View* find_view(std::string_view name);
+
+// Fails, and says how to get the weight, if the profile lacks it. Time always passes: a profile
+// without it has nothing by function at all, which the views explain.
+absl::Status check_weight(const Profile& profile, Weight weight, WeightUse use);
+
+PrintView print_summary_view;
+PrintView print_top_view;
+PrintView print_callers_view;
+PrintView print_tree_view;
+PrintView print_hot_paths_view;
+PrintView print_suffixes_view;
+PrintView print_lines_view;
+PrintView print_memory_view;
+PrintView print_gc_view;
+PrintView print_tasks_view;
+PrintView print_events_view;
+
+// Warnings and remarks, which belong under any view.
+void print_notes(const Profile& profile, TextPage& page);
+
+// Heads a view with "TITLE by wall time (sampled)". If the profile has none of the weight, says
+// why and returns false.
+bool begin_weighted_view(std::string_view title, const Profile& profile, Weight weight,
+                         WeightUse use, TextPage& page);
+
+// Tells how to get a figure that the profile lacks, and returns whether it has it.
+bool require_figure(const Profile& profile, Figure figure, TextPage& page);
+
+}  // namespace perilune::profiler
