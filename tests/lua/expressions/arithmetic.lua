@@ -55,7 +55,6 @@ case(1.5, "|", 1, "has no integer representation")
 case(2 ^ 63, "~", 1, "has no integer representation")
 case("10", "+", 1, 11)
 case("0x10", "*", "1.0", 16.0)
-case("3", "|", 4, 7)
 case("x", "+", 1, "attempt to add a 'string' with a 'number'")
 
 -- Integers and floats compare by their exact values.

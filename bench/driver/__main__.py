@@ -1,0 +1,97 @@
+"""Compares Perilune with other Lua interpreters, and its profiler modes with each other."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from . import costs, speed
+from .catalog import ROOT, Bench, find_interpreters, find_workloads
+from .process import BenchError
+
+MEASURES = {
+    "speed": speed.compare_speed,
+    "instructions": speed.compare_instructions,
+    "probes": speed.compare_probes,
+    "startup": costs.measure_startup,
+    "calls": costs.measure_calls,
+    "pauses": costs.measure_pauses,
+    "scaling": costs.measure_scaling,
+}
+
+EPILOG = """measures:
+  speed         CPU time and peak memory of each workload (the default)
+  instructions  the same comparison in instructions, under callgrind, at a small size
+  probes        instructions with the profiler off, against a build without probes
+  startup       the time to run an empty script
+  calls         what each profiler mode adds to a call
+  pauses        GC pauses with a 500 MB heap
+  scaling       cost per call with ten times the length, depth, functions or coroutines
+  all           all of these but instructions
+
+columns (the first is the baseline):
+  lua5.4, luajit, perilune, metrics, sample, count, trace, record (a recording in
+  sample mode), or the path of any other interpreter
+
+example:
+  scripts/bench -w programs,sorting -c lua5.4,perilune,count -r 3
+"""
+
+
+def names(text: str) -> list[str]:
+    return text.split(",")
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description=__doc__,
+        epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("measures", nargs="*", metavar="MEASURE")
+    add("--awfy", type=Path, metavar="FOLDER", help="a checkout of Are-We-Fast-Yet")
+    add("-w", "--workloads", type=names, help="names, or the sets awfy, programs and own")
+    add("-c", "--columns", type=names, default="lua5.4,luajit,perilune,sample,count,trace,record")
+    add("-r", "--rounds", type=positive, default=5, help="default: 5")
+    add("-s", "--size", type=positive, help="percent of the work (100; 5 under callgrind)")
+    add("--build", type=Path, default=ROOT / "build", metavar="FOLDER", help="another build")
+    add("--no-build", action="store_true", help="install and build nothing")
+    arguments = parser.parse_intermixed_args()
+    if arguments.measures == ["all"]:
+        arguments.measures = [name for name in MEASURES if name != "instructions"]
+    for name in arguments.measures:
+        if name not in MEASURES:
+            parser.error(f"unknown measure '{name}': use all, or some of {', '.join(MEASURES)}")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    with tempfile.TemporaryDirectory(prefix="perilune-bench-") as scratch:
+        build = arguments.build.resolve()
+        bench = Bench(
+            build=build,
+            scratch=Path(scratch),
+            columns=find_interpreters(arguments.columns, build, Path(scratch)),
+            workloads=find_workloads(arguments.workloads, arguments.awfy),
+            rounds=arguments.rounds,
+            size=arguments.size,
+        )
+        for name in arguments.measures or ["speed"]:
+            MEASURES[name](bench)
+
+
+try:
+    main()
+except BenchError as error:
+    sys.exit(f"bench: {error}")
+except KeyboardInterrupt:
+    sys.exit(130)

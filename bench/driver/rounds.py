@@ -1,0 +1,35 @@
+"""Interleaved rounds, so that a change in the machine's speed falls on every contender alike."""
+
+import sys
+from collections.abc import Callable, Sequence
+from statistics import median
+from typing import TypeVar
+
+Contender = TypeVar("Contender")
+
+
+def medians(
+    contenders: Sequence[Contender], rounds: int, measure: Callable[[Contender], Sequence[float]]
+) -> list[list[float]]:
+    """For each contender, the median of each figure. The first to run changes every round."""
+    results: list[list[Sequence[float]]] = [[] for _ in contenders]
+    for number in range(rounds):
+        for turn in range(len(contenders)):
+            index = (number + turn) % len(contenders)
+            results[index].append(measure(contenders[index]))
+    return [[median(figure) for figure in zip(*runs)] for runs in results]
+
+
+class Table:
+    """A Markdown table, printed a row at a time."""
+
+    def __init__(self, title: str, headings: Sequence[str]) -> None:
+        self.widths = [24] + [max(len(heading), 8) for heading in headings[1:]]
+        print(f"\n{title}\n")
+        self.row(*headings)
+        self.row("-" * self.widths[0], *("-" * (width - 1) + ":" for width in self.widths[1:]))
+
+    def row(self, label: str, *cells: str) -> None:
+        padded = [cell.rjust(width) for cell, width in zip(cells, self.widths[1:])]
+        print("| " + " | ".join([label.ljust(self.widths[0]), *padded]) + " |")
+        sys.stdout.flush()
