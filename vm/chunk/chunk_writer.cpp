@@ -1,0 +1,156 @@
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "vm/chunk/chunk_format.h"
+#include "vm/chunk/chunk_layout.h"
+
+namespace perilune {
+namespace {
+
+void put_fixed(std::string& out, std::uint64_t value, int bytes) {
+  for (int i = 0; i < bytes; ++i) out.push_back(static_cast<char>(value >> (8 * i)));
+}
+
+void put_unsigned(std::string& out, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) out.push_back(static_cast<char>(value | 0x80));
+  out.push_back(static_cast<char>(value));
+}
+
+// Strings are renumbered in order of first use, so those that only debug information needs are left
+// out of a stripped chunk.
+class BodyWriter {
+ public:
+  BodyWriter(const ChunkImage& chunk, bool strip)
+      : chunk_(chunk), strip_(strip), numbers_(chunk.strings.size()) {}
+
+  std::string write() {
+    put_name(chunk_.source);
+    put_function(chunk_.main);
+    std::string body;
+    put_unsigned(body, string_count_);
+    return body.append(strings_).append(out_);
+  }
+
+ private:
+  void put_byte(int value) { out_.push_back(static_cast<char>(value)); }
+  void put_count(std::uint64_t value) { put_unsigned(out_, value); }
+  void put_signed(std::int64_t value) {
+    put_count((static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63));
+  }
+
+  void put_string(StringId id) {
+    const auto index = static_cast<std::size_t>(id);
+    if (numbers_[index] == 0) {
+      numbers_[index] = ++string_count_;
+      put_unsigned(strings_, chunk_.strings[index].size());
+      strings_ += chunk_.strings[index];
+    }
+    put_count(numbers_[index]);
+  }
+
+  void put_name(StringId id) {
+    if (strip_ || id == StringId::None) return put_count(0);
+    put_string(id);
+  }
+
+  void put_constant(const ConstantImage& constant) {
+    const auto put_tag = [this](ConstantTag tag) { put_byte(static_cast<int>(tag)); };
+    if (const auto* boolean = std::get_if<bool>(&constant)) {
+      put_tag(*boolean ? ConstantTag::True : ConstantTag::False);
+    } else if (const auto* integer = std::get_if<std::int64_t>(&constant)) {
+      put_tag(ConstantTag::Integer);
+      put_signed(*integer);
+    } else if (const auto* number = std::get_if<double>(&constant)) {
+      put_tag(ConstantTag::Float);
+      put_fixed(out_, std::bit_cast<std::uint64_t>(*number), sizeof(double));
+    } else if (const auto* id = std::get_if<StringId>(&constant)) {
+      put_tag(ConstantTag::String);
+      put_string(*id);
+    } else {
+      put_tag(ConstantTag::Nil);
+    }
+  }
+
+  void put_function(const FunctionImage& function) {
+    put_name(function.name);
+    put_signed(function.first_line);
+    put_signed(function.last_line);
+    put_byte(function.parameter_count);
+    put_byte(function.register_count);
+    put_byte(function.is_vararg ? 1 : 0);
+
+    put_count(function.code.size());
+    for (const BaseInstruction& instruction : function.code) {
+      put_byte(static_cast<int>(instruction.op));
+      put_byte(instruction.a);
+      put_byte(instruction.flag);
+      put_byte(instruction.live);
+      put_signed(instruction.b);
+      put_signed(instruction.c);
+    }
+    put_count(function.constants.size());
+    for (const ConstantImage& constant : function.constants) put_constant(constant);
+    put_count(function.templates.size());
+    for (const TemplateImage& shape : function.templates) {
+      put_count(shape.keys.size());
+      for (const std::int32_t key : shape.keys) put_signed(key);
+      put_count(shape.other_keys);
+    }
+    put_count(function.upvalues.size());
+    for (const UpvalueImage& upvalue : function.upvalues) {
+      put_byte(upvalue.capture.from_register ? 1 : 0);
+      put_byte(upvalue.capture.index);
+      put_name(upvalue.name);
+    }
+    put_count(function.children.size());
+    for (const FunctionImage& child : function.children) put_function(child);
+
+    if (strip_) return put_debug_tables({});
+    put_debug_tables(function);
+  }
+
+  void put_debug_tables(const FunctionImage& function) {
+    put_count(function.lines.size());
+    std::int64_t previous = function.first_line;
+    for (const std::int32_t line : function.lines) {
+      put_signed(line - previous);
+      previous = line;
+    }
+    put_count(function.locals.size());
+    for (const LocalImage& local : function.locals) {
+      put_name(local.name);
+      put_count(local.first);
+      put_count(local.end);
+    }
+    put_count(function.operand_names.size());
+    for (const OperandNameImage& operand : function.operand_names) {
+      put_count(operand.instruction);
+      put_byte(operand.operand_register);
+      put_byte(static_cast<int>(operand.kind));
+      put_name(operand.name);
+    }
+  }
+
+  const ChunkImage& chunk_;
+  bool strip_;
+  std::vector<std::uint32_t> numbers_;  // by StringId, from 1; 0 if not written yet
+  std::uint32_t string_count_ = 0;
+  std::string strings_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string write_chunk(const ChunkImage& chunk, bool strip) {
+  const std::string body = BodyWriter(chunk, strip).write();
+  std::string out;
+  for (const HeaderField& field : kHeaderFields) out += field.bytes;
+  put_fixed(out, kChunkVersion, 1);
+  put_fixed(out, body.size(), kBodySizeBytes);
+  put_fixed(out, chunk_checksum(body), kChecksumBytes);
+  return out.append(body);
+}
+
+}  // namespace perilune
