@@ -1,1 +1,5 @@
 perilune_add_subfolders()
+
+perilune_library(perilune_runtime perilune_numerals Boost::headers mimalloc)
+# The collector, the heap and the tables inline into each other.
+set_target_properties(perilune_runtime PROPERTIES UNITY_BUILD ON)

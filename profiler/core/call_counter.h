@@ -18,6 +18,7 @@ inline void add_relaxed(std::atomic<std::uint64_t>& counter, std::uint64_t amoun
 
 // The calls, or the tail calls, from one function to `callee`.
 struct CallCounter {
+  std::uint64_t key = 0;  // The runtime's own name for the callee, to check a cached pointer by.
   FunctionId callee = FunctionId::None;
   std::atomic<std::uint64_t> count = 0;
 

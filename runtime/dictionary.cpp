@@ -1,0 +1,34 @@
+#include "runtime/dictionary.h"
+
+#include <algorithm>
+#include <new>
+
+namespace perilune {
+
+Dictionary* Dictionary::create(void* block, std::uint32_t capacity) {
+  const std::size_t buckets = bucket_count(capacity);
+  void* header = std::fill_n(static_cast<std::uint32_t*>(block), buckets, 0);
+  return new (header) Dictionary{static_cast<std::uint32_t>(buckets - 1), capacity, 0, 0};
+}
+
+Value* Dictionary::find(const Value& key) {
+  const std::uint32_t hash = hash_of(key);
+  if (key.tag != Tag::LongString) return find(key.tag, key.bits, hash);
+  for (std::uint32_t link = bucket(hash & bucket_mask); link != 0;
+       link = linked(link).value.spare) {
+    const Value other = linked(link).key();
+    if (other.tag == Tag::LongString && other.string()->hash == hash &&
+        (other.bits == key.bits || other.string()->view() == key.string()->view())) {
+      return &linked(link).value;
+    }
+  }
+  return nullptr;
+}
+
+DictionaryEntry* Dictionary::find_for_traversal(const Value& key) {
+  Value* slot = find(key);
+  if (slot == nullptr && key.is_object()) slot = find(Tag::DeadKey, key.bits, hash_of(key));
+  return reinterpret_cast<DictionaryEntry*>(slot);
+}
+
+}  // namespace perilune

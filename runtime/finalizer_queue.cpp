@@ -1,0 +1,71 @@
+#include "runtime/finalizer_queue.h"
+
+#include <algorithm>
+#include <new>
+
+#include "runtime/table.h"
+#include "runtime/userdata.h"
+
+namespace perilune {
+namespace {
+
+void set_watched(Object* object, bool watched) {
+  if (object->tag == Tag::Userdata) {
+    static_cast<Userdata*>(object)->has_finalizer = watched;
+    return;
+  }
+  std::uint8_t& flags = static_cast<Table*>(object)->flags;
+  flags = watched ? flags | Table::kHasFinalizer : flags & ~Table::kHasFinalizer;
+}
+
+}  // namespace
+
+bool FinalizerQueue::has(const Object* object) {
+  if (object->tag == Tag::Userdata) return static_cast<const Userdata*>(object)->has_finalizer;
+  return (static_cast<const Table*>(object)->flags & Table::kHasFinalizer) != 0;
+}
+
+bool FinalizerQueue::watch(Object* object) {
+  try {
+    const std::size_t needed = due_.size() + watched_.size() + 1;
+    if (due_.capacity() < needed) due_.reserve(needed * 2);
+    watched_.push_back(object);
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+  set_watched(object, true);
+  return true;
+}
+
+template <typename Predicate>
+void FinalizerQueue::collect_if(Predicate is_due) {
+  due_.erase(due_.begin(), due_.begin() + static_cast<std::ptrdiff_t>(next_due_));
+  next_due_ = 0;
+  const auto already_due = static_cast<std::ptrdiff_t>(due_.size());
+  std::erase_if(watched_, [&](Object* object) {
+    if (!is_due(object)) return false;
+    due_.push_back(object);
+    return true;
+  });
+  std::reverse(due_.begin() + already_due, due_.end());
+}
+
+void FinalizerQueue::collect_unmarked(const Heap& heap) {
+  collect_if([&](const Object* object) { return !heap.is_marked(object); });
+}
+
+void FinalizerQueue::collect_all() {
+  collect_if([](const Object*) { return true; });
+}
+
+void FinalizerQueue::mark_due(Marker& marker) const {
+  for (std::size_t index = next_due_; index < due_.size(); ++index) marker.mark(due_[index]);
+}
+
+Object* FinalizerQueue::take_due() {
+  Object* object = due_[next_due_++];
+  set_watched(object, false);
+  return object;
+}
+
+}  // namespace perilune

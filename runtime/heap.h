@@ -1,0 +1,195 @@
+// Where objects live, and how many bytes they take.
+//
+// Small objects are cells in pages of one size, so allocating pops a free list and sweeping walks
+// memory in order. Larger objects, and the blocks that objects own, come straight from the state's
+// `lua_Alloc`, as the pages do. Nothing ever moves.
+//
+// Allocating never marks, except in an emergency when memory runs out. So an object must be
+// reachable, and all that it refers to valid, before the next allocation.
+#pragma once
+
+#include <array>
+#include <boost/intrusive/slist.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <new>
+
+#include "runtime/heap_observer.h"
+#include "runtime/value.h"
+
+namespace perilune {
+
+struct Vm;
+
+struct Allocator {
+  void* (*function)(void* context, void* block, std::size_t old_size, std::size_t new_size);
+  void* context;
+
+  void* resize(void* block, std::size_t old_size, std::size_t new_size) const {
+    return function(context, block, old_size, new_size);
+  }
+  void* allocate(std::size_t size) const { return resize(nullptr, 0, size); }
+  void free(void* block, std::size_t size) const { resize(block, size, 0); }
+};
+
+class Heap {
+ public:
+  static constexpr std::size_t kGranule = 16;
+#ifdef PERILUNE_SYSTEM_ALLOCATOR
+  static constexpr std::size_t kMaxCellSize = 0;
+#else
+  static constexpr std::size_t kMaxCellSize = 512;
+#endif
+  // Small enough that no sum of sizes overflows.
+  static constexpr std::size_t kMaxSize = std::numeric_limits<std::ptrdiff_t>::max() / 4;
+  static constexpr std::uint64_t kNever = std::numeric_limits<std::int64_t>::max();
+  // New objects have the first mark, and no object has the second.
+  static constexpr std::uint8_t kUnmarked = 0;
+  static constexpr std::uint8_t kImpossibleMark = 0xff;
+
+  Heap(Vm& vm, Allocator source) : allocator(source), vm_(vm) {}
+
+  // An object of `size` bytes with only its header set. Raises when memory runs out.
+  template <typename T>
+  T* make(Tag tag, AllocationType type, std::size_t size = sizeof(T)) {
+    size = (size + kGranule - 1) & ~(kGranule - 1);
+    void* memory = nullptr;
+    if (size <= kMaxCellSize && free_cells_[size / kGranule] != nullptr) [[likely]] {
+      memory = pop_cell(size);
+    } else {
+      memory = find_room(size);
+    }
+    T* object = new (memory) T;
+    object->tag = tag;
+    object->mark = kUnmarked;
+    charge(object, size, type);
+    return object;
+  }
+
+  // Blocks belong to an object, which frees them. The first two raise when memory runs out.
+  void* allocate_block(std::size_t size, AllocationType type) {
+    return resize_block(nullptr, 0, size, type);
+  }
+  void* resize_block(void* block, std::size_t old_size, std::size_t size, AllocationType type);
+  void* try_resize_block(void* block, std::size_t old_size, std::size_t size, AllocationType type);
+  void free_block(void* block, std::size_t size) {
+    credit(block, size);
+    allocator.free(block, size);
+  }
+  // Memory that counts toward no total, for the heap's own bookkeeping. Raises.
+  void* allocate_uncounted(std::size_t size);
+
+  // Totals since the state was made.
+  std::uint64_t allocated_bytes() const { return limit_ - static_cast<std::uint64_t>(budget_); }
+  std::uint64_t freed_bytes() const { return freed_bytes_; }
+  std::uint64_t bytes_in_use() const { return allocated_bytes() - freed_bytes_; }
+
+  // Whether the allocations allowed by `collect_after` have been made.
+  bool collection_due() const { return budget_ < 0; }
+  std::uint64_t overdue_bytes() const { return allocated_bytes() - collect_at_; }
+  void collect_after(std::uint64_t bytes);
+
+  // Null stops observing. `bytes` is as HeapObserver::allocated returns it.
+  void observe(HeapObserver* observer, std::size_t bytes, bool with_frees);
+  HeapObserver* observer() const { return observer_; }
+
+  bool is_marked(const Object* object) const { return object->mark == live_mark; }
+  // Changes what counts as a mark, so that no pass is needed to clear them. Three values are
+  // enough, as marking is abandoned at most once between two sweeps.
+  void unmark_all() { live_mark = live_mark % 3 + 1; }
+  // New objects only go into pages that have been swept, so a sweep never meets one.
+  void start_sweep();
+  // Each sweeps about `bytes` of memory, and frees the unmarked objects in it.
+  void sweep(std::size_t bytes);
+  void sweep_cells(std::size_t cell_size, std::size_t bytes);
+  // Sweeps at once all the memory that has been allocated from since it was last swept.
+  void sweep_recent();
+  bool swept() const { return unswept_bytes_ == 0; }
+  std::size_t unswept_bytes() const { return unswept_bytes_; }
+  void release_empty_pages();
+  void free_everything();
+
+  // Visits live objects, and dead ones that have not been swept.
+  void for_each_object(void (*visit)(Object*, void*), void* context);
+
+  Allocator allocator;
+  std::uint8_t live_mark = 1;
+
+ private:
+  using Hook =
+      boost::intrusive::slist_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>;
+  template <typename T>
+  using List = boost::intrusive::slist<T, boost::intrusive::cache_last<true>,
+                                       boost::intrusive::constant_time_size<false>>;
+
+  struct FreeCell : Object {
+    FreeCell* next;
+  };
+  struct Page : Hook {
+    FreeCell* free_cells;
+    std::size_t size;  // with this header
+    std::uint32_t cell_size;
+    bool empty;
+
+    char* begin() { return reinterpret_cast<char*>(this + 1); }
+    char* end() { return reinterpret_cast<char*>(this) + size; }
+  };
+  struct LargeObject : Hook {
+    std::size_t size;  // without this header
+
+    Object* object() { return reinterpret_cast<Object*>(this + 1); }
+  };
+  struct SizeClass {
+    List<Page> unswept;
+    List<Page> with_room;
+    List<Page> recent;  // allocated from since they were swept
+    List<Page> full;
+    std::size_t next_page_size = 0;
+  };
+  static constexpr std::size_t kClassCount = kMaxCellSize / kGranule + 1;
+
+  void* pop_cell(std::size_t size) {
+    FreeCell* cell = free_cells_[size / kGranule];
+    free_cells_[size / kGranule] = cell->next;
+    return cell;
+  }
+  void charge(const void* address, std::size_t size, AllocationType type) {
+    budget_ -= static_cast<std::int64_t>(size);
+    if (budget_ < 0) [[unlikely]]
+      exceed_budget(address, size, type);
+  }
+  void credit(const void* address, std::size_t size) {
+    freed_bytes_ += size;
+    if (observing_frees_) [[unlikely]]
+      observer_->freed(address, size);
+  }
+  void exceed_budget(const void* address, std::size_t size, AllocationType type);
+  void set_budget();
+
+  void* find_room(std::size_t size);
+  void add_page(std::size_t cell_size);
+  void sweep_page(SizeClass& size_class);
+  void sweep_large_object();
+
+  // One countdown serves the collector and the observer, so an allocation makes a single test.
+  std::int64_t budget_ = kNever;
+  std::array<FreeCell*, kClassCount> free_cells_{};
+  std::uint64_t limit_ = kNever;  // the total at which the budget is zero
+  std::uint64_t collect_at_ = kNever;
+  std::uint64_t observe_at_ = kNever;
+  std::uint64_t freed_bytes_ = 0;
+  HeapObserver* observer_ = nullptr;
+  bool observing_frees_ = false;
+
+  Vm& vm_;
+  std::array<SizeClass, kClassCount> classes_;
+  List<LargeObject> recent_large_objects_;
+  List<LargeObject> large_objects_;
+  List<LargeObject> unswept_large_objects_;
+  std::size_t held_bytes_ = 0;  // in pages and large objects
+  std::size_t unswept_bytes_ = 0;
+  std::size_t empty_page_bytes_ = 0;
+};
+
+}  // namespace perilune

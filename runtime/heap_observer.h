@@ -1,0 +1,51 @@
+// What the heap and the collector tell a profiler.
+//
+// An observer is called in the middle of allocating or collecting. It may read the frames of the
+// running threads, but must not allocate from the Lua heap, raise, or look inside the new block.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace perilune {
+
+enum class AllocationType : std::uint8_t {
+  Table,
+  TableStorage,
+  String,
+  Closure,
+  Upvalue,
+  Userdata,
+  Coroutine,
+  Stack,
+  Code,
+  Internal,
+};
+inline constexpr int kAllocationTypeCount = static_cast<int>(AllocationType::Internal) + 1;
+
+// The first three are parts of an incremental cycle; a pause that does several is named for the
+// last in this order. The others are whole collections, of the young objects or of all.
+enum class PausePhase : std::uint8_t { Sweep, Mark, Atomic, Minor, Full };
+
+struct Prototype;
+
+class HeapObserver {
+ public:
+  // Reports the allocation that took the total past the wanted number of bytes, and returns how
+  // many more may pass unreported: 0 asks for every allocation. Resizing a block frees the old one
+  // and allocates a new one.
+  virtual std::size_t allocated(const void* address, std::size_t size, AllocationType type) = 0;
+  // Only if asked for in Heap::observe. Heap::freed_bytes has the total in any case.
+  virtual void freed(const void* address, std::size_t size) = 0;
+  // Only for a prototype whose `probe_data` is set.
+  virtual void prototype_freed(Prototype& prototype) = 0;
+
+  // Pauses don't nest, and finalizers run outside them.
+  virtual void pause_began() = 0;
+  virtual void pause_ended(PausePhase phase, bool cycle_finished) = 0;
+
+ protected:
+  ~HeapObserver() = default;
+};
+
+}  // namespace perilune

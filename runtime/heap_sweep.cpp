@@ -1,0 +1,146 @@
+// The half of the heap that gives memory back.
+
+#include "runtime/heap.h"
+#include "runtime/table.h"
+#include "runtime/vm.h"
+
+namespace perilune {
+namespace {
+
+// Empty pages are kept up to this much, since a program that churns is about to refill them.
+constexpr std::size_t kMaxEmptyPageBytes = std::size_t{2} << 20;
+
+template <typename List>
+void move_all(List& from, List& to) {
+  to.splice_after(to.before_begin(), from);
+}
+
+// Frees what a dead object owns. Whatever it refers to may be gone already.
+inline void release_contents(Vm& vm, Object* object) {
+  if (object->tag == Tag::Table) {
+    static_cast<Table*>(object)->free_storage(vm.heap);
+  } else if (object->tag == Tag::ShortString) {
+    vm.strings.remove(static_cast<String*>(object));
+  } else if (object->tag == Tag::Thread) {
+    static_cast<Thread*>(object)->free_storage();
+  } else if (object->tag == Tag::Prototype) {
+    auto& prototype = *static_cast<Prototype*>(object);
+    HeapObserver* observer = vm.heap.observer();
+    if (prototype.probe_data != nullptr && observer != nullptr)
+      observer->prototype_freed(prototype);
+  }
+}
+
+}  // namespace
+
+void Heap::start_sweep() {
+  free_cells_.fill(nullptr);
+  for (SizeClass& size_class : classes_) {
+    move_all(size_class.full, size_class.unswept);
+    move_all(size_class.with_room, size_class.unswept);
+    move_all(size_class.recent, size_class.unswept);
+  }
+  move_all(large_objects_, unswept_large_objects_);
+  move_all(recent_large_objects_, unswept_large_objects_);
+  unswept_bytes_ = held_bytes_;
+  empty_page_bytes_ = 0;
+}
+
+void Heap::sweep_recent() {
+  free_cells_.fill(nullptr);
+  for (SizeClass& size_class : classes_) move_all(size_class.recent, size_class.unswept);
+  move_all(recent_large_objects_, unswept_large_objects_);
+  unswept_bytes_ = held_bytes_;
+  sweep(unswept_bytes_);
+  unswept_bytes_ = 0;
+}
+
+void Heap::sweep(std::size_t bytes) {
+  const std::size_t goal = unswept_bytes_ > bytes ? unswept_bytes_ - bytes : 0;
+  while (unswept_bytes_ > goal && !unswept_large_objects_.empty()) sweep_large_object();
+  for (SizeClass& size_class : classes_) {
+    while (unswept_bytes_ > goal && !size_class.unswept.empty()) sweep_page(size_class);
+  }
+}
+
+void Heap::sweep_cells(std::size_t cell_size, std::size_t bytes) {
+  const std::size_t goal = unswept_bytes_ > bytes ? unswept_bytes_ - bytes : 0;
+  SizeClass& size_class = classes_[cell_size / kGranule];
+  while (unswept_bytes_ > goal && !size_class.unswept.empty()) sweep_page(size_class);
+}
+
+void Heap::sweep_page(SizeClass& size_class) {
+  Page& page = size_class.unswept.front();
+  size_class.unswept.pop_front();
+  unswept_bytes_ -= page.size;
+
+  const std::size_t cell_size = page.cell_size;
+  const std::uint8_t live = live_mark;
+  std::size_t live_bytes = 0;
+  FreeCell** link = &page.free_cells;
+  for (char *at = page.begin(), *end = page.end(); at != end; at += cell_size) {
+    auto* object = reinterpret_cast<Object*>(at);
+    if (object->mark == live) {
+      live_bytes += cell_size;
+      continue;
+    }
+    if (object->tag != Tag::Free) {
+      release_contents(vm_, object);
+      credit(object, cell_size);
+    }
+    auto* cell = new (at) FreeCell;
+    cell->tag = Tag::Free;
+    cell->mark = kUnmarked;
+    *link = cell;
+    link = &cell->next;
+  }
+  *link = nullptr;
+
+  page.empty = live_bytes == 0;
+  if (!page.empty) {
+    // A few free cells are not worth sweeping the whole page again for.
+    const bool full = live_bytes > (page.size - sizeof(Page)) / 8 * 7;
+    (full ? size_class.full : size_class.with_room).push_front(page);
+  } else if (empty_page_bytes_ < kMaxEmptyPageBytes) {
+    empty_page_bytes_ += page.size;
+    size_class.with_room.push_back(page);
+  } else {
+    held_bytes_ -= page.size;
+    allocator.free(&page, page.size);
+  }
+}
+
+void Heap::sweep_large_object() {
+  LargeObject& large = unswept_large_objects_.front();
+  unswept_large_objects_.pop_front();
+  const std::size_t size = sizeof(LargeObject) + large.size;
+  unswept_bytes_ -= size;
+  if (is_marked(large.object())) {
+    large_objects_.push_back(large);
+    return;
+  }
+  release_contents(vm_, large.object());
+  credit(large.object(), large.size);
+  held_bytes_ -= size;
+  allocator.free(&large, size);
+}
+
+void Heap::release_empty_pages() {
+  for (SizeClass& size_class : classes_) {
+    size_class.with_room.remove_and_dispose_if([](const Page& page) { return page.empty; },
+                                               [this](Page* page) {
+                                                 held_bytes_ -= page->size;
+                                                 allocator.free(page, page->size);
+                                               });
+  }
+  empty_page_bytes_ = 0;
+}
+
+void Heap::free_everything() {
+  live_mark = kImpossibleMark;
+  start_sweep();
+  sweep(unswept_bytes_);
+  release_empty_pages();
+}
+
+}  // namespace perilune

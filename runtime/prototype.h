@@ -1,0 +1,84 @@
+// A compiled function: what all of its closures share.
+//
+// It is one allocation. The executed instructions follow the header, so a call finds them without a
+// load, and the arrays below follow those.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "runtime/bytecode.h"
+#include "runtime/instruction.h"
+#include "runtime/string.h"
+#include "runtime/table_site.h"
+
+namespace perilune {
+
+// These mirror the types of runtime/chunk_image.h. Names are null in a stripped chunk.
+struct UpvalueInfo {
+  String* name;
+  Capture capture;
+};
+
+struct LocalInfo {
+  String* name;
+  std::uint32_t first;
+  std::uint32_t end;
+};
+
+struct OperandName {
+  String* name;
+  std::uint32_t instruction;
+  std::uint8_t operand_register;
+  NameKind kind;
+};
+
+struct Prototype : Object {
+  std::uint8_t parameter_count;
+  std::uint8_t register_count;
+  bool is_vararg;
+  std::int32_t first_line;  // 0 for a main chunk
+  std::int32_t last_line;
+  String* source;  // null if stripped
+  String* name;    // null if anonymous
+
+  std::span<BaseInstruction> base_code;
+  std::span<Value> constants;
+  std::span<Prototype*> children;
+  std::span<UpvalueInfo> upvalues;
+  std::span<TableSite> table_sites;  // one for each NewTable, in order
+  std::span<std::int32_t> lines;     // empty if stripped
+  std::span<LocalInfo> locals;
+  std::span<OperandName> operand_names;
+
+  // These two start as zero, and are the profiler's to use.
+  void* probe_data;
+  std::uint32_t probe_id;
+
+  // What a call reads comes last, next to the first instruction.
+  std::uint16_t frame_bytes;
+  // A call that passes at least this many bytes of arguments has nothing to adjust.
+  std::uint16_t quick_argument_bytes;
+  // Never reused within a VM, and never equal to the address of a native function.
+  std::uint64_t identity;
+
+  Instruction* code() { return reinterpret_cast<Instruction*>(this + 1); }
+  const Instruction* code() const { return reinterpret_cast<const Instruction*>(this + 1); }
+  std::uint32_t index_of(const Instruction* pc) const {
+    return static_cast<std::uint32_t>(pc - code());
+  }
+  const BaseInstruction& base_of(const Instruction* pc) const { return base_code[index_of(pc)]; }
+  // -1 if stripped.
+  int line_of(const Instruction* pc) const { return lines.empty() ? -1 : lines[index_of(pc)]; }
+
+  // The local that has `local_register` at an instruction, or null.
+  const LocalInfo* find_local(std::uint32_t instruction, int local_register) const {
+    for (const LocalInfo& local : locals) {
+      if (local.first > instruction) break;
+      if (instruction < local.end && local_register-- == 0) return &local;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace perilune

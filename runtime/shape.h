@@ -1,0 +1,78 @@
+// Shapes: the keys of record-like tables, shared by all that were built the same way.
+//
+// A table with a shape stores only values, one for each key in order. Adding a key moves it to a
+// child shape. Keys are short strings, and are never removed: a cleared field holds nil.
+//
+// An instruction caches the slot where it last found its key, and checks `keys[slot]`. That holds
+// for every shape with the key in that slot, and keeps nothing alive. All shapes have room for the
+// most keys so that the check needs no bounds.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "runtime/string.h"
+
+namespace perilune {
+
+struct Shape : Object {
+  // Enough for most classes and libraries.
+  static constexpr int kMaxKeys = 40;
+  static constexpr int kAbsent = kMaxKeys;
+  static constexpr std::uint32_t kBucketMask = 63;
+
+  std::uint8_t count;
+  std::uint8_t index_slot;    // of `__index`, or kAbsent
+  std::uint32_t metamethods;  // the bits of those that may be among the keys
+  Shape* recent_child;        // weak
+  // Slots by hash, probed linearly.
+  std::array<std::uint8_t, kBucketMask + 1> buckets;
+  std::array<String*, kMaxKeys + 1> keys;  // null from `count` on
+  Shape* parent;
+  Shape* next_in_chain;  // of the ShapeTree
+
+  int find(const String* key) const {
+    for (std::uint32_t bucket = key->hash;; ++bucket) {
+      const int slot = buckets[bucket & kBucketMask];
+      if (keys[slot] == key || slot == kAbsent) return slot;
+    }
+  }
+
+  // The shape that adding `key` gave last time, if that was the last key added to this shape.
+  Shape* recent_child_with(const String* key) const {
+    return recent_child != nullptr && recent_child->keys[count] == key ? recent_child : nullptr;
+  }
+};
+
+// All the shapes of a VM. A shape keeps its parent alive, but not its children.
+class ShapeTree {
+ public:
+  ShapeTree();
+
+  Shape* empty() { return &empty_; }
+  // What dictionaries have instead of a shape: no key is found in it.
+  Shape* none() { return &none_; }
+
+  // The child with `key` if it exists, or else null.
+  Shape* find_child(Shape* parent, const String* key);
+  // Null if there are too many keys or shapes. Raises when memory runs out.
+  Shape* add_child(Vm& vm, Shape* parent, String* key);
+
+  void remove_unmarked(std::uint8_t live_mark);
+
+  // A root, for a shape that no table has yet.
+  Shape* pinned = nullptr;
+
+ private:
+  // Past this, new layouts become dictionaries: shapes pay only when tables share them.
+  static constexpr int kMaxShapes = 16384;
+
+  Shape*& chain_of(const Shape* parent, const String* key);
+
+  Shape empty_;
+  Shape none_;
+  int count_ = 0;
+  std::array<Shape*, 1024> chains_{};
+};
+
+}  // namespace perilune

@@ -1,0 +1,47 @@
+// A table constructor, and what it has learned about the tables it makes.
+//
+// Its named fields give a shape before any is stored. Many tables get their fields and items only
+// later, as in `local self = {}`, so the site looks at how its first few tables turned out, and
+// leaves that much room in the cells of the following ones.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "runtime/shape.h"
+
+namespace perilune {
+
+struct Prototype;
+
+struct TableSite {
+  // Few enough to cost nothing, and enough for the median to ignore an odd table.
+  static constexpr int kObservations = 7;
+
+  // Once settled, a table is made from these four alone.
+  Shape* shape;  // null until the site first runs
+  std::uint32_t items;
+  std::uint8_t field_capacity;
+  std::uint8_t array_capacity;
+  bool settled;
+
+  bool has_template;
+  std::uint8_t observations;
+  std::array<std::uint8_t, kObservations> seen_fields;
+  std::array<std::uint8_t, kObservations> seen_items;
+  std::uint32_t other_keys;
+  std::span<std::int32_t> keys;  // constants of the prototype
+  // Not kept alive, so valid only while the collector's count of marks is the same.
+  Table* last_table;
+  std::uint64_t last_marks;
+
+  // Makes a table in `destination`, whether or not the site is settled. Raises.
+  void construct(Vm& vm, Prototype& owner, Value& destination);
+
+ private:
+  void find_shape(Vm& vm, Prototype& owner);
+  void observe(const Table& table);
+};
+
+}  // namespace perilune

@@ -1,0 +1,50 @@
+#include "runtime/vm.h"
+
+namespace perilune {
+
+// The seed varies with the address space's layout, which makes collisions hard to plan. Nothing
+// that a program can see depends on it.
+Vm::Vm(Allocator allocator)
+    : heap(*this, allocator),
+      collector(*this, heap),
+      strings(Dictionary::hash_address(reinterpret_cast<std::uintptr_t>(this))) {}
+
+void Vm::take_sample() {
+  attention.fetch_and(static_cast<std::uint8_t>(~kSampleDue));
+  if (probes != nullptr) probes->sample(*thread);
+}
+
+void Vm::set_probes(Probes* new_probes, ProbeLevel level) {
+  probes = new_probes;
+  probe_level = level;
+  interrupt(kHooksChanged);
+}
+
+void Vm::forget_call_counters() {
+  heap.for_each_object(
+      [](Object* object, void* empty) {
+        if (object->tag != Tag::Prototype) return;
+        auto& prototype = *static_cast<Prototype*>(object);
+        for (std::size_t index = 0; index < prototype.base_code.size(); ++index) {
+          const Opcode op = prototype.base_code[index].op;
+          if (op == Opcode::Call || op == Opcode::TailCall || op == Opcode::IterateCall) {
+            prototype.code()[index].payload = reinterpret_cast<std::uintptr_t>(empty);
+          }
+        }
+      },
+      &no_counter);
+}
+
+void Vm::set_metatable(const Value& value, Table* metatable) {
+  if (!value.is_table() && value.tag != Tag::Userdata) {
+    type_metatables[static_cast<int>(type_of(value))] = metatable;
+    return;
+  }
+  if (!closing && find_metamethod(metatable, Metamethod::Finalize) != nullptr) {
+    collector.watch(value.object());
+  }
+  (value.is_table() ? value.table()->metatable : value.userdata()->metatable) = metatable;
+  if (metatable != nullptr) collector.barrier(value.object(), metatable);
+}
+
+}  // namespace perilune
