@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
+#include "profiler/analysis/keyed_rows.h"
 #include "profiler/analysis/tree_builder.h"
 
 namespace perilune::profiler {
 
 std::vector<GraphEdge> call_graph(const Profile& profile) {
   std::vector<GraphEdge> edges;
-  absl::flat_hash_map<std::pair<FunctionId, FunctionId>, std::size_t> positions;
+  KeyedRows<std::pair<std::uint64_t, std::uint64_t>> keys;
   const auto edge = [&](FunctionId caller, FunctionId callee) -> GraphEdge& {
-    const auto [entry, added] = positions.try_emplace({caller, callee}, edges.size());
-    if (added) edges.push_back({.caller = caller, .callee = callee});
-    return edges[entry->second];
+    return keys.row(edges, {index_of(caller), index_of(callee)},
+                    {.caller = caller, .callee = callee});
   };
 
   const FlameTree& tree = profile.tree;

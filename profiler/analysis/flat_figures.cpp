@@ -4,6 +4,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "profiler/analysis/keyed_rows.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/analysis/tree_builder.h"
 
@@ -107,13 +108,11 @@ std::vector<FunctionRow> function_rows(const Profile& profile, Weight weight) {
 
 std::vector<LineRow> line_rows(const Profile& profile, Weight weight) {
   std::vector<LineRow> rows;
-  absl::flat_hash_map<std::pair<std::string_view, std::uint32_t>, std::size_t> positions;
+  KeyedRows<std::pair<std::string_view, std::uint32_t>> keys;
   const auto add = [&](SourceLine where, const Weights& weights) {
     if (where.function == FunctionId::None) return;
     const std::string_view file = source_key(profile.function(where.function));
-    const auto [entry, added] = positions.try_emplace({file, where.line}, rows.size());
-    if (added) rows.push_back({.where = where});
-    rows[entry->second].self += weights;
+    keys.row(rows, {file, where.line}, {.where = where}).self += weights;
   };
   for (const LineRecord& line : profile.lines) {
     Weights weights;

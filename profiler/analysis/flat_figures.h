@@ -15,6 +15,9 @@ inline constexpr std::array<Weight, kWeightCount> kAllWeights = {
     Weight::Time,       Weight::Cpu,       Weight::Calls,    Weight::AllocBytes,
     Weight::AllocCount, Weight::LiveBytes, Weight::LiveCount};
 
+// Readers refuse larger totals, which leaves room to add or subtract two of them.
+inline constexpr std::int64_t kLargestTotal = (std::int64_t{1} << 62) - 1;
+
 struct FunctionRow {
   FunctionId function = FunctionId::None;
   Weights self{};

@@ -1,2 +1,2 @@
-perilune_library(perilune_profiler_export perilune_profiler_report)
+perilune_library(perilune_profiler_export perilune_profiler_capture perilune_profiler_report)
 set_target_properties(perilune_profiler_export PROPERTIES UNITY_BUILD ON)

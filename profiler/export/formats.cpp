@@ -3,14 +3,20 @@
 #include <array>
 
 #include "absl/strings/match.h"
+#include "profiler/capture/capture_writer.h"
 #include "profiler/report/printable.h"
 
 namespace perilune::profiler {
 namespace {
 
+void write_capture(const Profile& profile, const ReportOptions&, Sink& sink) {
+  encode_capture(profile, [&sink](std::string_view bytes) { sink.write(bytes); });
+}
+
 // An extension comes before any that it ends with.
 constexpr auto kFormats = std::to_array<OutputFormat>({
     {".folded", "folded stacks", write_folded, WeightUse::ByStack},
+    {".plcap", "capture; loses nothing", write_capture, WeightUse::None},
     {".txt", "text report", write_text_report, WeightUse::ByFunction},
     {".json", "the report table", write_json_report, WeightUse::None},
 });

@@ -96,7 +96,7 @@ std::string valid_utf8(std::string_view text) {
   std::string out;
   while (!text.empty()) {
     const Character character = first_character(text);
-    append_utf8(character.valid ? character.code : U'\uFFFD', out);
+    out += character.valid ? text.substr(0, character.size) : "\uFFFD";
     text.remove_prefix(character.size);
   }
   return out;
@@ -122,19 +122,6 @@ std::string ellipsized(std::string_view text, size_t columns) {
     size += character.size;
   }
   return std::string(text.substr(0, size)) + "…";
-}
-
-void append_utf8(char32_t code_point, std::string& out) {
-  if (code_point < 0x80) {
-    out += static_cast<char>(code_point);
-    return;
-  }
-  const int trailing =
-      1 + static_cast<int>(code_point >= 0x800) + static_cast<int>(code_point >= 0x10000);
-  out += static_cast<char>(0xFF80U >> trailing | code_point >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i) {
-    out += static_cast<char>(0x80U | (code_point >> (6 * i) & 0x3FU));
-  }
 }
 
 }  // namespace perilune::profiler

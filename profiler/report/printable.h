@@ -25,6 +25,4 @@ size_t display_width(std::string_view text);
 // Printable text cut to `columns`, ending in an ellipsis if anything was cut.
 std::string ellipsized(std::string_view text, size_t columns);
 
-void append_utf8(char32_t code_point, std::string& out);
-
 }  // namespace perilune::profiler

@@ -1,0 +1,52 @@
+// Reads an input through a window, and inflates it on the way if it is gzipped.
+//
+// Whatever could be read before a fault is still delivered: the fault only ends the stream.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace perilune::profiler {
+
+// Fills the start of the buffer. Returns how many bytes, 0 at the end, or -1 with errno set.
+using ByteSource = std::function<std::ptrdiff_t(std::span<char>)>;
+
+ByteSource bytes_of_descriptor(int descriptor);
+// `bytes` must outlive the source.
+ByteSource bytes_of_text(std::string_view bytes);
+
+class ByteStream {
+ public:
+  explicit ByteStream(ByteSource source);
+  ~ByteStream();
+
+  // At least `size` bytes, unless the stream ends first. Valid until the next call.
+  std::string_view peek(std::size_t size);
+  // Passes over bytes that `peek` has returned.
+  void skip(std::size_t size) { start_ += size; }
+
+  // Why the stream ended early, or empty.
+  [[nodiscard]] const std::string& fault() const { return fault_; }
+
+ private:
+  struct Inflater;
+
+  bool read_block(std::string& into);
+  bool inflate_block();
+
+  ByteSource source_;
+  std::unique_ptr<Inflater> inflater_;
+  std::string window_;
+  std::size_t start_ = 0;
+  bool ended_ = false;
+  std::string fault_;
+};
+
+// One gzip member. `level` is zlib's: 1 is fastest and 9 smallest.
+std::string gzip(std::string_view bytes, int level = 1);
+
+}  // namespace perilune::profiler

@@ -1,0 +1,140 @@
+#include "profiler/capture/capture_writer.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "profiler/analysis/source_text.h"
+#include "profiler/capture/schema.h"
+
+namespace perilune::profiler {
+namespace {
+
+// Small enough that one damaged chunk costs little, and its header is still negligible.
+constexpr std::size_t kUsualChunkBytes = std::size_t{32} << 10;
+// Keeps any row well within the largest chunk.
+constexpr std::size_t kLongestString = kLargestChunk / 8;
+
+class RowEncoder {
+ public:
+  void operator()(const auto&... values) { (put(values), ...); }
+
+  void position(std::int64_t value) {
+    put_varint(static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63));
+  }
+
+  // Its size comes first, so that a reader can skip fields that it does not know.
+  void put_row(auto& row) {
+    bytes_ += '\0';
+    const std::size_t start = bytes_.size();
+    fields(*this, row);
+    const std::size_t size = bytes_.size() - start;
+    if (size < 0x80) {
+      bytes_[start - 1] = static_cast<char>(size);
+      return;
+    }
+    RowEncoder prefix;
+    prefix.put_varint(size);
+    bytes_.replace(start - 1, 1, prefix.bytes_);
+  }
+
+  [[nodiscard]] const std::string& bytes() const { return bytes_; }
+
+ private:
+  void put_varint(std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
+    bytes_ += static_cast<char>(value);
+  }
+
+  void put(const std::string& text) {
+    const std::size_t size = std::min(text.size(), kLongestString);
+    put_varint(size);
+    bytes_.append(text, 0, size);
+  }
+  void put(const double& value) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    for (int shift = 0; shift < 64; shift += 8) bytes_ += static_cast<char>(bits >> shift);
+  }
+  void put(const std::optional<Mode>& mode) { put_varint(mode ? index_of(*mode) + 1 : 0); }
+
+  template <typename Value>
+  void put(const Value& value) {
+    if constexpr (NumberField<Value>) {
+      put_varint(static_cast<std::uint64_t>(std::max(value, Value{})));
+    } else if constexpr (requires { value.begin(); }) {
+      put_varint(value.size());
+      for (const auto& item : value) put(item);
+    } else {
+      put_row(value);
+    }
+  }
+
+  std::string bytes_;
+};
+
+class PartEncoder {
+ public:
+  PartEncoder(const Profile& profile, std::uint64_t number, Coverage coverage,
+              const EmitBytes& emit)
+      : profile_(profile), number_(number), coverage_(coverage), emit_(emit) {}
+
+  void run(const std::vector<SourceText>& sources) {
+    // The run's row is stored twice: without it, the tables could not be interpreted.
+    put_run_row(ChunkKind::PartStart);
+    for_each_table(profile_, [&](ChunkKind kind, const auto& rows) {
+      kind == ChunkKind::Sources ? put_table(kind, sources) : put_table(kind, rows);
+    });
+    put_run_row(ChunkKind::PartEnd);
+  }
+
+ private:
+  void put_run_row(ChunkKind kind) {
+    RunRow<const Profile> row{profile_, coverage_};
+    RowEncoder encoder;
+    encoder(number_, 0U);
+    encoder.put_row(row);
+    emit_chunk(kind, encoder);
+  }
+
+  void put_table(ChunkKind kind, const auto& rows) {
+    for (std::size_t next = 0; next < rows.size();) {
+      RowEncoder encoder;
+      encoder(number_, next);
+      while (next < rows.size() && encoder.bytes().size() < kUsualChunkBytes) {
+        encoder.put_row(rows[next++]);
+      }
+      emit_chunk(kind, encoder);
+    }
+  }
+
+  void emit_chunk(ChunkKind kind, const RowEncoder& encoder) {
+    std::string chunk;
+    append_chunk(kind, encoder.bytes(), chunk);
+    emit_(chunk);
+  }
+
+  const Profile& profile_;
+  std::uint64_t number_;
+  Coverage coverage_;
+  const EmitBytes& emit_;
+};
+
+}  // namespace
+
+void encode_part(const Profile& profile, std::uint64_t number, Coverage coverage,
+                 const EmitBytes& emit) {
+  PartEncoder(profile, number, coverage, emit).run(profile.sources);
+}
+
+std::string capture_footer() {
+  std::string footer;
+  append_chunk(ChunkKind::FileEnd, {}, footer);
+  return footer;
+}
+
+void encode_capture(const Profile& profile, const EmitBytes& emit) {
+  emit(capture_header());
+  PartEncoder(profile, 0, Coverage::WholeRun, emit).run(measured_sources(profile));
+  emit(capture_footer());
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,47 @@
+#include "profiler/capture/input.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "absl/cleanup/cleanup.h"
+#include "profiler/capture/capture_reader.h"
+#include "profiler/capture/folded_reader.h"
+
+namespace perilune::profiler {
+
+absl::StatusOr<Input> read_input(ByteSource source, const InputOptions& options) {
+  ByteStream stream(std::move(source));
+  Input input;
+  absl::StatusOr<Profile> profile =
+      looks_like_capture(stream.peek(kCaptureHeaderBytes))
+          ? read_capture(stream)
+          : read_folded(stream, options.folded_weight, input.warnings);
+  if (!profile.ok()) return profile.status();
+  input.profile = *std::move(profile);
+  return input;
+}
+
+absl::StatusOr<Input> read_input_file(const std::string& path, const InputOptions& options) {
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return absl::NotFoundError(std::generic_category().message(errno));
+  const absl::Cleanup closer = [descriptor] { close(descriptor); };
+
+  struct stat status{};
+  const bool sized = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+  const std::uint64_t size = sized ? static_cast<std::uint64_t>(status.st_size) : 0;
+  const ByteSource file = bytes_of_descriptor(descriptor);
+  std::uint64_t done = 0;
+  const auto read_with_progress = [&](std::span<char> buffer) {
+    const std::ptrdiff_t count = file(buffer);
+    if (count > 0 && options.progress)
+      options.progress(done += static_cast<std::uint64_t>(count), size);
+    return count;
+  };
+  return read_input(read_with_progress, options);
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,138 @@
+// The fields of every row of a capture, in the order they are stored.
+//
+// The encoder and the decoder both walk this one description, so they can't disagree. Files depend
+// on it: add fields only at the end of a row, and never remove or reorder one.
+//
+// `io(...)` takes strings, ids, flags, doubles, lists, nested rows and amounts, which are integers
+// that can't be negative and that readers sum. `io.position(...)` takes signed integers that are
+// never summed, such as timestamps.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "profiler/analysis/merge.h"
+#include "profiler/capture/chunks.h"
+#include "profiler/core/profile.h"
+
+namespace perilune::profiler {
+
+// The encoder's rows are const and the decoder's are not.
+template <typename Row, typename Type>
+concept RowOf = std::same_as<std::remove_const_t<Row>, Type>;
+
+// The row that opens and closes a part: everything that is not in a table.
+template <typename ProfileType>
+struct RunRow {
+  ProfileType& profile;
+  Coverage coverage = Coverage::WholeRun;
+};
+
+void fields(auto& io, RowOf<std::string> auto& row) { io(row); }
+
+void fields(auto& io, RowOf<Histogram> auto& row) {
+  io(row.count, row.total_ns, row.min_ns, row.max_ns, row.buckets);
+}
+
+template <typename ProfileType>
+void fields(auto& io, RunRow<ProfileType>& row) {
+  auto& run = row.profile;
+  io(row.coverage, run.mode, run.figures.accuracy, run.program, run.hz, run.sample_rate);
+  io.position(run.start_unix_ns);
+  io(run.count_scale, run.wall_time_ns, run.cpu_time_ns, run.overhead_ns, run.outside_ns);
+  io(run.samples, run.dropped_events, run.event_counts);
+  io(run.gc.pauses, run.gc.cycles, run.gc.freed_bytes, run.gc.peak_heap_bytes);
+  io(run.frames.durations);
+}
+
+void fields(auto& io, RowOf<Function> auto& row) {
+  io(row.kind, row.name, row.source, row.path, row.line, row.last_line, row.ordinal, row.captures);
+}
+
+void fields(auto& io, RowOf<Task> auto& row) {
+  io(row.name, row.count, row.resumes, row.run_ns, row.longest_run_ns);
+}
+
+void fields(auto& io, RowOf<Worker> auto& row) {
+  io(row.name);
+  io.position(row.process_id);
+  io(row.samples, row.wall_time_ns, row.cpu_time_ns);
+}
+
+void fields(auto& io, RowOf<TreeNode> auto& row) { io(row.function, row.parent, row.self.values); }
+
+void fields(auto& io, RowOf<CallRecord> auto& row) {
+  io(row.function, row.calls, row.self_ns, row.total_ns, row.cpu_self_ns, row.cpu_total_ns);
+  io(row.min_ns, row.max_ns, row.closures_created);
+}
+
+void fields(auto& io, RowOf<CallEdge> auto& row) {
+  io(row.caller, row.callee, row.calls, row.tail_calls);
+}
+
+void fields(auto& io, RowOf<LineRecord> auto& row) {
+  io(row.where.function, row.where.line, row.self_ns, row.cpu_self_ns);
+}
+
+void fields(auto& io, RowOf<AllocationSite> auto& row) {
+  io(row.function, row.where.function, row.where.line, row.type);
+  io(row.count, row.bytes, row.live_count, row.live_bytes);
+}
+
+void fields(auto& io, RowOf<GcPause> auto& row) {
+  io.position(row.start_ns);
+  io(row.duration_ns, row.stack, row.phase, row.worker);
+}
+
+void fields(auto& io, RowOf<Metric> auto& row) {
+  io(row.name, row.unit, row.count, row.last, row.min, row.max, row.sum);
+}
+
+void fields(auto& io, RowOf<MetricValue> auto& row) { io(row.column, row.value); }
+
+void fields(auto& io, RowOf<SlowFrame> auto& row) { io(row.worker, row.index, row.duration_ns); }
+
+void fields(auto& io, RowOf<Frame> auto& row) {
+  io(row.worker, row.index, row.marked);
+  io.position(row.start_ns);
+  io(row.duration_ns, row.gc_ns, row.alloc_bytes, row.metrics, row.system, row.tree.nodes);
+}
+
+void fields(auto& io, RowOf<Note> auto& row) { io(row.warning, row.text); }
+
+void fields(auto& io, RowOf<SourceText> auto& row) { io(row.key, row.text); }
+
+void fields(auto& io, RowOf<Event> auto& row) {
+  io.position(row.timestamp_ns);
+  io.position(row.value);
+  io(row.kind, row.function, row.stack, row.task, row.worker, row.detail);
+}
+
+// Calls `visit(kind, rows)` for each table. What matters most comes first, for the sake of a file
+// that gets cut.
+void for_each_table(RowOf<Profile> auto& profile, auto visit) {
+  visit(ChunkKind::Functions, profile.functions);
+  visit(ChunkKind::AllocationTypes, profile.allocation_types);
+  visit(ChunkKind::GcPhases, profile.gc_phases);
+  visit(ChunkKind::Tasks, profile.tasks);
+  visit(ChunkKind::Workers, profile.workers);
+  visit(ChunkKind::Nodes, profile.tree.nodes);
+  visit(ChunkKind::Records, profile.records);
+  visit(ChunkKind::Edges, profile.edges);
+  visit(ChunkKind::Lines, profile.lines);
+  visit(ChunkKind::Sites, profile.sites);
+  visit(ChunkKind::RecentPauses, profile.gc.recent);
+  visit(ChunkKind::LongestPauses, profile.gc.longest);
+  visit(ChunkKind::Metrics, profile.metrics);
+  visit(ChunkKind::SystemMetrics, profile.system_metrics);
+  visit(ChunkKind::SlowestFrames, profile.frames.slowest);
+  visit(ChunkKind::Notes, profile.notes);
+  visit(ChunkKind::Sources, profile.sources);
+  visit(ChunkKind::Frames, profile.frames.kept);
+  visit(ChunkKind::Events, profile.events);
+}
+
+template <typename Value>
+concept NumberField = std::integral<Value> || std::is_enum_v<Value>;
+
+}  // namespace perilune::profiler
