@@ -1,0 +1,16 @@
+# Debian's programs, C modules and hosts, compared with the same on Debian's lua5.4.
+if(NOT TARGET perilune)
+  return()
+endif()
+
+set(checks luacheck dkjson commands modules)
+# A sanitized library cannot be preloaded into a plain program.
+if(NOT PERILUNE_SANITIZE)
+  list(APPEND checks workloads gnuplot lighttpd)
+endif()
+
+foreach(check IN LISTS checks)
+  add_test(NAME compat.${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${check}.sh
+    $<TARGET_FILE:perilune> $<TARGET_FILE:perilune_vm>)
+  set_tests_properties(compat.${check} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

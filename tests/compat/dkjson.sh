@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# dkjson round-trips a document of at least 2 MB.
+source "$(dirname "$0")/harness.sh"
+
+compare_with_stock count "$workloads/programs/dkjson.lua"
+expect_text expected '^status 0$'
+(($(head -n 1 expected) >= 2000000)) || fail "the document is too small"
+expect_text count.folded 'json\.decode \('
