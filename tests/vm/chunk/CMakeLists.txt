@@ -1,0 +1,2 @@
+perilune_test(chunk_test perilune_chunk perilune_compiler)
+target_compile_definitions(chunk_test PRIVATE FIXTURE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
