@@ -5,7 +5,13 @@ option(PERILUNE_STRESS
   "Collect and move stacks at every chance when the environment has PERILUNE_STRESS=1" OFF)
 option(PERILUNE_TRAMPOLINE "Dispatch instructions without relying on tail calls" OFF)
 option(PERILUNE_NO_PROBES "Leave out the profiler's probes, as a baseline for benchmarks" OFF)
+option(PERILUNE_FUZZ "Instrument for libFuzzer, under the address sanitizer" OFF)
 set(PERILUNE_SANITIZE "" CACHE STRING "address (with undefined behaviour) or thread")
+
+if(PERILUNE_FUZZ)
+  set(PERILUNE_SANITIZE address)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 if(PERILUNE_SANITIZE)
   if(PERILUNE_SANITIZE STREQUAL "address")
