@@ -1,2 +1,2 @@
 perilune_library(perilune_profiler_core
-  absl::flat_hash_map absl::status absl::statusor absl::strings Threads::Threads)
+  Boost::headers absl::flat_hash_map absl::hash absl::status absl::statusor absl::strings Threads::Threads)

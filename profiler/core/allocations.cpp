@@ -1,0 +1,168 @@
+#include "profiler/core/allocations.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "profiler/core/make_room.h"
+
+namespace perilune::profiler {
+namespace {
+
+// The mean gap between picked bytes grows with what has been allocated, so that a short run gets
+// thousands of picks and a long one pays under 1% for them.
+constexpr double kLeastMeanGap = 512;
+constexpr double kMostMeanGap = 256 * 1024;
+constexpr double kPicksWanted = 1024;
+
+}  // namespace
+
+Allocations::Allocations(Ledger& ledger, Tracer& tracer, CurrentStack& stack)
+    : ledger_(ledger),
+      tracer_(tracer),
+      stack_(stack),
+      sites_(ledger.mutex, ledger.losses),
+      host_(ledger.functions.define({.name = "(host)"})) {}
+
+void Allocations::clear() {
+  for (SiteCounter& site : sites_.rows()) {
+    site.count = site.bytes = 0;
+    site.live_count = site.live_bytes = 0;
+  }
+  forget_blocks();
+  events_.reset(ledger_.config);
+  // The same program makes the same picks, so estimates can be compared between runs.
+  random_ = Random(0);
+  estimated_bytes_ = 0;
+  draw_gap();
+}
+
+void Allocations::forget_blocks() {
+  counted_blocks_ = {};
+  picked_blocks_ = {};
+}
+
+SiteCounter& Allocations::site(FunctionId function, SourceLine where, TypeId type) noexcept {
+  return sites_[{function == FunctionId::Root ? host_ : function, where.function, where.line,
+                 type}];
+}
+
+void Allocations::draw_gap() {
+  mean_gap_ =
+      std::clamp(static_cast<double>(estimated_bytes_) / kPicksWanted, kLeastMeanGap, kMostMeanGap);
+  gap_ = static_cast<std::size_t>(-std::log(random_.fraction()) * mean_gap_);
+}
+
+std::size_t Allocations::gap() const {
+  const Config& config = ledger_.config;
+  if (!config.track_allocations || config.mode == Mode::Metrics) return kNever;
+  return ledger_.traces() || (config.mode == Mode::Count && config.live_heap) ? 0 : gap_;
+}
+
+std::size_t Allocations::allocated(SiteCounter* site, TypeId type, const void* block,
+                                   std::size_t bytes) noexcept {
+  if (ledger_.traces()) {
+    trace(*site, type, block, bytes);
+    return 0;
+  }
+  if (ledger_.config.mode == Mode::Count && ledger_.config.live_heap) {
+    remember(counted_blocks_, block, {.site = site, .count = 1, .bytes = bytes});
+    if (bytes <= gap_) {
+      gap_ -= bytes;
+      return 0;
+    }
+  }
+  estimate(type, block, bytes);
+  return gap();
+}
+
+// Folded stacks have no line for the root, so what a host allocates needs a frame.
+CallTree::Node& Allocations::with_frame(CallTree::Node& node) {
+  return node.parent != nullptr ? node : ledger_.tree.descend(node, host_);
+}
+
+void Allocations::trace(SiteCounter& site, TypeId type, const void* block, std::size_t bytes) {
+  CallTree::Node& node = with_frame(tracer_.cursor());
+  ledger_.tree.add(node, Weight::AllocCount, 1);
+  ledger_.tree.add(node, Weight::AllocBytes, static_cast<std::int64_t>(bytes));
+  tracer_.add_debt(tracer_.cost().allocation);
+  if (ledger_.config.live_heap) remember(counted_blocks_, block, {&site, &node, 1, bytes});
+  if (!events_.keeps()) return;
+  ledger_.ring.push({.timestamp_ns = ledger_.timeline.now(),
+                     .value = static_cast<std::int64_t>(bytes),
+                     .function = std::get<0>(site.key),
+                     .stack = node.id,
+                     .kind = EventKind::Allocation,
+                     .detail = static_cast<std::uint8_t>(type)});
+}
+
+void Allocations::estimate(TypeId type, const void* block, std::size_t bytes) {
+  const double size = std::max(1.0, static_cast<double>(bytes));
+  const double copies = -1 / std::expm1(-size / mean_gap_);
+  stack_.find();
+  // Rounding at random keeps the count unbiased.
+  Share share{.node = &with_frame(stack_.node()),
+              .count = static_cast<std::uint64_t>(copies + random_.fraction())};
+  share.bytes = share.count * bytes;
+  ledger_.tree.add(*share.node, Weight::AllocCount, static_cast<std::int64_t>(share.count));
+  ledger_.tree.add(*share.node, Weight::AllocBytes, static_cast<std::int64_t>(share.bytes));
+  if (ledger_.config.mode == Mode::Sample) {
+    share.site = &site(stack_.innermost_call(), stack_.where(), type);
+    add_relaxed(share.site->count, share.count);
+    add_relaxed(share.site->bytes, share.bytes);
+  }
+  if (ledger_.config.live_heap) remember(picked_blocks_, block, share);
+  estimated_bytes_ += share.bytes;
+  draw_gap();
+}
+
+void Allocations::add_live(const Share& share, std::int64_t sign) {
+  const std::int64_t count = sign * static_cast<std::int64_t>(share.count);
+  const std::int64_t bytes = sign * static_cast<std::int64_t>(share.bytes);
+  if (share.site != nullptr) {
+    share.site->live_count += static_cast<std::uint64_t>(count);
+    share.site->live_bytes += static_cast<std::uint64_t>(bytes);
+  }
+  if (share.node != nullptr) {
+    share.node->self[index_of(Weight::LiveCount)] += count;
+    share.node->self[index_of(Weight::LiveBytes)] += bytes;
+  }
+}
+
+void Allocations::remember(LiveBlocks& blocks, const void* block, const Share& share) {
+  try {
+    make_room(blocks);
+  } catch (const std::bad_alloc&) {
+    ledger_.losses.note(Loss::Memory);
+    return;
+  }
+  add_live(std::exchange(blocks[block], share), -1);
+  add_live(share, 1);
+}
+
+void Allocations::freed(const void* block) noexcept {
+  for (LiveBlocks* blocks : {&counted_blocks_, &picked_blocks_}) {
+    const auto found = blocks->find(block);
+    if (found == blocks->end()) continue;
+    add_live(found->second, -1);
+    blocks->erase(found);
+  }
+}
+
+void Allocations::copy_to(Profile& profile) const {
+  for (const SiteCounter& site : sites_.rows()) {
+    const auto& [function, line_function, line, type] = site.key;
+    const std::uint64_t count = site.count;
+    if (count == 0) continue;
+    profile.sites.push_back({function,
+                             {line_function, line},
+                             type,
+                             count,
+                             site.bytes,
+                             site.live_count,
+                             site.live_bytes});
+    profile.event_counts[index_of(EventKind::Allocation)] += count;
+  }
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,79 @@
+// Allocations by site and by stack, and which of them are still alive.
+//
+// What a mode doesn't count is estimated. Each byte has the same small chance of being picked, and
+// an allocation with a picked byte stands for 1/p like it, p being its chance. That is unbiased
+// whatever the sizes and their order.
+#pragma once
+
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+#include "profiler/core/call_counter.h"
+#include "profiler/core/current_stack.h"
+#include "profiler/core/keyed_rows.h"
+#include "profiler/core/random.h"
+#include "profiler/core/tracer.h"
+
+namespace perilune::profiler {
+
+struct SiteCounter : AllocationCounter {
+  // The function, the line's function, the line and the type.
+  using Key = std::tuple<FunctionId, FunctionId, std::uint32_t, TypeId>;
+  explicit SiteCounter(Key site) : key(std::move(site)) {}
+
+  Key key;
+  Relaxed<std::uint64_t> live_count, live_bytes;
+};
+
+class Allocations {
+ public:
+  static constexpr std::size_t kNever = SIZE_MAX / 2;
+
+  Allocations(Ledger& ledger, Tracer& tracer, CurrentStack& stack);
+
+  // For a new profile. The caller holds the lock.
+  void clear();
+  // No more frees will be told of.
+  void forget_blocks();
+
+  SiteCounter& site(FunctionId function, SourceLine where, TypeId type) noexcept;
+  [[nodiscard]] std::size_t gap() const;
+  std::size_t allocated(SiteCounter* site, TypeId type, const void* block,
+                        std::size_t bytes) noexcept;
+  void freed(const void* block) noexcept;
+
+  // The caller holds the lock.
+  void copy_to(Profile& profile) const;
+
+ private:
+  // What a block added to its site, its node, or both.
+  struct Share {
+    SiteCounter* site = nullptr;
+    CallTree::Node* node = nullptr;
+    std::uint64_t count = 0;
+    std::uint64_t bytes = 0;
+  };
+  using LiveBlocks = absl::flat_hash_map<const void*, Share>;
+
+  void trace(SiteCounter& site, TypeId type, const void* block, std::size_t bytes);
+  void estimate(TypeId type, const void* block, std::size_t bytes);
+  void draw_gap();
+  CallTree::Node& with_frame(CallTree::Node& node);
+  void remember(LiveBlocks& blocks, const void* block, const Share& share);
+  static void add_live(const Share& share, std::int64_t sign);
+
+  Ledger& ledger_;
+  Tracer& tracer_;
+  CurrentStack& stack_;
+  KeyedRows<SiteCounter> sites_;
+  FunctionId host_;
+  LiveBlocks counted_blocks_, picked_blocks_;
+  Thinning events_;
+
+  Random random_{0};
+  double mean_gap_ = 0;
+  std::size_t gap_ = 0;
+  std::uint64_t estimated_bytes_ = 0;
+};
+
+}  // namespace perilune::profiler

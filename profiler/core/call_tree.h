@@ -1,0 +1,104 @@
+// The flame tree while it is being collected: a node for each distinct stack.
+//
+// It is bounded in two ways. A stack of over kMaxDepth frames keeps its outermost and innermost,
+// with "(truncated)" between. Once the tree is nearly full, new stacks end in a "(truncated)" node,
+// for which the rest of the capacity is kept.
+//
+// Nodes never move. `mutex` is taken to add one, and another thread holds it to read.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <mutex>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "profiler/core/losses.h"
+#include "profiler/core/profile.h"
+#include "profiler/core/relaxed.h"
+
+namespace perilune::profiler {
+
+class CallTree {
+ public:
+  static constexpr std::size_t kMaxDepth = 1000;
+  // Few, because each distinct run of innermost frames takes that many nodes.
+  static constexpr std::size_t kInnerFrames = 32;
+  static constexpr std::size_t kOuterFrames = kMaxDepth - 1 - kInnerFrames;
+
+  struct Node {
+    FunctionId function = FunctionId::Root;
+    NodeId id = NodeId::Root;
+    // A loop calls the same functions in the same order, so the child that was last entered and
+    // the sibling that last followed it nearly always spare a hash lookup.
+    Node* last_child = nullptr;
+    Node* successor = nullptr;
+    Nanoseconds probe_debt = 0;  // Probe cost not yet taken out of its time; never positive.
+    std::uint16_t depth = 0;
+    bool changed = true;  // Since `take_changes`, or that has never been called.
+    std::array<Relaxed<std::int64_t>, kWeightCount> self{};
+    Node* parent = nullptr;
+
+    [[nodiscard]] Weights weights() const;
+  };
+
+  CallTree(std::mutex& mutex, Losses& losses);
+
+  // Leaves only the root. The caller holds the mutex.
+  void clear(std::size_t capacity);
+
+  Node& root() { return nodes_.front(); }
+  [[nodiscard]] const std::deque<Node>& nodes() const { return nodes_; }
+
+  // The node for `parent`'s stack with a call of `function` on top, within the bounds.
+  Node& descend(Node& parent, FunctionId function) noexcept {
+    Node* child = predicted_child(parent, function);
+    return child != nullptr ? *child : find_descendant(parent, function);
+  }
+
+  static Node* predicted_child(Node& parent, FunctionId function) {
+    Node* child = parent.last_child;
+    if (child == nullptr || child->function == function) return child;
+    child = child->successor;
+    if (child->function != function) return nullptr;
+    return parent.last_child = child;
+  }
+
+  void add(Node& node, Weight weight, std::int64_t amount) {
+    if (!node.changed) [[unlikely]] {
+      note_change(node);
+    }
+    node.self[index_of(weight)] += amount;
+  }
+
+  // What has been added since the last call, as a tree of only those stacks, without live
+  // figures. Its cost follows the number of stacks that changed. For the program's thread.
+  FlameTree take_changes();
+
+ private:
+  struct Change {
+    Node* node;
+    Weights before;
+  };
+
+  static std::uint64_t key_of(const Node& parent, FunctionId function) {
+    return (index_of(parent.id) << 32) | index_of(function);
+  }
+
+  Node& find_descendant(Node& parent, FunctionId function) noexcept;
+  Node* find_or_add(Node& parent, FunctionId function, std::size_t limit) noexcept;
+  Node& child_or_overflow(Node& parent, FunctionId function) noexcept;
+  Node& slide(Node& deepest, FunctionId function) noexcept;
+  void note_change(Node& node) noexcept;
+
+  std::mutex& mutex_;
+  Losses& losses_;
+  std::size_t capacity_ = 0;  // The root is not counted.
+  std::deque<Node> nodes_;
+  absl::flat_hash_map<std::uint64_t, Node*> children_;
+  absl::flat_hash_map<std::uint64_t, Node*> slides_;
+  std::vector<Change> changes_;
+  std::size_t nodes_taken_ = 0;  // Later nodes are new since `take_changes`.
+};
+
+}  // namespace perilune::profiler

@@ -1,0 +1,76 @@
+// What the profiler keeps about one stack of the program. To a runtime it is only a handle.
+#pragma once
+
+#include <array>
+#include <boost/intrusive/list_hook.hpp>
+#include <vector>
+
+#include "profiler/core/call_tree.h"
+#include "profiler/core/function_table.h"
+
+namespace perilune::profiler {
+
+// A frame's place in its coroutine: from 1 to 2^30, and higher than its caller's.
+using StackPosition = std::uint32_t;
+
+enum class ZoneToken : std::uint64_t { None = 0 };
+
+struct OpenZone {
+  struct Anchor {
+    FunctionId function = FunctionId::None;
+    StackPosition position = 0;
+  };
+
+  FunctionId function = FunctionId::None;
+  ZoneToken token = ZoneToken::None;
+  Nanoseconds start_ns = -1;  // Negative if the ring has no event for its start.
+  // The innermost frames when it was opened. It may outlive some, as when a function returns the
+  // zone to its caller, and stands on the first that is still there.
+  std::array<Anchor, 4> anchors{};
+  std::uint8_t anchor_count = 0;
+};
+
+// An open call or zone in `trace`.
+struct TraceFrame {
+  CallTree::Node* node = nullptr;
+  FunctionEntry* entry = nullptr;
+  Nanoseconds start = 0;  // On its coroutine's clock.
+  Nanoseconds raw_start = 0;
+  // Set for the outermost call of a function in its coroutine, which are linked by `outer_first`.
+  Coroutine* outer_holder = nullptr;
+  std::uint32_t outer_first = 0;
+  std::uint32_t key = 0;  // See Tracer.
+  bool is_first = false;
+  bool is_timed = false;             // Its start was seen.
+  bool is_recorded = false;          // The ring has its enter.
+  ZoneToken zone = ZoneToken::None;  // Set for zones only; None again once closed.
+};
+
+struct TraceStack {
+  std::vector<TraceFrame> frames;  // A buffer. Entry 0 stands for the resumer's stack.
+  std::uint32_t top = 0;
+  std::uint32_t innermost_first = 0;
+  Nanoseconds time_suspended = 0;
+  Nanoseconds suspended_at = 0;
+  bool is_current = false;  // False if calls may have been missed.
+};
+
+struct TaskFigures {
+  Relaxed<bool> has_run;
+  Relaxed<std::uint64_t> resumes;
+  Relaxed<Nanoseconds> run_ns, longest_run_ns;
+  Nanoseconds this_run_ns = 0;
+};
+
+class Coroutine : public boost::intrusive::list_base_hook<> {
+ public:
+  std::int64_t number = 0;  // 0 for the main one.
+  Relaxed<TaskId> task = TaskId::Main;
+  bool is_active = false;  // Running, or waiting for one that it resumed.
+  Coroutine* resumer = nullptr;
+  TaskFigures figures;
+  TraceStack trace;
+  std::vector<OpenZone> zones;  // Outermost first.
+};
+
+}  // namespace perilune::profiler

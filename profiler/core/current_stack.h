@@ -1,0 +1,51 @@
+// The program's stack at one moment, found at a bounded cost, for time or memory to be charged to.
+//
+// To reach the outermost frames of a very deep stack means walking all of it. That is done only so
+// often as keeps it a small share of the time; in between, they are taken to be the same as before.
+#pragma once
+
+#include <vector>
+
+#include "profiler/core/ledger.h"
+#include "profiler/core/stack_walk.h"
+
+namespace perilune::profiler {
+
+class CurrentStack {
+ public:
+  CurrentStack(Ledger& ledger, StackWalk& walk) : ledger_(ledger), walk_(walk) {}
+
+  // Forgets the nodes of a tree that has been cleared.
+  void clear();
+  // Walks the stack. The functions below describe what this last found.
+  void find() noexcept;
+
+  // Adds it to the tree.
+  CallTree::Node& node() noexcept;
+  // The root if it is empty.
+  [[nodiscard]] FunctionId leaf() const;
+  // The same, passing over the program's zones.
+  [[nodiscard]] FunctionId innermost_call() const;
+  [[nodiscard]] SourceLine where() const { return walk_.where(); }
+  // Adds to the total of each function on it, once.
+  void add_to_totals(Times times);
+
+ private:
+  [[nodiscard]] bool is_deep() const { return walk_.entries().size() > CallTree::kMaxDepth; }
+  void remember_outer_frames();
+
+  Ledger& ledger_;
+  StackWalk& walk_;
+  std::uint64_t serial_ = 0;
+
+  // From the last whole walk, while the stack stays deep.
+  std::vector<FunctionId> outer_frames_;  // Outermost first.
+  std::vector<FunctionId> deep_functions_;
+  Nanoseconds next_whole_walk_ = 0;
+
+  // The last stack's nodes, outermost first. The next stack mostly starts the same.
+  std::vector<CallTree::Node*> path_ = std::vector<CallTree::Node*>(CallTree::kMaxDepth);
+  std::size_t path_length_ = 0;
+};
+
+}  // namespace perilune::profiler

@@ -1,0 +1,235 @@
+#include "profiler/core/profiler.h"
+
+#include <utility>
+
+#include "profiler/core/probe_cost.h"
+
+namespace perilune::profiler {
+namespace {
+
+// A pause is a frame in `trace`, and no zone ever gets this token.
+constexpr auto kPauseToken = static_cast<ZoneToken>(UINT64_MAX);
+
+}  // namespace
+
+Profiler::Profiler(Runtime& runtime, Setup setup)
+    : ledger_(setup.clock), runtime_(runtime), setup_(std::move(setup)) {
+  tracer_.clear();
+  sampler_.clear();
+}
+
+Profiler::~Profiler() { ticker_.stop(); }
+
+absl::Status Profiler::start(const Config& config) {
+  if (running()) return absl::FailedPreconditionError("a profile is already running");
+  if (absl::Status status = config.validate(); !status.ok()) return status;
+  const bool is_timed = !ledger_.timeline.injected();
+  if (config.mode == Mode::Trace && is_timed) {
+    const std::optional<ProbeCost> cost = runtime_.measure_probe_cost();
+    tracer_.set_cost(cost ? *cost : own_probe_cost());
+  }
+  {
+    const std::lock_guard lock(ledger_.mutex);
+    ledger_.config = config;
+    clear();
+  }
+  zones_.drop_all();
+  if (config.mode >= Mode::Sample && is_timed && !ticker_.start(config.hz, [this] { tick(); })) {
+    ledger_.losses.note(Loss::Ticker);
+  }
+  state_ = State::Paused;
+  resume();
+  return absl::OkStatus();
+}
+
+void Profiler::clear() {
+  ++generation_;
+  ledger_.losses.clear();
+  ledger_.ring.reset(config().max_events);
+  if (ledger_.ring.capacity() < config().max_events) ledger_.losses.note(Loss::Events);
+  ledger_.functions.clear_figures();
+  ledger_.tree.clear(config().max_nodes);
+  stack_.clear();
+  tracer_.clear();
+  sampler_.clear();
+  counts_.clear();
+  allocations_.clear();
+  tasks_.clear();
+  zones_.forget_events();
+  gc_ = {};
+  closures_.reset(config());
+  ledger_.timeline.restart();
+}
+
+void Profiler::stop() {
+  if (!running()) return;
+  pause();
+  ticker_.stop();
+  allocations_.forget_blocks();
+  zones_.drop_all();
+  state_ = State::Stopped;
+}
+
+void Profiler::pause() {
+  if (state_ != State::Running) return;
+  halt();
+  tasks_.detach();
+  state_ = State::Paused;
+}
+
+void Profiler::resume() {
+  if (state_ != State::Paused) return;
+  state_ = State::Running;
+  if (config().mode >= Mode::Count) tasks_.attach();
+  if (config().mode >= Mode::Sample && !ledger_.traces()) sampler_.note_start();
+  proceed();
+}
+
+void Profiler::reset() {
+  if (state_ == State::Unused) return;
+  const bool was_running = state_ == State::Running;
+  pause();
+  {
+    const std::lock_guard lock(ledger_.mutex);
+    clear();
+  }
+  if (was_running) resume();
+}
+
+void Profiler::halt() {
+  if (!collecting()) return;
+  take_sample();
+  const HeapActivity activity = runtime_.take_heap_activity();
+  const std::lock_guard lock(ledger_.mutex);
+  sampler_.drop_ticks();
+  const Nanoseconds now = ledger_.timeline.now();
+  if (ledger_.traces()) tracer_.charge(now, 0);
+  tasks_.settle(now);
+  ledger_.timeline.halt();
+  gc_.add(activity);
+}
+
+void Profiler::proceed() {
+  if (state_ != State::Running || own_work_depth_ != 0) return;
+  runtime_.take_heap_activity();
+  const std::lock_guard lock(ledger_.mutex);
+  ledger_.timeline.proceed();
+  tracer_.skip_to(ledger_.timeline.now());
+}
+
+void Profiler::begin_own_work() noexcept {
+  halt();
+  ++own_work_depth_;
+}
+
+void Profiler::end_own_work() noexcept {
+  if (--own_work_depth_ == 0) proceed();
+}
+
+Profile Profiler::snapshot(const SnapshotOptions& options) {
+  const OwnWork own_work(*this);
+  return observe(options).profile;
+}
+
+FlameTree Profiler::take_tree_changes() {
+  if (collecting()) take_sample();
+  if (collecting(Mode::Trace)) tracer_.charge(ledger_.timeline.now(), 0);
+  FlameTree changes = ledger_.tree.take_changes();
+  if (collecting(Mode::Trace)) tracer_.skip_to(ledger_.timeline.now());
+  return changes;
+}
+
+void Profiler::tick() {
+  if (sampler_.tick()) runtime_.request_sample();
+}
+
+void Profiler::after_fork_in_child() {
+  ledger_.mutex.unlock();
+  ticker_.abandon();
+}
+
+void Profiler::release_coroutine(Coroutine& coroutine) noexcept {
+  zones_.drop(coroutine);
+  tasks_.release(coroutine);
+}
+
+ZoneToken Profiler::open_zone(FunctionId zone) noexcept {
+  if (!running()) return ZoneToken::None;
+  take_sample();
+  return zones_.open(zone);
+}
+
+void Profiler::close_zone(ZoneToken token) noexcept {
+  take_sample();
+  zones_.close(token);
+}
+
+void Profiler::begin_gc_pause() noexcept {
+  take_sample();
+  if (++pause_depth_ != 1) return;
+  pause_node_ = &ledger_.tree.root();
+  if (ledger_.traces()) {
+    tracer_.charge(ledger_.timeline.now(), 0);
+    tracer_.enter_zone(FunctionId::GarbageCollector, kPauseToken, false);
+    pause_node_ = &tracer_.cursor();
+    stack_.find();
+  } else if (config().mode >= Mode::Sample) {
+    stack_.find();
+    pause_node_ = &ledger_.tree.descend(stack_.node(), FunctionId::GarbageCollector);
+  }
+  pause_start_ = ledger_.timeline.now();
+  if (ledger_.traces()) tracer_.skip_to(pause_start_);
+}
+
+void Profiler::end_gc_pause(std::uint8_t phase) noexcept {
+  if (pause_depth_ == 0 || --pause_depth_ != 0) return;
+  const Nanoseconds now = ledger_.timeline.now();
+  const GcPause pause{pause_start_, now - pause_start_, pause_node_->id, phase};
+  if (ledger_.traces()) {
+    tracer_.charge(now, 0);
+    tracer_.exit_zone(kPauseToken);
+  }
+  if (config().mode >= Mode::Sample) sampler_.charge_pause(*pause_node_, pause.duration_ns);
+  ledger_.ring.push({.timestamp_ns = pause.start_ns,
+                     .value = pause.duration_ns,
+                     .function = FunctionId::GarbageCollector,
+                     .stack = pause.stack,
+                     .kind = EventKind::GcPause,
+                     .detail = phase});
+  counts_.count(EventKind::GcPause);
+  const HeapActivity activity = runtime_.take_heap_activity();
+  try {
+    const std::lock_guard lock(ledger_.mutex);
+    gc_.add(activity);
+    gc_.add(pause);
+  } catch (const std::bad_alloc&) {
+    ledger_.losses.note(Loss::Memory);
+  }
+  if (ledger_.traces()) tracer_.skip_to(ledger_.timeline.now());
+}
+
+void Profiler::record(EventKind kind, FunctionId function, std::int64_t value) {
+  ledger_.ring.push({.timestamp_ns = ledger_.timeline.now(),
+                     .value = value,
+                     .function = function,
+                     .stack = ledger_.traces() ? tracer_.cursor().id : NodeId::Root,
+                     .kind = kind});
+}
+
+void Profiler::record_closure(FunctionId function) noexcept {
+  if (!closures_.keeps()) return;
+  record(EventKind::ClosureCreated, function, 0);
+  tracer_.add_debt(tracer_.cost().allocation);
+}
+
+void Profiler::thunk_forced(FunctionId body) noexcept {
+  counts_.count(EventKind::ThunkForced);
+  if (ledger_.traces()) record(EventKind::ThunkForced, body, 0);
+}
+
+void Profiler::runtime_error(FunctionId function, std::uint32_t line) noexcept {
+  counts_.count(EventKind::RuntimeError);
+  record(EventKind::RuntimeError, function, line);
+}
+
+}  // namespace perilune::profiler

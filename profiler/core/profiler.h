@@ -1,0 +1,210 @@
+// A profiler for one runtime: probes go in, and snapshots come out.
+//
+// It is called from the thread that runs the program, except where a function says otherwise.
+// Probes never throw: when memory runs out they lose detail, and the profile gets a warning.
+//
+// What a runtime does in each mode, while `collecting`:
+//
+//   metrics   begin_gc_pause, end_gc_pause
+//   sample    and take_sample when asked to; allocated, when its gap has passed; zones
+//   count     and adds to the call and site counters; switch_to; the event probes
+//   trace     and enter, exit
+//
+// examples/calculator shows all of it in a small interpreter.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "profiler/core/allocations.h"
+#include "profiler/core/call_counts.h"
+#include "profiler/core/gc_log.h"
+#include "profiler/core/runtime.h"
+#include "profiler/core/sampler.h"
+#include "profiler/core/tasks.h"
+#include "profiler/core/ticker.h"
+#include "profiler/core/zones.h"
+
+namespace perilune::profiler {
+
+struct Setup {
+  std::string program{};
+  std::vector<std::string> allocation_types{};  // By TypeId.
+  std::vector<std::string> gc_phases{};
+  // With a clock there is no ticker thread, and no probe cost: its owner calls `tick`.
+  const Clock* clock = nullptr;
+};
+
+struct SnapshotOptions {
+  // Leaves out the events before this number. The next is `events.size() + dropped_events` later.
+  std::uint64_t first_event = 0;
+  bool with_events = true;
+  // Time that has passed but is not charged yet gets its likeliest stack, so that the tree adds up
+  // to the wall time. Without this, `wall_time_ns` leaves it out, no figure but the live ones ever
+  // shrinks, and node ids mean the same in every snapshot of one profile.
+  bool with_owed_time = true;
+};
+
+struct Snapshot {
+  Profile profile;
+  Nanoseconds owed_ns = 0;       // The time not charged yet, whether or not `profile` has it.
+  std::uint64_t generation = 0;  // Changes when the data is dropped, by a start or a reset.
+};
+
+class Profiler {
+ public:
+  // It starts disabled.
+  Profiler(Runtime& runtime, Setup setup);
+  Profiler(const Profiler&) = delete;
+  Profiler& operator=(const Profiler&) = delete;
+  ~Profiler();
+
+  // Begins a fresh profile. Fails if one is running, or the settings are not valid.
+  absl::Status start(const Config& config);
+  // The data stays readable until the next start.
+  void stop();
+  void pause();
+  void resume();
+  // Drops the data, and goes on as it was.
+  void reset();
+
+  // Started and not stopped.
+  [[nodiscard]] bool running() const { return state_ >= State::Paused; }
+  // Running, not paused, and not inside `OwnWork`.
+  [[nodiscard]] bool collecting() const { return !ledger_.timeline.halted(); }
+  [[nodiscard]] bool collecting(Mode least) const { return collecting() && config().mode >= least; }
+  [[nodiscard]] const Config& config() const { return ledger_.config; }
+
+  // While one exists, time does not count. The stack must be the same at its end as at its start.
+  class OwnWork {
+   public:
+    explicit OwnWork(Profiler& profiler) : profiler_(profiler) { profiler.begin_own_work(); }
+    OwnWork(const OwnWork&) = delete;
+    ~OwnWork() { profiler_.end_own_work(); }
+
+   private:
+    Profiler& profiler_;
+  };
+  void begin_own_work() noexcept;
+  void end_own_work() noexcept;
+
+  // Includes the calls that are still open.
+  Profile snapshot(const SnapshotOptions& options = {});
+  // From any thread, even while the program sits in one long call, which then shows as
+  // "(unfinished call)".
+  [[nodiscard]] Snapshot observe(const SnapshotOptions& options = {}) const;
+  // The stacks charged since the last call, at a cost that follows their number.
+  FlameTree take_tree_changes();
+
+  // Ids, counters and coroutines stay valid across profiles, so a runtime may cache them.
+
+  FunctionId define(const Function& function) noexcept {
+    return ledger_.functions.define(function);
+  }
+  FunctionId define_zone(std::string_view name) noexcept {
+    return ledger_.functions.define_zone(name);
+  }
+  // The caller is the root for a call that a host makes.
+  CallCounter& call_counter(FunctionId caller, FunctionId callee, bool is_tail_call) noexcept {
+    return counts_.counter(caller, callee, is_tail_call);
+  }
+  SiteCounter& site_counter(FunctionId function, SourceLine where, TypeId type) noexcept {
+    return allocations_.site(function, where, type);
+  }
+  Coroutine& main_coroutine() { return main_; }
+  // Null if there is no memory for it.
+  Coroutine* create_coroutine(FunctionId body) noexcept { return tasks_.create(body); }
+  void name_coroutine(Coroutine& coroutine, std::string_view name) noexcept {
+    tasks_.rename(coroutine, name);
+  }
+  void release_coroutine(Coroutine& coroutine) noexcept;
+
+  // From any thread. The ticker calls it.
+  void tick();
+  [[nodiscard]] bool sample_pending() const { return sampler_.pending(); }
+  // Does nothing unless one is pending.
+  void take_sample() noexcept {
+    if (sample_pending() && pause_depth_ == 0) sampler_.take_sample();
+  }
+
+  // Each ends the frames at `position` and above, so a tail call is an enter at its caller's
+  // position, and an error is an exit at the lowest position that it unwinds.
+  void enter(FunctionId function, StackPosition position, bool is_tail_call = false) noexcept {
+    tracer_.enter(function, position, is_tail_call);
+  }
+  void exit(StackPosition position) noexcept { tracer_.exit(position); }
+  // After a resume or a yield, when `walk_stack` would start with `coroutine`.
+  void switch_to(Coroutine& coroutine) noexcept { tasks_.switch_to(coroutine); }
+
+  // These two may be called in any state. `FunctionId::Compiler` may be opened as a zone.
+  ZoneToken open_zone(FunctionId zone) noexcept;
+  void close_zone(ZoneToken token) noexcept;
+
+  // How many bytes may be allocated without a call of `allocated`, which returns the next such
+  // gap. In `count` and `trace`, `site` is the counter that the runtime has added the block to.
+  [[nodiscard]] std::size_t allocation_gap() const { return allocations_.gap(); }
+  std::size_t allocated(SiteCounter* site, TypeId type, const void* block,
+                        std::size_t bytes) noexcept {
+    return allocations_.allocated(site, type, block, bytes);
+  }
+  // Needed only with `live_heap`, and then while paused too.
+  void freed(const void* block) noexcept { allocations_.freed(block); }
+
+  // None of the program's code may run in a pause. One inside another is part of it.
+  void begin_gc_pause() noexcept;
+  void end_gc_pause(std::uint8_t phase) noexcept;
+
+  void closure_created(FunctionId function) noexcept {
+    ledger_.functions[function].closures_created += 1;
+    if (ledger_.traces()) record_closure(function);
+  }
+  void thunk_forced(FunctionId body) noexcept;
+  void runtime_error(FunctionId function, std::uint32_t line) noexcept;
+
+  // For `pthread_atfork`. The child has no ticker until it starts a profile of its own.
+  void before_fork() { ledger_.mutex.lock(); }
+  void after_fork_in_parent() { ledger_.mutex.unlock(); }
+  void after_fork_in_child();
+
+  // What is set aside in `trace` for each probe.
+  void set_probe_cost(const ProbeCost& cost) { tracer_.set_cost(cost); }
+
+ private:
+  enum class State : std::uint8_t { Unused, Stopped, Paused, Running };
+
+  void clear();
+  void halt();
+  void proceed();
+  void record_closure(FunctionId function) noexcept;
+  void record(EventKind kind, FunctionId function, std::int64_t value);
+  void copy_functions_to(Profile& profile) const;
+  void copy_time_to(Snapshot& snapshot, bool with_owed_time) const;
+
+  Ledger ledger_;
+  Tracer tracer_{ledger_};
+  Runtime& runtime_;
+  Setup setup_;
+  Coroutine main_;
+  StackWalk walk_{runtime_, main_, ledger_.losses};
+  CurrentStack stack_{ledger_, walk_};
+  Sampler sampler_{ledger_, tracer_, stack_};
+  CallCounts counts_{ledger_};
+  Allocations allocations_{ledger_, tracer_, stack_};
+  Tasks tasks_{ledger_, tracer_, main_, walk_};
+  Zones zones_{ledger_, tracer_, walk_};
+  GcLog gc_;
+  Thinning closures_;
+  FunctionId unsampled_ = define({.name = "(too short to sample)"});
+
+  Relaxed<State> state_ = State::Unused;
+  std::uint64_t generation_ = 0;
+  int own_work_depth_ = 0;
+  int pause_depth_ = 0;
+  Nanoseconds pause_start_ = 0;
+  CallTree::Node* pause_node_ = nullptr;
+  Ticker ticker_;
+};
+
+}  // namespace perilune::profiler

@@ -1,0 +1,150 @@
+#include "profiler/core/sampler.h"
+
+#include <algorithm>
+
+namespace perilune::profiler {
+namespace {
+
+// Waking the ticker can take the processor from the program for a shorter time than this.
+constexpr Nanoseconds kShortestBlock = 30'000;
+
+}  // namespace
+
+Sampler::Sampler(Ledger& ledger, Tracer& tracer, CurrentStack& stack)
+    : ledger_(ledger), tracer_(tracer), stack_(stack), lines_(ledger.mutex, ledger.losses) {}
+
+void Sampler::clear() {
+  for (LineRow& line : lines_.rows()) line.self_ns = line.cpu_self_ns = 0;
+  drop_ticks();
+  samples_ = 0;
+  has_sample_ = false;
+  charged_ = {};
+  last_node_ = &ledger_.tree.root();
+  last_line_ = {};
+  raw_at_sample_ = traced_at_sample_ = 0;
+}
+
+void Sampler::note_start() {
+  if (has_sample_) return;
+  stack_.find();
+  const CallTree::Node& node = stack_.node();
+  const std::lock_guard lock(ledger_.mutex);
+  last_node_ = &node;
+}
+
+bool Sampler::tick() {
+  const std::lock_guard lock(ledger_.mutex);
+  if (ledger_.timeline.halted() || ledger_.config.mode == Mode::Metrics) return false;
+  last_tick_ = ledger_.timeline.running();
+  if (pending_ticks_++ == 0) first_tick_ = last_tick_;
+  pending_ = true;
+  return true;
+}
+
+// Takes the time of the pending ticks. What is not taken goes to a later sample.
+Times Sampler::claim(bool may_block) {
+  Times times{last_tick_.wall - charged_.wall, last_tick_.cpu - charged_.cpu};
+  const Times now = ledger_.timeline.running();
+  const Times since{now.wall - first_tick_.wall, now.cpu - first_tick_.cpu};
+  if (may_block && since.wall - since.cpu > std::max(kShortestBlock, since.cpu)) {
+    // The thread was blocked at the first tick, so the CPU time before that was some other code's.
+    times.cpu = std::min(times.cpu, last_tick_.cpu - first_tick_.cpu);
+  }
+  times = {std::max<Nanoseconds>(times.wall, 0), std::max<Nanoseconds>(times.cpu, 0)};
+  charged_.wall += times.wall;
+  charged_.cpu += times.cpu;
+  samples_ += std::exchange(pending_ticks_, 0);
+  pending_ = false;
+
+  // The ticks read the clock of a thread that the program has left.
+  if (ledger_.timeline.follow_this_thread()) charged_.cpu = now.cpu;
+  ledger_.timeline.refine_rate();
+  return times;
+}
+
+// Scales sampled time down by the share that `trace`'s probes took of it.
+Times Sampler::without_probes(Times times) {
+  const Nanoseconds raw = ledger_.timeline.running_at(tracer_.last_charge());
+  const Nanoseconds raw_passed = raw - std::exchange(raw_at_sample_, raw);
+  const Nanoseconds passed = tracer_.traced() - std::exchange(traced_at_sample_, tracer_.traced());
+  if (passed >= raw_passed) return times;
+  const double share = static_cast<double>(passed) / static_cast<double>(raw_passed);
+  return {static_cast<Nanoseconds>(static_cast<double>(times.wall) * share),
+          static_cast<Nanoseconds>(static_cast<double>(times.cpu) * share)};
+}
+
+void Sampler::charge(CallTree::Node& node, FunctionId leaf, Times times) {
+  if (ledger_.traces()) times.wall = 0;
+  ledger_.tree.add(node, Weight::Time, times.wall);
+  ledger_.tree.add(node, Weight::Cpu, times.cpu);
+  ledger_.functions[leaf].self_ns += times.wall;
+  ledger_.functions[leaf].cpu_self_ns += times.cpu;
+  stack_.add_to_totals(times);
+}
+
+void Sampler::take_sample() noexcept {
+  const Nanoseconds now = ledger_.timeline.now();
+  if (ledger_.traces()) tracer_.charge(now, 0);
+  stack_.find();
+  CallTree::Node& node = ledger_.traces() ? tracer_.cursor() : stack_.node();
+  const FunctionId leaf = stack_.leaf();
+  const SourceLine where = stack_.where();
+  const bool has_line = where.function != FunctionId::None && leaf != FunctionId::Compiler;
+  LineRow* line = has_line ? &lines_[{where.function, where.line}] : nullptr;
+
+  const std::lock_guard lock(ledger_.mutex);
+  const Times raw = claim(ledger_.functions[leaf].definition.kind != FunctionKind::Script);
+  const Times times = ledger_.traces() ? without_probes(raw) : raw;
+  charge(node, leaf, times);
+  if (line != nullptr) {
+    line->self_ns += times.wall;
+    line->cpu_self_ns += times.cpu;
+  }
+  has_sample_ = true;
+  last_node_ = &node;
+  last_line_ = has_line ? where : SourceLine{};
+  if (leaf != FunctionId::Root) {
+    ledger_.ring.push({.timestamp_ns = now,
+                       .value = raw.wall,
+                       .function = leaf,
+                       .stack = node.id,
+                       .kind = EventKind::Sample});
+  }
+  if (ledger_.traces()) tracer_.skip_to(ledger_.timeline.now());
+}
+
+void Sampler::charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept {
+  Times times{.wall = duration};
+  const std::lock_guard lock(ledger_.mutex);
+  charged_.wall += duration;
+  if (pending_ticks_ != 0) {
+    // Ticks that fell in the pause say where CPU time went, but nothing about the other wall time.
+    times.cpu = std::max<Nanoseconds>(last_tick_.cpu - charged_.cpu, 0);
+    charged_.cpu += times.cpu;
+    samples_ += std::exchange(pending_ticks_, 0);
+    pending_ = false;
+    if (ledger_.traces()) times = without_probes(times);
+  }
+  charge(node, FunctionId::GarbageCollector, times);
+  FunctionEntry& collector = ledger_.functions[FunctionId::GarbageCollector];
+  if (!ledger_.traces()) collector.total_ns += times.wall;
+  collector.cpu_total_ns += times.cpu;
+}
+
+Sampler::Remainder Sampler::remainder() const {
+  const Times now = ledger_.timeline.running();
+  return {{std::max<Nanoseconds>(now.wall - charged_.wall, 0),
+           std::max<Nanoseconds>(now.cpu - charged_.cpu, 0)},
+          last_node_,
+          last_line_,
+          has_sample_};
+}
+
+void Sampler::copy_lines_to(Profile& profile) const {
+  for (const LineRow& line : lines_.rows()) {
+    if (line.self_ns == 0 && line.cpu_self_ns == 0) continue;
+    profile.lines.push_back({{line.key.first, line.key.second}, line.self_ns, line.cpu_self_ns});
+  }
+}
+
+}  // namespace perilune::profiler

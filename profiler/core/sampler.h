@@ -1,0 +1,82 @@
+// Turns ticks into time by stack, function and line.
+//
+// A tick only notes the clocks. The program's thread then takes the sample before its stack next
+// changes, and charges the time between ticks. So neither the delay nor the places at which a
+// sample can be taken bias it, and a call that spans many ticks gets them all.
+//
+// The collector's pauses are timed exactly, and left out of the time between ticks.
+#pragma once
+
+#include <atomic>
+#include <utility>
+
+#include "profiler/core/current_stack.h"
+#include "profiler/core/keyed_rows.h"
+#include "profiler/core/ledger.h"
+#include "profiler/core/tracer.h"
+
+namespace perilune::profiler {
+
+class Sampler {
+ public:
+  Sampler(Ledger& ledger, Tracer& tracer, CurrentStack& stack);
+
+  // For a new profile. The caller holds the lock.
+  void clear();
+  // Notes where the profile starts, for a run too short to have a sample.
+  void note_start();
+
+  // From any thread. True if a sample is wanted.
+  bool tick();
+  [[nodiscard]] bool pending() const { return pending_.load(std::memory_order_relaxed); }
+  void take_sample() noexcept;
+  // Charges a pause of the collector to `node`, which is on top of the stack last found.
+  void charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept;
+
+  // The rest needs the lock.
+
+  // The time of any pending ticks goes to a later sample.
+  void drop_ticks() {
+    pending_ticks_ = 0;
+    pending_ = false;
+  }
+
+  struct Remainder {
+    Times times;  // Passed, but not charged yet.
+    const CallTree::Node* last_node;
+    SourceLine last_line;
+    bool has_sample;  // Otherwise `last_node` is where the profile started.
+  };
+  [[nodiscard]] Remainder remainder() const;
+  [[nodiscard]] std::uint64_t samples() const { return samples_; }
+  void copy_lines_to(Profile& profile) const;
+
+ private:
+  struct LineRow {
+    explicit LineRow(std::pair<FunctionId, std::uint32_t> line) : key(line) {}
+    std::pair<FunctionId, std::uint32_t> key;
+    Relaxed<Nanoseconds> self_ns, cpu_self_ns;
+  };
+
+  Times claim(bool may_block);
+  Times without_probes(Times times);
+  void charge(CallTree::Node& node, FunctionId leaf, Times times);
+
+  Ledger& ledger_;
+  Tracer& tracer_;
+  CurrentStack& stack_;
+  KeyedRows<LineRow> lines_;
+
+  std::atomic<bool> pending_ = false;
+  Times first_tick_, last_tick_;  // Of those that are pending.
+  std::uint64_t pending_ticks_ = 0;
+  Times charged_;
+  std::uint64_t samples_ = 0;
+  const CallTree::Node* last_node_ = nullptr;
+  SourceLine last_line_;
+  bool has_sample_ = false;
+  Nanoseconds raw_at_sample_ = 0;
+  Nanoseconds traced_at_sample_ = 0;
+};
+
+}  // namespace perilune::profiler

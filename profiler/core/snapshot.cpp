@@ -1,0 +1,188 @@
+// The part of Profiler that copies the ledger into a Profile.
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "profiler/core/profiler.h"
+
+namespace perilune::profiler {
+namespace {
+
+// A program that has not answered for this long is in a call, and not merely between two probes.
+constexpr Nanoseconds kUnfinishedAfter = 5'000'000;
+
+NodeId add_child(Profile& profile, NodeId parent, FunctionId function) {
+  profile.tree.nodes.push_back({.function = function, .parent = parent});
+  return static_cast<NodeId>(profile.tree.nodes.size() - 1);
+}
+
+// `profile` still has a record for each function, at its id.
+void charge_copy(Profile& profile, NodeId id, Times times) {
+  TreeNode& node = profile.tree.nodes[index_of(id)];
+  node.self[Weight::Time] += times.wall;
+  node.self[Weight::Cpu] += times.cpu;
+  profile.records[index_of(node.function)].self_ns += times.wall;
+  profile.records[index_of(node.function)].cpu_self_ns += times.cpu;
+  std::vector<FunctionId> functions = profile.tree.stack(id);
+  std::ranges::sort(functions);
+  functions.erase(std::unique(functions.begin(), functions.end()), functions.end());
+  for (const FunctionId function : functions) {
+    if (function == FunctionId::Truncated && function != node.function) continue;
+    profile.records[index_of(function)].total_ns += times.wall;
+    profile.records[index_of(function)].cpu_total_ns += times.cpu;
+  }
+}
+
+void charge_line(Profile& profile, SourceLine where, Times times) {
+  const auto line = std::ranges::find(profile.lines, where, &LineRecord::where);
+  if (line == profile.lines.end()) return;
+  line->self_ns += times.wall;
+  line->cpu_self_ns += times.cpu;
+}
+
+Nanoseconds time_in(const FlameTree& tree) {
+  Nanoseconds sum = 0;
+  for (const TreeNode& node : tree.nodes) sum += node.self[Weight::Time];
+  return sum;
+}
+
+// The figures were read one by one while the program ran, and open calls have no duration yet.
+void tidy_records(Profile& profile) {
+  const Nanoseconds all = time_in(profile.tree);
+  for (CallRecord& record : profile.records) {
+    record.self_ns = std::min(record.self_ns, all);
+    record.total_ns = std::clamp(record.total_ns, record.self_ns, all);
+    if (record.calls == 0 || profile.mode != Mode::Trace) {
+      record.min_ns = record.max_ns = 0;
+      continue;
+    }
+    const Nanoseconds mean = record.total_ns / static_cast<Nanoseconds>(record.calls);
+    record.min_ns = std::min(record.min_ns, mean);
+    record.max_ns = std::max(record.max_ns, mean);
+  }
+  std::erase_if(profile.records, [](const CallRecord& record) {
+    return record.function == FunctionId::Root || record == CallRecord{.function = record.function};
+  });
+}
+
+}  // namespace
+
+void Profiler::copy_functions_to(Profile& profile) const {
+  const bool counts = config().mode >= Mode::Count;
+  profile.functions.clear();
+  profile.functions.reserve(ledger_.functions.entries().size());
+  profile.records.reserve(ledger_.functions.entries().size());
+  for (const FunctionEntry& entry : ledger_.functions.entries()) {
+    profile.functions.push_back(entry.definition);
+    // In this order, a call that ends meanwhile is not counted twice.
+    Nanoseconds total = entry.total_ns;
+    if (entry.holder.get() != nullptr) total += tracer_.traced() - entry.active_since;
+    profile.records.push_back({.function = entry.id,
+                               .calls = counts ? entry.zone_entries.get() : 0,
+                               .self_ns = entry.self_ns,
+                               .total_ns = total,
+                               .cpu_self_ns = entry.cpu_self_ns,
+                               .cpu_total_ns = entry.cpu_total_ns,
+                               .min_ns = entry.min_ns,
+                               .max_ns = entry.max_ns,
+                               .closures_created = entry.closures_created});
+    profile.event_counts[index_of(EventKind::ClosureCreated)] += entry.closures_created;
+  }
+}
+
+void Profiler::copy_time_to(Snapshot& snapshot, bool with_owed_time) const {
+  Profile& profile = snapshot.profile;
+  const Times running = ledger_.timeline.running();
+  profile.wall_time_ns = running.wall;
+  profile.cpu_time_ns = running.cpu;
+  if (config().mode == Mode::Metrics) return;
+
+  Sampler::Remainder owed = sampler_.remainder();
+  NodeId node = owed.last_node->id;
+  if (ledger_.traces()) {
+    const Nanoseconds charged_until =
+        collecting() ? ledger_.timeline.running_at(tracer_.last_charge()) : running.wall;
+    profile.overhead_ns = std::max<Nanoseconds>(charged_until - tracer_.traced(), 0);
+    owed.times = {.wall = std::max<Nanoseconds>(running.wall - charged_until, 0)};
+    node = tracer_.cursor().id;
+  }
+  profile.tree.nodes.clear();
+  profile.tree.nodes.reserve(ledger_.tree.nodes().size() + 1);
+  for (const CallTree::Node& from : ledger_.tree.nodes()) {
+    const NodeId parent = from.parent != nullptr ? from.parent->id : NodeId::Root;
+    profile.tree.nodes.push_back({from.function, parent, from.weights()});
+  }
+
+  snapshot.owed_ns = owed.times.wall;
+  if (with_owed_time && owed.times.wall > 0) {
+    const bool is_stuck = collecting() && owed.times.wall > kUnfinishedAfter;
+    if (ledger_.traces()) {
+      if (is_stuck && node != NodeId::Root) {
+        node = add_child(profile, node, FunctionId::UnfinishedCall);
+      }
+    } else if (is_stuck && sample_pending()) {
+      node = runtime_.is_inside() ? add_child(profile, NodeId::Root, FunctionId::UnfinishedCall)
+                                  : NodeId::Root;
+    } else if (!owed.has_sample) {
+      node = add_child(profile, node, unsampled_);
+    } else {
+      charge_line(profile, owed.last_line, owed.times);
+    }
+    charge_copy(profile, node, owed.times);
+  }
+
+  Weights& outside = profile.tree.nodes.front().self;
+  profile.outside_ns = outside[Weight::Time];
+  outside = {};
+  profile.wall_time_ns = time_in(profile.tree) + profile.overhead_ns + profile.outside_ns;
+}
+
+Snapshot Profiler::observe(const SnapshotOptions& options) const {
+  Snapshot snapshot;
+  Profile& profile = snapshot.profile;
+  if (state_ == State::Unused) return snapshot;
+  profile.program = setup_.program;
+  profile.allocation_types = setup_.allocation_types;
+  profile.gc_phases = setup_.gc_phases;
+
+  const std::lock_guard lock(ledger_.mutex);
+  const Config& settings = config();
+  snapshot.generation = generation_;
+  profile.mode = settings.mode;
+  profile.figures = Figures::of(settings.mode, settings.track_allocations, settings.live_heap);
+  profile.hz = static_cast<std::uint32_t>(settings.hz);
+  profile.sample_rate = ledger_.traces() ? static_cast<std::uint32_t>(settings.sample_rate) : 1;
+  profile.start_unix_ns = ledger_.timeline.start_unix_ns();
+  profile.samples = sampler_.samples();
+  profile.gc = gc_.figures();
+
+  if (options.with_events) {
+    EventRing::Contents contents = ledger_.ring.read(options.first_event);
+    profile.events = std::move(contents.events);
+    profile.dropped_events = contents.dropped;
+  }
+  copy_functions_to(profile);
+  counts_.copy_to(profile);
+  allocations_.copy_to(profile);
+  sampler_.copy_lines_to(profile);
+  tasks_.copy_to(profile);
+  copy_time_to(snapshot, options.with_owed_time);
+  tidy_records(profile);
+  if (settings.mode < Mode::Count) profile.event_counts = {};
+  profile.workers = {{.name = settings.worker_name,
+                      .process_id = getpid(),
+                      .samples = profile.samples,
+                      .wall_time_ns = profile.wall_time_ns,
+                      .cpu_time_ns = profile.cpu_time_ns}};
+
+  for (std::string& text : settings.warnings()) profile.notes.push_back({true, std::move(text)});
+  ledger_.losses.add_warnings(profile.notes);
+  const bool samples_time = settings.mode == Mode::Sample || settings.mode == Mode::Count;
+  if (samples_time && profile.samples == 0 && options.with_owed_time) {
+    profile.notes.push_back(
+        {.text = "the run was too short to sample; mode trace times every call"});
+  }
+  return snapshot;
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,191 @@
+#include "profiler/core/tasks.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "profiler/core/make_room.h"
+
+namespace perilune::profiler {
+namespace {
+
+constexpr auto kOtherTasks = static_cast<TaskId>(1);
+
+void add_figures(Task& group, const TaskFigures& figures) {
+  if (!figures.has_run) return;
+  ++group.count;
+  group.resumes += figures.resumes;
+  group.run_ns += figures.run_ns;
+  group.longest_run_ns = std::max(group.longest_run_ns, figures.longest_run_ns.get());
+}
+
+}  // namespace
+
+Tasks::Tasks(Ledger& ledger, Tracer& tracer, Coroutine& main, StackWalk& walk)
+    : ledger_(ledger), tracer_(tracer), main_(main), walk_(walk) {}
+
+Tasks::~Tasks() { coroutines_.clear_and_dispose(std::default_delete<Coroutine>()); }
+
+void Tasks::clear() {
+  // The names stay where they are, since `by_name_` points into them.
+  for (Task& group : groups_) {
+    group.count = group.resumes = 0;
+    group.run_ns = group.longest_run_ns = 0;
+  }
+  for (Coroutine& coroutine : coroutines_) coroutine.figures = {};
+}
+
+TaskId Tasks::group_named(std::string_view name) noexcept {
+  name = name.substr(0, kMaxNameBytes);
+  if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
+  if (groups_.size() >= kMaxDistinctNames) {
+    ledger_.losses.note(Loss::Names);
+    return kOtherTasks;
+  }
+  try {
+    make_room(by_name_);
+    const std::lock_guard lock(ledger_.mutex);
+    groups_.push_back({.name = std::string(name)});
+  } catch (const std::bad_alloc&) {
+    ledger_.losses.note(Loss::Memory);
+    return kOtherTasks;
+  }
+  return by_name_[groups_.back().name] = static_cast<TaskId>(groups_.size() - 1);
+}
+
+TaskId Tasks::group_of(FunctionId body) noexcept {
+  if (const auto found = by_body_.find(body); found != by_body_.end()) return found->second;
+  try {
+    make_room(by_body_);
+    return by_body_[body] = group_named(ledger_.functions[body].definition.label());
+  } catch (const std::bad_alloc&) {
+    ledger_.losses.note(Loss::Memory);
+    return kOtherTasks;
+  }
+}
+
+Coroutine* Tasks::create(FunctionId body) noexcept {
+  auto* coroutine = new (std::nothrow) Coroutine;
+  if (coroutine == nullptr) {
+    ledger_.losses.note(Loss::Memory);
+    return nullptr;
+  }
+  coroutine->number = ++last_number_;
+  coroutine->task = group_of(body);
+  const std::lock_guard lock(ledger_.mutex);
+  coroutines_.push_back(*coroutine);
+  return coroutine;
+}
+
+void Tasks::release(Coroutine& coroutine) noexcept {
+  if (coroutine.is_active) switch_to(*coroutine.resumer);
+  end_suspended(coroutine);
+  const std::lock_guard lock(ledger_.mutex);
+  add_figures(groups_[index_of(coroutine.task.get())], coroutine.figures);
+  coroutines_.erase_and_dispose(coroutines_.iterator_to(coroutine),
+                                std::default_delete<Coroutine>());
+}
+
+void Tasks::rename(Coroutine& coroutine, std::string_view name) noexcept {
+  if (&coroutine != &main_) coroutine.task = group_named(name);
+}
+
+void Tasks::record_switch(const Coroutine& coroutine, Nanoseconds now) {
+  ledger_.ring.push({.timestamp_ns = now,
+                     .value = coroutine.number,
+                     .task = coroutine.task,
+                     .kind = EventKind::TaskSwitch});
+}
+
+// Its exits go to the ring as its own, so that every enter has its pair.
+void Tasks::end_suspended(Coroutine& coroutine) {
+  if (!coroutine.trace.is_current) return;
+  const bool announces = Tracer::has_recorded_frames(coroutine);
+  const Nanoseconds now = announces ? ledger_.timeline.now() : 0;
+  if (announces) record_switch(coroutine, now);
+  tracer_.end_suspended_frames(coroutine, now);
+  if (announces) record_switch(running_ != nullptr ? *running_ : main_, now);
+}
+
+bool Tasks::push(Coroutine& coroutine) {
+  if (ledger_.traces() && !tracer_.resume(coroutine)) return false;
+  coroutine.is_active = true;
+  coroutine.resumer = running_;
+  coroutine.figures.has_run = true;
+  coroutine.figures.this_run_ns = 0;
+  running_ = &coroutine;
+  return true;
+}
+
+void Tasks::pop() {
+  if (ledger_.traces()) tracer_.suspend(running_->resumer);
+  running_->is_active = false;
+  running_ = running_->resumer;
+}
+
+void Tasks::settle(Nanoseconds now) {
+  const Nanoseconds time = ledger_.traces() ? tracer_.traced() : ledger_.timeline.running_at(now);
+  const Nanoseconds passed = time - std::exchange(settled_until_, time);
+  if (running_ == nullptr || passed <= 0) return;
+  TaskFigures& figures = running_->figures;
+  figures.run_ns += passed;
+  figures.this_run_ns += passed;
+  if (figures.this_run_ns > figures.longest_run_ns) figures.longest_run_ns = figures.this_run_ns;
+}
+
+void Tasks::attach() noexcept {
+  const Nanoseconds now = ledger_.timeline.now();
+  settle(now);
+  if (!push(main_)) return;
+  walk_.run({});
+  const std::span entries(walk_.entries());
+  if (ledger_.traces()) tracer_.rebuild({});
+  std::size_t end = entries.size();
+  for (auto section = walk_.sections().rbegin(); section != walk_.sections().rend(); ++section) {
+    if (!section->coroutine->is_active) push(*section->coroutine);
+    if (ledger_.traces() && section->coroutine == running_) {
+      tracer_.rebuild(entries.subspan(section->first_entry, end - section->first_entry));
+    }
+    end = section->first_entry;
+  }
+  if (running_ != &main_) record_switch(*running_, now);
+}
+
+void Tasks::detach() noexcept {
+  if (running_ == nullptr) return;
+  while (running_ != nullptr) {
+    if (ledger_.traces()) tracer_.end_frames();
+    pop();
+    if (running_ == nullptr) break;
+    record_switch(*running_, ledger_.traces() ? tracer_.last_charge() : ledger_.timeline.now());
+  }
+  if (!ledger_.traces()) return;
+  for (Coroutine& coroutine : coroutines_) end_suspended(coroutine);
+}
+
+void Tasks::switch_to(Coroutine& target) noexcept {
+  if (running_ == nullptr || running_ == &target) return;
+  const Nanoseconds now = ledger_.timeline.now();
+  if (ledger_.traces()) tracer_.charge(now, tracer_.cost().task_switch);
+  settle(now);
+  record_switch(target, now);
+  if (target.is_active) {
+    while (running_ != &target) pop();
+    return;
+  }
+  if (!push(target)) return;
+  target.figures.resumes += 1;
+  if (ledger_.traces() && !target.trace.is_current) {
+    walk_.run({.coroutines = 1});
+    tracer_.rebuild(walk_.entries());
+  }
+}
+
+void Tasks::copy_to(Profile& profile) const {
+  profile.tasks.assign(groups_.begin(), groups_.end());
+  for (const Coroutine& coroutine : coroutines_) {
+    add_figures(profile.tasks[index_of(coroutine.task.get())], coroutine.figures);
+  }
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,77 @@
+// The time of one profile: raw timestamps from its start, and the wall and CPU time for which it
+// has been running.
+//
+// The program's thread may call `now` at any moment. All else needs the ledger's lock.
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+
+#include "profiler/core/clock.h"
+#include "profiler/core/cycle_counter.h"
+#include "profiler/core/ids.h"
+
+namespace perilune::profiler {
+
+struct Times {
+  Nanoseconds wall = 0;
+  Nanoseconds cpu = 0;
+};
+
+class Timeline {
+ public:
+  // Without a clock it uses the system's. It is halted until `proceed`.
+  explicit Timeline(const Clock* injected) : injected_(injected) {}
+
+  // Starts again from zero, halted.
+  void restart();
+
+  [[nodiscard]] Nanoseconds now() const { return counts_cycles() ? now_by_cycles() : slow_now(); }
+  [[nodiscard]] bool counts_cycles() const { return ns_per_cycle_ != 0; }
+  [[nodiscard]] Nanoseconds now_by_cycles() const { return from_cycles(read_cycle_counter()); }
+
+  // Time stands still for `running` between a halt and the next proceed.
+  void halt();
+  void proceed();
+  [[nodiscard]] bool halted() const { return halted_; }
+  [[nodiscard]] Times running() const;
+  [[nodiscard]] Nanoseconds running_at(Nanoseconds timestamp) const;
+
+  // Makes the calling thread the one whose CPU time counts. True if it was another.
+  bool follow_this_thread();
+  // Improves the estimate of the cycle counter's rate. Only for the program's thread.
+  void refine_rate();
+
+  [[nodiscard]] bool injected() const { return injected_ != nullptr; }
+  [[nodiscard]] Nanoseconds start_unix_ns() const { return start_unix_ns_; }
+
+ private:
+  static constexpr int kRateShift = 32;
+
+  [[nodiscard]] Nanoseconds from_cycles(std::uint64_t cycles) const {
+    const auto passed = static_cast<std::int64_t>(cycles - anchor_cycles_);
+    return anchor_ns_ + static_cast<Nanoseconds>(
+                            (static_cast<__int128_t>(passed) * ns_per_cycle_) >> kRateShift);
+  }
+  [[nodiscard]] Nanoseconds slow_now() const;
+  [[nodiscard]] Nanoseconds thread_cpu() const;
+  void bind_thread();
+
+  std::int64_t ns_per_cycle_ = 0;  // Fixed point; 0 if the counter is not used.
+  std::uint64_t anchor_cycles_ = 0;
+  Nanoseconds anchor_ns_ = 0;
+  std::uint64_t start_cycles_ = 0;
+  Nanoseconds next_refinement_ = 0;
+
+  const Clock* injected_;
+  Nanoseconds start_ns_ = 0;
+  Nanoseconds start_unix_ns_ = 0;
+
+  bool halted_ = true;
+  Times at_halt_;
+  Times offset_;  // What the clocks read, less the running time.
+  clockid_t cpu_clock_{};
+  mutable Nanoseconds last_cpu_ = 0;  // A thread's clock is gone when the thread is.
+};
+
+}  // namespace perilune::profiler

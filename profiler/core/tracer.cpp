@@ -1,0 +1,262 @@
+#include "profiler/core/tracer.h"
+
+namespace perilune::profiler {
+namespace {
+
+constexpr std::size_t kFirstTraceFrames = 4;
+
+}  // namespace
+
+void Tracer::clear() {
+  no_frame_ = {.node = &ledger_.tree.root(), .entry = &ledger_.functions[FunctionId::Root]};
+  load(nullptr);
+  last_ = traced_ = 0;
+  calls_.reset(ledger_.config);
+}
+
+void Tracer::load(Coroutine* coroutine) {
+  running_ = coroutine;
+  top_ = bottom_ = last_slot_ = &no_frame_;
+  if (coroutine != nullptr) {
+    bottom_ = coroutine->trace.frames.data();
+    top_ = bottom_ + coroutine->trace.top;
+    last_slot_ = &coroutine->trace.frames.back();
+  }
+  cursor_ = top_->node;
+}
+
+[[gnu::always_inline]] inline void Tracer::record(EventKind kind, const TraceFrame& frame,
+                                                  Nanoseconds now, std::int64_t value) {
+  ledger_.ring.push({.timestamp_ns = now,
+                     .value = value,
+                     .function = frame.entry->id,
+                     .stack = frame.node->id,
+                     .kind = kind});
+}
+
+// A function's total runs while any active coroutine holds it.
+[[gnu::always_inline]] inline void Tracer::hold(TraceFrame& frame) {
+  frame.outer_holder = frame.entry->holder;
+  frame.entry->holder = running_;
+  if (frame.outer_holder == nullptr) frame.entry->active_since = traced_;
+}
+
+[[gnu::always_inline]] inline void Tracer::let_go(const TraceFrame& frame) {
+  frame.entry->holder = frame.outer_holder;
+  if (frame.outer_holder == nullptr) frame.entry->total_ns += traced_ - frame.entry->active_since;
+}
+
+[[gnu::always_inline]] inline TraceFrame& Tracer::push(CallTree::Node& node, FunctionId function,
+                                                       std::uint32_t key) {
+  TraceFrame& frame = *++top_;
+  TraceStack& stack = running_->trace;
+  cursor_ = frame.node = &node;
+  frame.entry = &ledger_.functions[function];
+  frame.key = key;
+  frame.start = traced_ - stack.time_suspended;
+  frame.is_timed = frame.is_recorded = false;
+  frame.is_first = frame.entry->holder != running_;
+  if (frame.is_first) {
+    frame.outer_first = stack.innermost_first;
+    stack.innermost_first = static_cast<std::uint32_t>(&frame - bottom_);
+    hold(frame);
+  }
+  return frame;
+}
+
+[[gnu::always_inline]] inline void Tracer::pop(EventKind exit_kind) {
+  const TraceFrame& frame = *top_--;
+  FunctionEntry& entry = *frame.entry;
+  TraceStack& stack = running_->trace;
+  cursor_ = top_->node;
+  if (frame.is_timed) {
+    const Nanoseconds duration = traced_ - stack.time_suspended - frame.start;
+    if (duration < entry.min_ns) entry.min_ns = duration;
+    if (duration > entry.max_ns) entry.max_ns = duration;
+  }
+  if (frame.is_first) {
+    stack.innermost_first = frame.outer_first;
+    let_go(frame);
+  }
+  if (frame.is_recorded) record(exit_kind, frame, last_, last_ - frame.raw_start);
+}
+
+[[gnu::always_inline]] inline void Tracer::begin_call(TraceFrame& frame, bool is_tail_call) {
+  ledger_.tree.add(*frame.node, Weight::Calls, 1);
+  frame.is_timed = true;
+  if (!calls_.keeps()) return;
+  const Nanoseconds now = last_;
+  frame.is_recorded = true;
+  frame.raw_start = now;
+  if (is_tail_call) record(EventKind::TailCall, frame, now, 0);
+  record(EventKind::FunctionEnter, frame, now, 0);
+  if (frame.entry->captures) record(EventKind::ClosureApplied, frame, now, 0);
+}
+
+void Tracer::enter(FunctionId function, StackPosition position, bool is_tail_call) noexcept {
+  charge(ledger_.timeline.now(), cost_.enter);
+  if (!is_tail_call && top_->key < key_of(position) && top_ != last_slot_) [[likely]] {
+    if (CallTree::Node* node = CallTree::predicted_child(*top_->node, function)) [[likely]] {
+      begin_call(push(*node, function, key_of(position)), false);
+      return;
+    }
+  }
+  enter_carefully(function, position, is_tail_call);
+}
+
+void Tracer::exit(StackPosition position) noexcept {
+  charge(ledger_.timeline.now(), cost_.exit);
+  if (top_->key == key_of(position)) [[likely]] {
+    pop(EventKind::FunctionExit);
+  } else {
+    unwind(key_of(position));
+  }
+}
+
+[[gnu::noinline]] void Tracer::enter_carefully(FunctionId function, StackPosition position,
+                                               bool is_tail_call) noexcept {
+  if (top_->key >= key_of(position)) unwind(key_of(position));
+  const std::size_t nodes = ledger_.tree.nodes().size();
+  if (TraceFrame* frame = push_anywhere(function, key_of(position))) {
+    begin_call(*frame, is_tail_call);
+  }
+  if (ledger_.tree.nodes().size() != nodes) skip_to(ledger_.timeline.now());
+}
+
+TraceFrame* Tracer::push_anywhere(FunctionId function, std::uint32_t key) noexcept {
+  if (running_ == nullptr) return nullptr;
+  if (top_ == last_slot_) {
+    TraceStack& stack = running_->trace;
+    stack.top = static_cast<std::uint32_t>(top_ - bottom_);
+    try {
+      stack.frames.resize(2 * stack.frames.size());
+    } catch (const std::bad_alloc&) {
+      ledger_.losses.note(Loss::Memory);
+      return nullptr;
+    }
+    load(running_);
+  }
+  return &push(ledger_.tree.descend(*top_->node, function), function, key);
+}
+
+void Tracer::push_zone(FunctionId function, ZoneToken token, bool is_timed,
+                       bool is_recorded) noexcept {
+  TraceFrame* frame = push_anywhere(function, (top_->key & ~kCarefulKey) | kZoneKey);
+  if (frame == nullptr) return;
+  frame->zone = token;
+  frame->is_timed = is_timed;
+  frame->is_recorded = is_recorded;
+  frame->raw_start = last_;
+  if (is_recorded) record(EventKind::ZoneEnter, *frame, last_, 0);
+}
+
+// Zones that are still open outlive the calls that end, and stand on what remains.
+[[gnu::noinline]] void Tracer::unwind(std::uint32_t key) noexcept {
+  const TraceFrame* const old_top = top_;
+  while (top_ != bottom_ && top_->key >= key) {
+    pop(is_zone(*top_) ? EventKind::ZoneExit : EventKind::FunctionExit);
+  }
+  pop_closed_zones();
+  for (const TraceFrame* ended = top_ + 1; ended <= old_top; ++ended) {
+    if (!is_zone(*ended) || ended->zone == ZoneToken::None) continue;
+    const TraceFrame zone = *ended;
+    push_zone(zone.entry->id, zone.zone, zone.is_timed, zone.is_recorded);
+    top_->start = zone.start;
+  }
+}
+
+void Tracer::pop_closed_zones() {
+  while (is_zone(*top_) && top_->zone == ZoneToken::None) pop(EventKind::ZoneExit);
+}
+
+void Tracer::enter_zone(FunctionId function, ZoneToken token, bool is_recorded) noexcept {
+  push_zone(function, token, is_recorded, is_recorded);
+  if (is_recorded) ledger_.tree.add(cursor(), Weight::Calls, 1);
+}
+
+void Tracer::exit_zone(Coroutine& coroutine, ZoneToken token) noexcept {
+  if (!coroutine.trace.is_current) return;
+  TraceFrame* const bottom = coroutine.trace.frames.data();
+  TraceFrame* const top = &coroutine == running_ ? top_ : bottom + coroutine.trace.top;
+  for (TraceFrame* frame = top; frame != bottom; --frame) {
+    if (!is_zone(*frame) || frame->zone != token) continue;
+    frame->zone = ZoneToken::None;
+    if (frame != top) frame[1].key |= kCarefulKey;
+    break;
+  }
+  pop_closed_zones();
+}
+
+bool Tracer::resume(Coroutine& coroutine) noexcept {
+  TraceStack& stack = coroutine.trace;
+  try {
+    if (stack.frames.empty()) stack.frames.resize(kFirstTraceFrames);
+  } catch (const std::bad_alloc&) {
+    ledger_.losses.note(Loss::Memory);
+    return false;
+  }
+  if (running_ != nullptr) running_->trace.top = static_cast<std::uint32_t>(top_ - bottom_);
+  TraceFrame* const frames = stack.frames.data();
+  frames[0].entry = top_->entry;
+  if (frames[0].node != top_->node) {
+    frames[0].node = top_->node;
+    for (std::uint32_t i = 1; i <= stack.top; ++i) {
+      frames[i].node = &ledger_.tree.descend(*frames[i - 1].node, frames[i].entry->id);
+    }
+  }
+  stack.time_suspended += traced_ - stack.suspended_at;
+  load(&coroutine);
+  for (auto i = stack.innermost_first; i != 0; i = frames[i].outer_first) hold(frames[i]);
+  pop_closed_zones();
+  return true;
+}
+
+void Tracer::suspend(Coroutine* resumer) noexcept {
+  TraceStack& stack = running_->trace;
+  for (auto i = stack.innermost_first; i != 0; i = bottom_[i].outer_first) let_go(bottom_[i]);
+  stack.top = static_cast<std::uint32_t>(top_ - bottom_);
+  stack.suspended_at = traced_;
+  load(resumer);
+}
+
+void Tracer::rebuild(std::span<const StackWalk::Entry> entries) noexcept {
+  running_->trace.is_current = true;
+  for (std::size_t i = entries.size(); i-- > 0;) {
+    if (entries[i].zone != ZoneToken::None) {
+      push_zone(entries[i].function, entries[i].zone, false, false);
+    } else {
+      push_anywhere(entries[i].function, key_of(entries[i].position));
+    }
+  }
+}
+
+void Tracer::end_frames() noexcept {
+  while (top_ != bottom_) pop(is_zone(*top_) ? EventKind::ZoneExit : EventKind::FunctionExit);
+  running_->trace.is_current = false;
+}
+
+bool Tracer::has_recorded_frames(const Coroutine& coroutine) {
+  for (std::uint32_t i = coroutine.trace.top; i != 0; --i) {
+    if (coroutine.trace.frames[i].is_recorded) return true;
+  }
+  return false;
+}
+
+void Tracer::end_suspended_frames(Coroutine& coroutine, Nanoseconds now) noexcept {
+  TraceStack& stack = coroutine.trace;
+  for (; stack.top != 0; --stack.top) {
+    const TraceFrame& frame = stack.frames[stack.top];
+    if (frame.is_timed) {
+      const Nanoseconds duration = stack.suspended_at - stack.time_suspended - frame.start;
+      frame.entry->min_ns = std::min(frame.entry->min_ns.get(), duration);
+      frame.entry->max_ns = std::max(frame.entry->max_ns.get(), duration);
+    }
+    if (!frame.is_recorded) continue;
+    record(is_zone(frame) ? EventKind::ZoneExit : EventKind::FunctionExit, frame, now,
+           now - frame.raw_start);
+  }
+  stack.innermost_first = 0;
+  stack.is_current = false;
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,105 @@
+// Mode `trace`: times every call, by moving a cursor through the tree.
+//
+// Each coroutine has a stack of its open calls. Probes name a frame by its position, and end all
+// frames at or above it, so errors and tail calls need no special case. Each probe charges the time
+// since the last, less the probe's own cost, to the frame on top. The sum of those charges is the
+// traced time, the clock that all durations here are read from.
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "profiler/core/coroutine.h"
+#include "profiler/core/ledger.h"
+#include "profiler/core/stack_walk.h"
+
+namespace perilune::profiler {
+
+class Tracer {
+ public:
+  explicit Tracer(Ledger& ledger) : ledger_(ledger) {}
+
+  // For a new profile.
+  void clear();
+  void set_cost(ProbeCost cost) { cost_ = cost; }
+  [[nodiscard]] const ProbeCost& cost() const { return cost_; }
+
+  void enter(FunctionId function, StackPosition position, bool is_tail_call) noexcept;
+  void exit(StackPosition position) noexcept;
+  void enter_zone(FunctionId function, ZoneToken token, bool is_recorded) noexcept;
+  void exit_zone(Coroutine& coroutine, ZoneToken token) noexcept;
+  void exit_zone(ZoneToken token) noexcept {
+    if (running_ != nullptr) exit_zone(*running_, token);
+  }
+
+  // Charges the time up to `now`.
+  void charge(Nanoseconds now, Nanoseconds probe_cost) {
+    // Clock readings scatter around the probe's cost. Carrying a little debt evens that out
+    // without a negative time, and without letting a cost set too high eat later work.
+    constexpr Nanoseconds kMostDebt = 256;
+    CallTree::Node& node = *cursor_.get();
+    const Nanoseconds due = now - last_ - probe_cost + node.probe_debt;
+    const Nanoseconds time = std::max<Nanoseconds>(due, 0);
+    node.probe_debt = std::max(due - time, -kMostDebt);
+    ledger_.tree.add(node, Weight::Time, time);
+    top_->entry->self_ns += time;
+    traced_ += time;
+    last_ = now;
+  }
+  // The time since the last charge was the profiler's own.
+  void skip_to(Nanoseconds now) { last_ = now; }
+  // For a probe that reads no clock.
+  void add_debt(Nanoseconds probe_cost) { cursor_.get()->probe_debt -= probe_cost; }
+
+  // Puts `coroutine` on top of the running one. False if there is no memory for that.
+  bool resume(Coroutine& coroutine) noexcept;
+  // Goes back to the running one's resumer.
+  void suspend(Coroutine* resumer) noexcept;
+  // Gives the coroutine just resumed the frames that it has. They are listed innermost first.
+  void rebuild(std::span<const StackWalk::Entry> entries) noexcept;
+  // Ends the running coroutine's frames.
+  void end_frames() noexcept;
+  // Ends the frames of one that is suspended. They must be rebuilt if it runs again.
+  void end_suspended_frames(Coroutine& coroutine, Nanoseconds now) noexcept;
+  static bool has_recorded_frames(const Coroutine& coroutine);
+
+  // Any thread may call these.
+  [[nodiscard]] CallTree::Node& cursor() const { return *cursor_.get(); }
+  [[nodiscard]] Nanoseconds traced() const { return traced_; }
+  [[nodiscard]] Nanoseconds last_charge() const { return last_; }
+
+ private:
+  // A call's key is four times its position. A zone's is that of the call it stands on, plus
+  // kZoneKey. kCarefulKey marks a call whose exit uncovers a zone that was closed beneath it.
+  static constexpr std::uint32_t kCarefulKey = 1;
+  static constexpr std::uint32_t kZoneKey = 2;
+  static std::uint32_t key_of(StackPosition position) { return position * 4; }
+  static bool is_zone(const TraceFrame& frame) { return (frame.key & kZoneKey) != 0; }
+
+  TraceFrame& push(CallTree::Node& node, FunctionId function, std::uint32_t key);
+  TraceFrame* push_anywhere(FunctionId function, std::uint32_t key) noexcept;
+  void push_zone(FunctionId function, ZoneToken token, bool is_timed, bool is_recorded) noexcept;
+  void begin_call(TraceFrame& frame, bool is_tail_call);
+  void enter_carefully(FunctionId function, StackPosition position, bool is_tail_call) noexcept;
+  void pop(EventKind exit_kind);
+  void unwind(std::uint32_t key) noexcept;
+  void pop_closed_zones();
+  void hold(TraceFrame& frame);
+  void let_go(const TraceFrame& frame);
+  void record(EventKind kind, const TraceFrame& frame, Nanoseconds now, std::int64_t value);
+  void load(Coroutine* coroutine);
+
+  Ledger& ledger_;
+  TraceFrame* top_ = &no_frame_;
+  TraceFrame* last_slot_ = &no_frame_;
+  TraceFrame* bottom_ = &no_frame_;
+  Relaxed<CallTree::Node*> cursor_;
+  Relaxed<Nanoseconds> last_;
+  Relaxed<Nanoseconds> traced_;
+  Coroutine* running_ = nullptr;
+  ProbeCost cost_;
+  Thinning calls_;
+  TraceFrame no_frame_;  // The top while no coroutine runs.
+};
+
+}  // namespace perilune::profiler

@@ -1,0 +1,81 @@
+#include "profiler/core/zones.h"
+
+#include "profiler/core/make_room.h"
+
+namespace perilune::profiler {
+
+ZoneToken Zones::open(FunctionId function) noexcept {
+  const bool collecting = !ledger_.timeline.halted();
+  const bool traces = collecting && ledger_.traces();
+  // The runtime's own activities are frames too, but neither calls nor events.
+  const bool is_recorded = collecting && function != FunctionId::Compiler;
+  if (traces) tracer_.charge(ledger_.timeline.now(), tracer_.cost().enter);
+  if (is_recorded) ledger_.functions[function].zone_entries += 1;
+
+  OpenZone zone{.function = function, .token = static_cast<ZoneToken>(++last_token_)};
+  walk_.run({.entries = zone.anchors.size(), .coroutines = 1, .with_zones = false});
+  for (const StackWalk::Entry& entry : walk_.entries()) {
+    zone.anchors[zone.anchor_count++] = {entry.function, entry.position};
+  }
+  Coroutine& owner = *walk_.sections().front().coroutine;
+  if (owner.zones.size() >= kMaxOpen) {
+    ledger_.losses.note(Loss::OpenZones);
+    return ZoneToken::None;
+  }
+  try {
+    make_room(owners_);
+    owner.zones.push_back(zone);
+  } catch (const std::bad_alloc&) {
+    ledger_.losses.note(Loss::Memory);
+    return ZoneToken::None;
+  }
+  owners_.emplace(zone.token, &owner);
+
+  if (traces) {
+    tracer_.skip_to(ledger_.timeline.now());
+    tracer_.enter_zone(function, zone.token, is_recorded);
+  } else if (is_recorded && ledger_.config.mode >= Mode::Sample) {
+    const Nanoseconds now = owner.zones.back().start_ns = ledger_.timeline.now();
+    ledger_.ring.push({.timestamp_ns = now, .function = function, .kind = EventKind::ZoneEnter});
+  }
+  return zone.token;
+}
+
+void Zones::close(ZoneToken token) noexcept {
+  const auto found = owners_.find(token);
+  if (found == owners_.end()) return;
+  Coroutine& owner = *found->second;
+  const bool traces = !ledger_.timeline.halted() && ledger_.traces();
+  const Nanoseconds now = ledger_.timeline.now();
+  if (traces) tracer_.charge(now, tracer_.cost().exit);
+  while (!owner.zones.empty() && owner.zones.back().token >= token) {
+    const OpenZone& zone = owner.zones.back();
+    if (traces) tracer_.exit_zone(owner, zone.token);
+    if (zone.start_ns >= 0) {
+      ledger_.ring.push({.timestamp_ns = now,
+                         .value = now - zone.start_ns,
+                         .function = zone.function,
+                         .kind = EventKind::ZoneExit});
+    }
+    owners_.erase(zone.token);
+    owner.zones.pop_back();
+  }
+}
+
+void Zones::drop(Coroutine& coroutine) {
+  for (const OpenZone& zone : coroutine.zones) owners_.erase(zone.token);
+  coroutine.zones.clear();
+}
+
+void Zones::drop_all() {
+  for (const auto& [token, owner] : owners_) owner->zones.clear();
+  owners_.clear();
+}
+
+void Zones::forget_events() {
+  for (const auto& [token, owner] : owners_) {
+    for (OpenZone& zone : owner->zones) zone.start_ns = -1;
+  }
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,38 @@
+// Zones: frames that a program opens and closes itself. Each belongs to the coroutine that opened
+// it, so it is on no stack while that is suspended.
+#pragma once
+
+#include "absl/container/flat_hash_map.h"
+#include "profiler/core/ledger.h"
+#include "profiler/core/stack_walk.h"
+#include "profiler/core/tracer.h"
+
+namespace perilune::profiler {
+
+class Zones {
+ public:
+  // In one coroutine. Real nesting stays far below it; zones that are never closed reach it.
+  static constexpr std::size_t kMaxOpen = 256;
+
+  Zones(Ledger& ledger, Tracer& tracer, StackWalk& walk)
+      : ledger_(ledger), tracer_(tracer), walk_(walk) {}
+
+  ZoneToken open(FunctionId function) noexcept;
+  // Also closes the zones opened inside it. A token that is not open is ignored.
+  void close(ZoneToken token) noexcept;
+
+  // Drops zones without closing them.
+  void drop(Coroutine& coroutine);
+  void drop_all();
+  // The ring has been emptied, so open zones must leave no exits in it.
+  void forget_events();
+
+ private:
+  Ledger& ledger_;
+  Tracer& tracer_;
+  StackWalk& walk_;
+  absl::flat_hash_map<ZoneToken, Coroutine*> owners_;
+  std::uint64_t last_token_ = 0;
+};
+
+}  // namespace perilune::profiler
