@@ -9,8 +9,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "profiler/core/call_counter.h"
+#include "profiler/core/counter_table.h"
 #include "profiler/core/current_stack.h"
-#include "profiler/core/keyed_rows.h"
 #include "profiler/core/random.h"
 #include "profiler/core/tracer.h"
 
@@ -65,7 +65,7 @@ class Allocations {
   Ledger& ledger_;
   Tracer& tracer_;
   CurrentStack& stack_;
-  KeyedRows<SiteCounter> sites_;
+  CounterTable<SiteCounter> sites_;
   FunctionId host_;
   LiveBlocks counted_blocks_, picked_blocks_;
   Thinning events_;

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "profiler/core/call_counter.h"
-#include "profiler/core/keyed_rows.h"
+#include "profiler/core/counter_table.h"
 #include "profiler/core/ledger.h"
 
 namespace perilune::profiler {
@@ -29,7 +29,7 @@ class CallCounts {
     Key key;
   };
 
-  KeyedRows<EdgeRow> edges_;
+  CounterTable<EdgeRow> edges_;
   std::array<Relaxed<std::uint64_t>, kCountedEventKinds> events_{};
 };
 

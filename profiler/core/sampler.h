@@ -10,8 +10,8 @@
 #include <atomic>
 #include <utility>
 
+#include "profiler/core/counter_table.h"
 #include "profiler/core/current_stack.h"
-#include "profiler/core/keyed_rows.h"
 #include "profiler/core/ledger.h"
 #include "profiler/core/tracer.h"
 
@@ -65,7 +65,7 @@ class Sampler {
   Ledger& ledger_;
   Tracer& tracer_;
   CurrentStack& stack_;
-  KeyedRows<LineRow> lines_;
+  CounterTable<LineRow> lines_;
 
   std::atomic<bool> pending_ = false;
   Times first_tick_, last_tick_;  // Of those that are pending.

@@ -16,11 +16,11 @@ namespace perilune::profiler {
 
 // `Row` has a member `key`, and is constructible from one.
 template <typename Row>
-class KeyedRows {
+class CounterTable {
  public:
   using Key = decltype(Row::key);
 
-  KeyedRows(std::mutex& mutex, Losses& losses) : mutex_(mutex), losses_(losses) {}
+  CounterTable(std::mutex& mutex, Losses& losses) : mutex_(mutex), losses_(losses) {}
 
   Row& operator[](const Key& key) noexcept {
     const auto found = index_.find(key);
