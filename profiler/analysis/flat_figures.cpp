@@ -69,6 +69,13 @@ void take_sites(const Profile& profile, std::vector<FunctionRow>& rows) {
 
 }  // namespace
 
+Weights weights_of(const LineRecord& line) {
+  Weights weights;
+  weights[Weight::Time] = line.self_ns;
+  weights[Weight::Cpu] = line.cpu_self_ns;
+  return weights;
+}
+
 Weights weights_of(const AllocationSite& site) {
   Weights weights;
   weights[Weight::AllocBytes] = static_cast<std::int64_t>(site.bytes);
@@ -114,12 +121,7 @@ std::vector<LineRow> line_rows(const Profile& profile, Weight weight) {
     const std::string_view file = source_key(profile.function(where.function));
     keys.row(rows, {file, where.line}, {.where = where}).self += weights;
   };
-  for (const LineRecord& line : profile.lines) {
-    Weights weights;
-    weights[Weight::Time] = line.self_ns;
-    weights[Weight::Cpu] = line.cpu_self_ns;
-    add(line.where, weights);
-  }
+  for (const LineRecord& line : profile.lines) add(line.where, weights_of(line));
   for (const AllocationSite& site : profile.sites) add(site.where, weights_of(site));
   std::ranges::sort(rows, {}, [weight](const LineRow& row) {
     return std::tuple(-row.self[weight], -row.self[Weight::AllocBytes], row.where.function,

@@ -47,6 +47,7 @@ void sort_by_bytes(std::vector<TypeRow>& rows);
 // The tasks that had a coroutine, longest run time first.
 std::vector<Task> task_rows(const Profile& profile);
 
+Weights weights_of(const LineRecord& line);
 Weights weights_of(const AllocationSite& site);
 
 // How well a function's own `weight` is known.

@@ -1,5 +1,6 @@
 #include "profiler/export/exported_tree.h"
 
+#include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/prune.h"
 
 namespace perilune::profiler {
@@ -14,6 +15,14 @@ ExportedTree exported_tree(const Profile& profile, const ReportOptions& options,
     base = prune_tree(options.base->tree, scores, options.max_stacks).tree;
   }
   return {prune_tree(profile.tree, scores, options.max_stacks).tree, std::move(base)};
+}
+
+std::vector<Weight> exported_weights(const Profile& profile, Weight first) {
+  std::vector<Weight> weights = {first};
+  for (const Weight weight : stack_weights(profile)) {
+    if (weight != first) weights.push_back(weight);
+  }
+  return weights;
 }
 
 std::int64_t whole_count_divisor(const Profile& profile) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "profiler/core/profile.h"
 #include "profiler/report/report_options.h"
@@ -17,6 +18,9 @@ struct ExportedTree {
 // Keeps the nodes that are heaviest by any of `weights`.
 ExportedTree exported_tree(const Profile& profile, const ReportOptions& options,
                            std::span<const Weight> weights);
+
+// For a format that holds several weights: `first`, then the others that the stacks have.
+std::vector<Weight> exported_weights(const Profile& profile, Weight first);
 
 // What to divide another tool's counts by, for a format that has only whole numbers. Counts are
 // left multiplied where they are mostly below one, as rounding would then erase their stacks.

@@ -15,10 +15,17 @@ void write_capture(const Profile& profile, const ReportOptions&, Sink& sink) {
 
 // An extension comes before any that it ends with.
 constexpr auto kFormats = std::to_array<OutputFormat>({
-    {".folded", "folded stacks", write_folded, WeightUse::ByStack},
     {".plcap", "capture; loses nothing", write_capture, WeightUse::None},
+    {".folded", "folded stacks", write_folded, WeightUse::ByStack, true},
     {".txt", "text report", write_text_report, WeightUse::ByFunction},
+    {".svg", "flame graph", write_svg, WeightUse::ByStack},
+    {".pb.gz", "pprof", write_pprof, WeightUse::ByStack, true},
+    {".pprof", "pprof", write_pprof, WeightUse::ByStack, true},
+    {".speedscope.json", "speedscope", write_speedscope, WeightUse::ByStack},
+    {".trace.json", "Chrome trace, for Perfetto and DevTools", write_chrome_trace, WeightUse::None},
     {".json", "the report table", write_json_report, WeightUse::None},
+    {".callgrind", "Callgrind", write_callgrind, WeightUse::ByFunction, true},
+    {".dot", "Graphviz call graph", write_dot, WeightUse::ByFunction},
 });
 
 }  // namespace

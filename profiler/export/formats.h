@@ -18,6 +18,7 @@ struct OutputFormat {
   std::string_view description;
   WriteFormat* write;
   WeightUse weight_use;
+  bool whole_numbers = false;  // It can't hold another tool's fractional counts.
 };
 
 std::span<const OutputFormat> output_formats();
@@ -28,6 +29,12 @@ const OutputFormat* find_format(std::string_view path);
 WriteFormat write_folded;
 WriteFormat write_text_report;
 WriteFormat write_json_report;
+WriteFormat write_svg;
+WriteFormat write_pprof;
+WriteFormat write_speedscope;
+WriteFormat write_chrome_trace;
+WriteFormat write_callgrind;
+WriteFormat write_dot;
 
 // The printable label of each function.
 std::vector<std::string> printable_labels(const Profile& profile);

@@ -7,6 +7,7 @@ void write_text_report(const Profile& profile, const ReportOptions& options, Sin
   TextPage page(false);
   ReportOptions longer = options;
   longer.top = options.rows_or(30);
+  if (options.base != nullptr) print_diff_view(profile, options, page);
   print_summary_view(profile, longer, page);
   if (profile.figures.of_stacks(options.weight) != Accuracy::Absent) {
     print_tree_view(profile, options, page);

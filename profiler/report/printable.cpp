@@ -91,6 +91,11 @@ std::string printable_source(std::string_view line) {
   return printable(absl::StrReplaceAll(std::string(line), {{"\t", "    "}}));
 }
 
+std::string markup_text(const std::string& text) {
+  return absl::StrReplaceAll(text,
+                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+}
+
 std::string valid_utf8(std::string_view text) {
   if (is_plain_ascii(text)) return std::string(text);
   std::string out;

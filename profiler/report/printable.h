@@ -19,6 +19,9 @@ std::string valid_utf8(std::string_view text);
 // A line of source as printable text, with its tabs as spaces.
 std::string printable_source(std::string_view line);
 
+// Printable text, escaped for XML or HTML.
+std::string markup_text(const std::string& text);
+
 // Terminal columns that printable text takes: two for East Asian characters and emoji.
 size_t display_width(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/report/units.h"
@@ -86,9 +87,11 @@ absl::Status check_weight(const Profile& profile, Weight weight, WeightUse use) 
       "': " + explain_absence(profile, figure_behind(weight, use)));
 }
 
-void print_notes(const Profile& profile, TextPage& page) {
-  if (!profile.notes.empty()) page.blank_line();
+void print_notes(const Profile& profile, TextPage& page, NoteChoice choice) {
+  bool first = true;
   for (const Note& note : profile.notes) {
+    if (note.warning && choice == NoteChoice::Remarks) continue;
+    if (std::exchange(first, false)) page.blank_line();
     page.line((note.warning ? "warning: " : "note: ") + note.text,
               note.warning ? Tone::Warm : Tone::Faint);
   }

@@ -42,9 +42,13 @@ PrintView print_memory_view;
 PrintView print_gc_view;
 PrintView print_tasks_view;
 PrintView print_events_view;
+// Needs `options.base`.
+PrintView print_diff_view;
 
-// Warnings and remarks, which belong under any view.
-void print_notes(const Profile& profile, TextPage& page);
+enum class NoteChoice : std::uint8_t { All, Remarks };
+
+// The notes belong under any view.
+void print_notes(const Profile& profile, TextPage& page, NoteChoice choice = NoteChoice::All);
 
 // Heads a view with "TITLE by wall time (sampled)". If the profile has none of the weight, says
 // why and returns false.

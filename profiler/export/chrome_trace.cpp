@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <cmath>
+
+#include "profiler/analysis/timeline.h"
+#include "profiler/analysis/tree_builder.h"
+#include "profiler/export/exported_tree.h"
+#include "profiler/export/formats.h"
+#include "profiler/export/json_writer.h"
+#include "profiler/report/key_figures.h"
+#include "profiler/report/printable.h"
+
+namespace perilune::profiler {
+namespace {
+
+// For a profile without events: its flame graph, with time standing for width.
+Track tree_as_track(const Profile& profile, const ReportOptions& options) {
+  const Weight weight = Weight::Time;
+  const FlameTree tree = exported_tree(profile, options, {&weight, 1}).tree;
+  const std::vector<std::int64_t> totals = tree.totals(weight);
+  Track track{.kind = TrackKind::Samples};
+  Nanoseconds now = 0;
+  ChildLists(tree).walk(
+      [&](NodeId node, std::size_t depth) {
+        if (depth > 0)
+          track.spans.push_back({now, now + totals[index_of(node)], index_of(tree[node].function)});
+        return true;
+      },
+      [&](NodeId node) { now += tree[node].self[weight]; });
+  return track;
+}
+
+class TraceWriter {
+ public:
+  TraceWriter(const Profile& profile, Sink& sink) : profile_(profile), json_(sink) {
+    for (const std::string& label : printable_labels(profile)) {
+      Sink quoted;
+      JsonWriter(quoted).value(label);
+      quoted_labels_.push_back(quoted.take());
+    }
+  }
+
+  void write(const ReportOptions& options) {
+    json_.begin_object().field("displayTimeUnit", "ms").key("traceEvents").begin_array();
+    for (std::size_t i = 0; i < std::max<std::size_t>(profile_.workers.size(), 1); ++i) {
+      write_name("process_name", static_cast<WorkerId>(i), 0, profile_title(profile_));
+    }
+    const std::vector<Track> tracks = timeline_tracks(profile_);
+    for (const Track& track : tracks) write_track(track, track_name(profile_, track));
+    if (std::ranges::none_of(tracks,
+                             [](const Track& track) { return track.kind >= TrackKind::Calls; })) {
+      write_track(tree_as_track(profile_, options), "Flame graph (not in time order)");
+    }
+    write_errors();
+    for (const Frame& frame : profile_.frames.kept) {
+      write_counters(frame, frame.metrics, profile_.metrics);
+      write_counters(frame, frame.system, profile_.system_metrics);
+    }
+    json_.end_array().end_object();
+  }
+
+ private:
+  JsonWriter& begin_event(std::string_view phase, std::string_view category, WorkerId worker,
+                          std::size_t thread) {
+    const std::int64_t process =
+        profile_.workers.empty() ? 0 : profile_.workers[index_of(worker)].process_id;
+    json_.begin_object().field("ph", phase).field("cat", category);
+    return json_.field("pid", std::max<std::int64_t>(process, 1)).field("tid", thread);
+  }
+
+  // Microseconds, written from integers so that no rounding lets a span outlast its parent.
+  void write_time(std::string_view key, Nanoseconds time) {
+    // A plain count becomes a microsecond.
+    const std::int64_t scale = profile_.count_scale == 0 ? 1000 : profile_.count_scale;
+    time = std::max<Nanoseconds>(time, 0);
+    char digits[48];
+    char* end = std::to_chars(digits, digits + 24, time / scale).ptr;
+    if (time % scale != 0) {
+      char* point = end;
+      end = std::to_chars(point, std::end(digits), scale + (time % scale)).ptr;
+      *point = '.';
+    }
+    json_.key(key).raw({digits, end});
+  }
+
+  void write_name(std::string_view what, WorkerId worker, std::size_t thread,
+                  const std::string& name) {
+    begin_event("M", "__metadata", worker, thread).field("ts", 0).field("name", what);
+    json_.key("args").begin_object().field("name", printable(name)).end_object().end_object();
+  }
+
+  void write_track(const Track& track, const std::string& name) {
+    constexpr std::array<std::string_view, 6> kCategories = {"frame", "gc",   "task",
+                                                             "zone",  "call", "sample"};
+    write_name("thread_name", track.worker, ++threads_, name);
+    for (const Span& span : track.spans) {
+      begin_event("X", kCategories[index_of(track.kind)], track.worker, threads_).key("name");
+      if (track.shows_functions()) {
+        json_.raw(quoted_labels_[span.subject]);
+      } else {
+        json_.value(printable(span_name(profile_, track, span)));
+      }
+      write_time("ts", span.start_ns);
+      write_time("dur", span.end_ns - std::max<Nanoseconds>(span.start_ns, 0));
+      json_.end_object();
+    }
+  }
+
+  void write_errors() {
+    for (const Event& event : profile_.events) {
+      if (event.kind != EventKind::RuntimeError) continue;
+      begin_event("i", "error", event.worker, 0).field("name", "runtime error").field("s", "p");
+      write_time("ts", event.timestamp_ns);
+      json_.key("args").begin_object().field("line", event.value);
+      json_.key("function").raw(quoted_labels_[index_of(event.function)]).end_object().end_object();
+    }
+  }
+
+  void write_counters(const Frame& frame, const std::vector<MetricValue>& values,
+                      const std::vector<Metric>& columns) {
+    for (const MetricValue& value : values) {
+      if (!std::isfinite(value.value)) continue;
+      const Metric& metric = columns[value.column];
+      const bool shared = profile_.workers.size() > 1;
+      const std::string owner = shared ? profile_.workers[index_of(frame.worker)].name + ": " : "";
+      begin_event("C", "metric", frame.worker, 0).field("name", printable(owner + metric.name));
+      write_time("ts", frame.start_ns);
+      json_.key("args").begin_object().field("value", value.value).end_object().end_object();
+    }
+  }
+
+  const Profile& profile_;
+  JsonWriter json_;
+  std::vector<std::string> quoted_labels_;
+  std::size_t threads_ = 0;
+};
+
+}  // namespace
+
+void write_chrome_trace(const Profile& profile, const ReportOptions& options, Sink& sink) {
+  TraceWriter(profile, sink).write(options);
+  sink.write('\n');
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,73 @@
+#include "tools/perilune-report/load.h"
+
+#include <algorithm>
+
+#include "profiler/analysis/filter.h"
+#include "profiler/analysis/merge.h"
+#include "profiler/analysis/stack_patterns.h"
+#include "profiler/capture/input.h"
+#include "tools/perilune-report/messages.h"
+
+namespace perilune::profiler {
+namespace {
+
+std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+absl::Status about(const std::string& path, const absl::Status& status) {
+  return {status.code(), input_name(path) + ": " + std::string(status.message())};
+}
+
+absl::StatusOr<Input> read_with_progress(const std::string& path, const Request& request) {
+  ProgressLine line(input_name(path));
+  const auto progress = [&line](std::uint64_t done, std::uint64_t size) {
+    line.update(done, size);
+  };
+  return read_input_file(path, {.folded_weight = request.folded_weight, .progress = progress});
+}
+
+absl::StatusOr<Profile> load_one(const std::string& path, const Request& request) {
+  absl::StatusOr<Input> input = read_with_progress(path, request);
+  if (!input.ok()) return about(path, input.status());
+  for (const Note& note : input->profile.notes) {
+    if (note.warning) input->warnings.push_back(note.text);
+  }
+  for (const std::string& warning : input->warnings)
+    print_message("warning: " + input_name(path) + ": " + warning);
+  return std::move(input->profile);
+}
+
+absl::StatusOr<Profile> load_merged(std::span<const std::string> paths, const Request& request) {
+  if (paths.size() == 1) return load_one(paths.front(), request);
+  ProfileMerger merger;
+  for (const std::string& path : paths) {
+    const absl::StatusOr<Profile> profile = load_one(path, request);
+    if (!profile.ok()) return profile.status();
+    if (const absl::Status status = merger.add(*profile); !status.ok()) {
+      return about("cannot merge " + input_name(path), status);
+    }
+  }
+  return merger.result();
+}
+
+void warn_of_unmatched(const Profile& profile, const char* flag,
+                       const std::vector<std::string>& texts) {
+  for (const std::string& text : texts) {
+    const std::vector<bool> matching = functions_matching(profile, {&text, 1});
+    if (std::find(matching.begin(), matching.end(), true) != matching.end()) continue;
+    print_message(std::string("warning: no frame matches ") + flag + " '" + text + "'");
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Profile> load_profile(std::span<const std::string> paths, const Request& request) {
+  absl::StatusOr<Profile> profile = load_merged(paths, request);
+  if (!profile.ok()) return profile;
+  warn_of_unmatched(*profile, "--focus", request.filter.focus);
+  warn_of_unmatched(*profile, "--ignore", request.filter.ignore);
+  warn_of_unmatched(*profile, "--own", request.options.own);
+  apply_filter(request.filter, *profile);
+  return profile;
+}
+
+}  // namespace perilune::profiler

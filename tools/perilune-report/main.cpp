@@ -1,0 +1,120 @@
+#include <cerrno>
+#include <cstdio>
+#include <new>
+#include <system_error>
+
+#include "absl/strings/str_format.h"
+#include "profiler/analysis/diff.h"
+#include "profiler/export/exported_tree.h"
+#include "profiler/export/formats.h"
+#include "profiler/export/output.h"
+#include "profiler/report/units.h"
+#include "tools/perilune-report/command_line.h"
+#include "tools/perilune-report/load.h"
+#include "tools/perilune-report/messages.h"
+
+namespace perilune::profiler {
+namespace {
+
+absl::StatusOr<Profile> load_base(const Request& request, Profile& profile) {
+  absl::StatusOr<Profile> base = load_profile({&*request.base, 1}, request);
+  if (!base.ok()) return base;
+  absl::Status status = align_for_diff(*base, profile);
+  status.Update(check_weight(*base, request.options.weight, WeightUse::ByFunction));
+  status.Update(check_weight(profile, request.options.weight, WeightUse::ByFunction));
+  if (!status.ok()) {
+    return absl::Status(status.code(), "cannot compare with " + *request.base + ": " +
+                                           std::string(status.message()));
+  }
+  if (base->mode != profile.mode)
+    print_message("warning: the two profiles were recorded in different modes");
+  return base;
+}
+
+absl::Status print_view(const Request& request, const Profile& profile,
+                        const ReportOptions& options) {
+  TextPage page(wants_colour(stdout));
+  const View& view = *find_view(request.view.empty() ? "summary" : request.view);
+  const bool is_diff = options.base != nullptr;
+  if (is_diff) print_diff_view(profile, options, page);
+  if (!request.view.empty() || (!is_diff && request.outputs.empty())) {
+    if (absl::Status status = check_weight(profile, options.weight, view.weight_use); !status.ok())
+      return status;
+    view.print(profile, options, page);
+  }
+  if (page.text().empty()) return absl::OkStatus();
+  print_notes(profile, page, NoteChoice::Remarks);
+  if (std::fputs(page.text().c_str(), stdout) >= 0 && std::fflush(stdout) == 0)
+    return absl::OkStatus();
+  return absl::UnavailableError("cannot write to standard output: " +
+                                std::generic_category().message(errno));
+}
+
+// One output that fails does not cost the others.
+absl::Status write_outputs(const Request& request, const Profile& profile,
+                           const ReportOptions& options) {
+  absl::Status status;
+  for (const std::string& path : request.outputs) {
+    if (profile.count_scale > 1 && find_format(path)->whole_numbers) {
+      const bool rounded = whole_count_divisor(profile) > 1;
+      print_message("warning: " + path + " holds whole numbers, so the counts are " +
+                    (rounded ? "rounded" : "multiplied by " + format_count(profile.count_scale)));
+    }
+    status.Update(write_output(profile, path, options));
+  }
+  return status;
+}
+
+ExitStatus judge_growth(const Profile& profile, const ReportOptions& options,
+                        double allowed_percent) {
+  const std::int64_t before = compared_total(*options.base, options.weight);
+  const std::int64_t after = compared_total(profile, options.weight);
+  if (static_cast<double>(after - before) * 100 <= allowed_percent * static_cast<double>(before))
+    return ExitStatus::Success;
+  const Measure measure = Measure::of(profile, options.weight);
+  print_message(absl::StrFormat("%s grew from %s to %s (%s), which is more than %g%%",
+                                std::string(measure.title), measure.format(before),
+                                measure.format(after), format_growth(before, after),
+                                allowed_percent));
+  return ExitStatus::Grew;
+}
+
+absl::StatusOr<ExitStatus> run(const Request& request) {
+  for (const std::string& path : request.outputs) {
+    if (absl::Status status = check_output(path); !status.ok()) return status;
+  }
+  absl::StatusOr<Profile> profile = load_profile(request.inputs, request);
+  if (!profile.ok()) return profile.status();
+  ReportOptions options = request.options;
+  absl::StatusOr<Profile> base;
+  if (request.base) {
+    base = load_base(request, *profile);
+    if (!base.ok()) return base.status();
+    options.base = &*base;
+  }
+  absl::Status status = write_outputs(request, *profile, options);
+  status.Update(print_view(request, *profile, options));
+  if (!status.ok()) return status;
+  return request.fail_above ? judge_growth(*profile, options, *request.fail_above)
+                            : ExitStatus::Success;
+}
+
+ExitStatus run_command(int argc, const char* const* argv) {
+  const std::variant<Request, ExitStatus> parsed = parse_command_line(argc, argv);
+  if (const auto* status = std::get_if<ExitStatus>(&parsed)) return *status;
+  try {
+    const absl::StatusOr<ExitStatus> outcome = run(std::get<Request>(parsed));
+    if (outcome.ok()) return *outcome;
+    print_message(std::string(outcome.status().message()));
+  } catch (const std::bad_alloc&) {
+    print_message("out of memory");
+  }
+  return ExitStatus::BadInput;
+}
+
+}  // namespace
+}  // namespace perilune::profiler
+
+int main(int argc, char** argv) {
+  return static_cast<int>(perilune::profiler::run_command(argc, argv));
+}
