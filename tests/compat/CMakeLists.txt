@@ -14,3 +14,6 @@ foreach(check IN LISTS checks)
     $<TARGET_FILE:perilune> $<TARGET_FILE:perilune_vm>)
   set_tests_properties(compat.${check} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+add_test(NAME compat.random_programs
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random_programs/run $<TARGET_FILE:perilune>)

@@ -71,10 +71,13 @@ Generator::Place Generator::target_place(const Expression& target) {
 
 void Generator::assign(const Place& place, const Expression& value, int line) {
   const int base = code_.top();
-  switch (place.expression->kind) {
-    case ExpressionKind::Local: evaluate(value, as<VariableUse>(*place.expression).index); break;
-    case ExpressionKind::Upvalue: store(place, push_unless_local(value), line); break;
-    default: store(place, push_operand(value), line);
+  const Expression& target = *place.expression;
+  // `function f()` makes its closure on its last line, and stores it on its first.
+  const bool is_definition = value.kind == ExpressionKind::Function && value.line != line;
+  if (target.kind == ExpressionKind::Local && !is_definition) {
+    evaluate(value, as<VariableUse>(target).index);
+  } else {
+    store(place, target.is_variable() ? push_unless_local(value) : push_operand(value), line);
   }
   code_.set_top(base);
 }

@@ -1,5 +1,5 @@
--- The source of version_1.chunk, which uses every opcode of chunk format 1. Every later release must
--- load that file and give these results, so never write it again.
+-- The source of version_1.chunk, which uses every opcode of chunk format 1. Every later release
+-- must load that file and give these results, so never write it again.
 local total = 0
 local Counter = { step = 2, 10, 20, [1.5] = true, ... }
 
