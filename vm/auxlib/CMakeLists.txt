@@ -1,0 +1,5 @@
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/vm/interpreter/CMakeLists.txt)
+  return()
+endif()
+perilune_library(perilune_auxlib perilune_interpreter perilune_lua_headers)
+set_target_properties(perilune_auxlib PROPERTIES UNITY_BUILD ON)
