@@ -1,0 +1,7 @@
+if(NOT TARGET perilune_auxlib)
+  return()
+endif()
+perilune_library(perilune_stdlib perilune_auxlib ${CMAKE_DL_LIBS})
+file(GLOB pattern_sources CONFIGURE_DEPENDS pattern/*.cpp)
+target_sources(perilune_stdlib PRIVATE ${pattern_sources})
+set_target_properties(perilune_stdlib PROPERTIES UNITY_BUILD ON)

@@ -1,0 +1,166 @@
+#include "vm/stdlib/io_file.h"
+
+#include <cerrno>
+#include <utility>
+
+#include "runtime/numerals/numerals.h"
+#include "vm/auxlib/stack_access.h"
+#include "vm/stdlib/io_reading.h"
+#include "vm/stdlib/module_table.h"
+
+namespace perilune {
+namespace {
+
+// The handle is the first argument, where its closing function expects it.
+int close_stream(lua_State* L, luaL_Stream& stream) {
+  return std::exchange(stream.closef, nullptr)(L);
+}
+
+bool write_argument(lua_State* L, std::FILE* file, int argument) {
+  char digits[kMaxNumberText];
+  std::string_view text;
+  if (lua_type(L, argument) != LUA_TNUMBER) {
+    text = string_argument(L, argument);
+  } else if (lua_isinteger(L, argument) != 0) {
+    text = {digits, format_integer(integer_argument(L, argument), digits)};
+  } else {
+    // Unlike `tostring`, this doesn't mark a whole float with ".0".
+    return std::fprintf(file, LUA_NUMBER_FMT, number_argument(L, argument)) > 0;
+  }
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size();
+}
+
+// Its upvalues are these, and then the formats.
+enum LineIteratorUpvalue { kIteratedFile = 1, kClosesAtEnd, kFormatCount };
+
+int next_line(lua_State* L) {
+  auto& stream = *static_cast<luaL_Stream*>(lua_touserdata(L, lua_upvalueindex(kIteratedFile)));
+  if (stream.closef == nullptr) library_error(L, "file is already closed");
+  const auto formats = static_cast<int>(lua_tointeger(L, lua_upvalueindex(kFormatCount)));
+  lua_settop(L, 1);
+  luaL_checkstack(L, formats, "too many arguments");
+  for (int format = 1; format <= formats; ++format) {
+    lua_pushvalue(L, lua_upvalueindex(kFormatCount + format));
+  }
+  const int results = read_formats(L, stream.f, 2, formats);
+  if (lua_toboolean(L, -results) != 0) return results;
+  if (results > 1) library_error(L, "%s", lua_tostring(L, 1 - results));
+  if (lua_toboolean(L, lua_upvalueindex(kClosesAtEnd)) != 0 && stream.closef != nullptr) {
+    lua_settop(L, 0);
+    lua_pushvalue(L, lua_upvalueindex(kIteratedFile));
+    close_stream(L, stream);
+  }
+  return 0;
+}
+
+int file_flush(lua_State* L) {
+  return luaL_fileresult(L, std::fflush(open_file_argument(L, 1)) == 0, nullptr);
+}
+
+int file_lines(lua_State* L) {
+  open_file_argument(L, 1);
+  return push_line_iterator(L, AtEndOfFile::StayOpen);
+}
+
+int file_read(lua_State* L) {
+  return read_formats(L, open_file_argument(L, 1), 2, argument_count(L) - 1);
+}
+
+int file_seek(lua_State* L) {
+  static constexpr const char* kNames[] = {"set", "cur", "end", nullptr};
+  static constexpr int kOrigins[] = {SEEK_SET, SEEK_CUR, SEEK_END};
+  std::FILE* file = open_file_argument(L, 1);
+  const int origin = kOrigins[luaL_checkoption(L, 2, "cur", kNames)];
+  if (fseeko(file, integer_argument(L, 3, 0), origin) != 0) return luaL_fileresult(L, 0, nullptr);
+  return push_integer(L, ftello(file));
+}
+
+int file_setvbuf(lua_State* L) {
+  static constexpr const char* kNames[] = {"no", "full", "line", nullptr};
+  static constexpr int kModes[] = {_IONBF, _IOFBF, _IOLBF};
+  std::FILE* file = open_file_argument(L, 1);
+  const int mode = kModes[luaL_checkoption(L, 2, nullptr, kNames)];
+  const auto size = static_cast<std::size_t>(integer_argument(L, 3, BUFSIZ));
+  errno = 0;
+  return luaL_fileresult(L, std::setvbuf(file, nullptr, mode, size) == 0, nullptr);
+}
+
+int file_write(lua_State* L) {
+  std::FILE* file = open_file_argument(L, 1);
+  const int last = argument_count(L);
+  lua_pushvalue(L, 1);
+  return write_arguments(L, file, 2, last);
+}
+
+int file_release(lua_State* L) {
+  luaL_Stream& stream = stream_argument(L, 1);
+  if (stream.closef != nullptr && stream.f != nullptr) close_stream(L, stream);
+  return 0;
+}
+
+int file_tostring(lua_State* L) {
+  const luaL_Stream& stream = stream_argument(L, 1);
+  lua_pushfstring(L, stream.closef != nullptr ? "file (%p)" : "file (closed)", stream.f);
+  return 1;
+}
+
+constexpr luaL_Reg kFileMethods[] = {
+    {"close", file_close}, {"flush", file_flush},     {"lines", file_lines}, {"read", file_read},
+    {"seek", file_seek},   {"setvbuf", file_setvbuf}, {"write", file_write},
+};
+
+constexpr luaL_Reg kFileMetamethods[] = {
+    {"__gc", file_release}, {"__close", file_release}, {"__tostring", file_tostring}};
+
+}  // namespace
+
+void register_file_type(lua_State* L) {
+  luaL_newmetatable(L, LUA_FILEHANDLE);
+  set_functions(L, kFileMetamethods);
+  push_module(L, kFileMethods);
+  lua_setfield(L, -2, "__index");
+  lua_pop(L, 1);
+}
+
+luaL_Stream& push_closed_file(lua_State* L) {
+  auto& stream = *static_cast<luaL_Stream*>(lua_newuserdatauv(L, sizeof(luaL_Stream), 0));
+  stream = {};
+  luaL_setmetatable(L, LUA_FILEHANDLE);
+  return stream;
+}
+
+luaL_Stream& stream_argument(lua_State* L, int argument) {
+  return *static_cast<luaL_Stream*>(luaL_checkudata(L, argument, LUA_FILEHANDLE));
+}
+
+std::FILE* open_file_argument(lua_State* L, int argument) {
+  const luaL_Stream& stream = stream_argument(L, argument);
+  if (stream.closef == nullptr) library_error(L, "attempt to use a closed file");
+  return stream.f;
+}
+
+int file_close(lua_State* L) {
+  open_file_argument(L, 1);
+  return close_stream(L, stream_argument(L, 1));
+}
+
+int write_arguments(lua_State* L, std::FILE* file, int first, int last) {
+  for (int argument = first; argument <= last; ++argument) {
+    if (!write_argument(L, file, argument)) return luaL_fileresult(L, 0, nullptr);
+  }
+  return 1;
+}
+
+int push_line_iterator(lua_State* L, AtEndOfFile at_end) {
+  constexpr int kMostFormats = 250;  // a closure has at most 255 upvalues
+  const int formats = argument_count(L) - 1;
+  require_argument(L, formats <= kMostFormats, kMostFormats + 2, "too many arguments");
+  lua_pushvalue(L, 1);
+  push_boolean(L, at_end == AtEndOfFile::Close);
+  push_integer(L, formats);
+  lua_rotate(L, 2, kFormatCount);
+  lua_pushcclosure(L, next_line, kFormatCount + formats);
+  return 1;
+}
+
+}  // namespace perilune

@@ -1,0 +1,49 @@
+#include "vm/stdlib/pattern/character_tables.h"
+
+namespace perilune {
+namespace {
+
+using ByteTest = int (*)(int);
+
+ByteTest class_test(char letter) {
+  switch (letter) {
+    case 'a': return ::isalpha;
+    case 'c': return ::iscntrl;
+    case 'd': return ::isdigit;
+    case 'g': return ::isgraph;
+    case 'l': return ::islower;
+    case 'p': return ::ispunct;
+    case 's': return ::isspace;
+    case 'u': return ::isupper;
+    case 'w': return ::isalnum;
+    case 'x': return ::isxdigit;
+    case 'z': return [](int byte) { return byte == 0 ? 1 : 0; };  // from Lua 5.1
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+CharacterTables::CharacterTables() {
+  for (int byte = 0; byte < 256; ++byte) {
+    lower[byte] = static_cast<char>(std::tolower(byte));
+    upper[byte] = static_cast<char>(std::toupper(byte));
+  }
+}
+
+std::optional<ByteSet> CharacterTables::named_class(char letter) {
+  const bool negated = letter >= 'A' && letter <= 'Z';
+  const char name = negated ? static_cast<char>(letter - 'A' + 'a') : letter;
+  const ByteTest test = class_test(name);
+  if (test == nullptr) return std::nullopt;
+  std::optional<ByteSet>& members = classes_[name - 'a'];
+  if (!members) {
+    members.emplace();
+    for (int byte = 0; byte < 256; ++byte) {
+      if (test(byte) != 0) members->add(byte);
+    }
+  }
+  return negated ? ~*members : *members;
+}
+
+}  // namespace perilune

@@ -1,0 +1,144 @@
+#include "vm/stdlib/pattern/matcher.h"
+
+namespace perilune {
+namespace {
+
+// Steps that may backtrack nest this deep. Stock Lua has the same limit, and counts more of them.
+constexpr int kMaxBacktrackDepth = 200;
+
+}  // namespace
+
+inline const char* Matcher::take_all(const PatternStep& step, const char* at) const {
+  if (!step.set.contains('\0')) {
+    while (step.set.contains(*at)) ++at;  // the terminator stops it
+    return at;
+  }
+  if (step.takes_any) return end_;
+  if (step.landmark != ByteSet::kNoByte) return seek(at, step.landmark);
+  while (at != end_ && step.set.contains(*at)) ++at;
+  return at;
+}
+
+inline const char* Matcher::take_text(std::string_view text, const char* at) const {
+  if (end_ - at < std::ssize(text)) return nullptr;
+  for (const char expected : text) {
+    if (*at++ != expected) return nullptr;
+  }
+  return at;
+}
+
+inline const char* Matcher::take_balanced(const PatternStep& step, const char* at) const {
+  const char opener = step.text[0];
+  const char closer = step.text[1];
+  if (at == end_ || *at != opener) return nullptr;
+  for (std::size_t open = 1; ++at != end_;) {
+    if (*at == closer) {
+      if (--open == 0) return at + 1;
+    } else if (*at == opener) {
+      ++open;
+    }
+  }
+  return nullptr;
+}
+
+const char* Matcher::run_greedy(const PatternStep& step, const char* at, int depth) {
+  const char* const shortest = at + step.operand;
+  for (const char* stop = take_all(step, at); stop >= shortest; --stop) {
+    if (stop != end_ && !step.followers.contains(*stop)) continue;
+    if (const char* end = run(&step + 1, stop, depth + 1)) return end;
+  }
+  return nullptr;
+}
+
+const char* Matcher::run_lazy(const PatternStep& step, const char* at, int depth) {
+  for (;; ++at) {
+    if (step.landmark != ByteSet::kNoByte) at = seek(at, step.landmark);
+    for (; at != end_ && !step.followers.contains(*at); ++at) {
+      if (!step.takes_any && !step.set.contains(*at)) return nullptr;
+    }
+    if (const char* end = run(&step + 1, at, depth + 1)) return end;
+    if (at == end_ || !step.set.contains(*at)) return nullptr;
+  }
+}
+
+const char* Matcher::run(const PatternStep* step, const char* at, int depth) {
+  using enum PatternStep::Kind;
+  if (depth == kMaxBacktrackDepth) library_error(state_, "pattern too complex");
+  const auto next_is_in_set = [&] { return at != end_ && step->set.contains(*at); };
+  for (;; ++step) {
+    switch (step->kind) {
+      case Text:
+        if (at = take_text(step->text, at); at == nullptr) return nullptr;
+        break;
+      case One:
+        if (!next_is_in_set()) return nullptr;
+        ++at;
+        break;
+      case Optional:
+        if (!next_is_in_set()) break;
+        if (const char* end = run(step + 1, at + 1, depth + 1)) return end;
+        break;
+      case PossessiveOptional:
+        if (next_is_in_set()) ++at;
+        break;
+      case Possessive: {
+        const char* stop = take_all(*step, at);
+        if (stop - at < step->operand) return nullptr;
+        at = stop;
+        break;
+      }
+      case Greedy: return run_greedy(*step, at, depth);
+      case Lazy: return run_lazy(*step, at, depth);
+      case Open: captures_[step->operand] = {at, Capture::kUnfinished}; break;
+      case Position: captures_[step->operand] = {at, Capture::kPosition}; break;
+      case Close: captures_[step->operand].length = at - captures_[step->operand].start; break;
+      case Reference: {
+        const auto [start, length] = captures_[step->operand];
+        at = length >= 0 ? take_text({start, start + length}, at) : nullptr;
+        if (at == nullptr) return nullptr;
+        break;
+      }
+      case Balanced:
+        if (at = take_balanced(*step, at); at == nullptr) return nullptr;
+        break;
+      case Frontier:
+        if (step->set.contains(at == begin_ ? '\0' : at[-1])) return nullptr;
+        if (!step->set.contains(*at)) return nullptr;
+        break;
+      case AtEnd: return at == end_ ? at : nullptr;
+      case Accept: return at;
+      case Fault: library_error(state_, step->text.data(), int{step->operand});
+      default: __builtin_unreachable();
+    }
+  }
+}
+
+inline Matcher::Capture Matcher::checked_capture(int index) const {
+  if (index >= capture_count_) {
+    if (index != 0) library_error(state_, "invalid capture index %%%d", index + 1);
+    return {match_.data(), std::ssize(match_)};
+  }
+  if (captures_[index].length == Capture::kUnfinished) library_error(state_, "unfinished capture");
+  return captures_[index];
+}
+
+int Matcher::push_capture(int index) const {
+  const auto [start, length] = checked_capture(index);
+  if (length == Capture::kPosition) return push_integer(state_, start - begin_ + 1);
+  return push_string(state_, {start, start + length});
+}
+
+int Matcher::push_captures() const {
+  const int count = std::max(capture_count_, 1);
+  reserve_results(state_, count, "too many captures");
+  for (int index = 0; index < count; ++index) push_capture(index);
+  return count;
+}
+
+std::string_view Matcher::capture_text(int index, char* digits) const {
+  const auto [start, length] = checked_capture(index);
+  if (length == Capture::kPosition) return {digits, format_integer(start - begin_ + 1, digits)};
+  return {start, start + length};
+}
+
+}  // namespace perilune
