@@ -1,0 +1,31 @@
+// The `perilune` command: a drop-in for `lua`, with the profiler's flags.
+
+#include <cstdlib>
+
+#include "tools/perilune/chunk_runner.h"
+#include "tools/perilune/command_line.h"
+#include "tools/perilune/help.h"
+#include "tools/perilune/session.h"
+
+int main(int argc, char** argv) {
+  using namespace perilune;
+  const CommandLine command_line = parse_command_line({argv, argv + argc});
+  const char* program = command_line.program();
+  if (!command_line.error.empty()) {
+    print_error(program, command_line.error.c_str());
+    if (command_line.show_usage) print_usage(stderr, program);
+    return EXIT_FAILURE;
+  }
+  if (command_line.show_help) {
+    print_help(program);
+    return EXIT_SUCCESS;
+  }
+  lua_State* L = luaL_newstate();
+  if (L == nullptr) {
+    print_error(program, "cannot create state: not enough memory");
+    return EXIT_FAILURE;
+  }
+  const bool succeeded = run_session(L, command_line);
+  lua_close(L);
+  return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
