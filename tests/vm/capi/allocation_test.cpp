@@ -17,7 +17,9 @@ struct Ledger {
     if (header == nullptr) old_size = 0;
     if (header != nullptr && *reinterpret_cast<size_t*>(header) != old_size) ++ledger.wrong_sizes;
     if (new_size > old_size) {
-      if (ledger.requests_left == 0 || ledger.bytes + new_size - old_size > ledger.byte_limit) {
+      ledger.hesitating = ledger.hesitant && !ledger.hesitating;
+      if (ledger.hesitating || ledger.requests_left == 0 ||
+          ledger.bytes + new_size - old_size > ledger.byte_limit) {
         ++ledger.refusals;
         return nullptr;
       }
@@ -40,6 +42,8 @@ struct Ledger {
 
   size_t requests_left = SIZE_MAX;
   size_t byte_limit = SIZE_MAX;
+  bool hesitant = false;  // refuses every other request
+  bool hesitating = false;
   size_t bytes = 0;
   int refusals = 0;
   int wrong_sizes = 0;
@@ -118,6 +122,19 @@ int run_file(lua_State* L, const std::string& path) {
   });
   lua_pushlightuserdata(L, const_cast<char*>(path.c_str()));
   return lua_pcall(L, 1, 1, 0);
+}
+
+// A refusal makes the VM collect and ask again, so this collects in the middle of everything.
+TEST(AllocationFailure, OnceAtEveryRequest) {
+  for (const std::string& path : allocation_scripts()) {
+    Ledger ledger;
+    lua_State* L = lua_newstate(Ledger::allocate, &ledger);
+    ledger.hesitant = true;
+    luaL_openlibs(L);
+    run_file(L, path);
+    EXPECT_EQ(take_stack(L), "'done'") << path;
+    lua_close(L);
+  }
 }
 
 // Each script returns "done", and passes on any error that it catches by accident.
