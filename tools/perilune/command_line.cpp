@@ -11,7 +11,7 @@ using ActionKind = CommandLine::Action::Kind;
 void read_profile_flag(CommandLine& line, std::size_t& index) {
   const absl::StatusOr<std::size_t> used = line.profile_flags.take(line.words.subspan(index));
   if (!used.ok()) {
-    line.error = used.status().message();
+    line.error = std::string(used.status().message());
   } else if (*used == 0) {
     line.error = "unrecognized option '" + std::string(line.words[index]) + "'";
     line.show_usage = true;
