@@ -1,0 +1,66 @@
+local check = require "check"
+
+check.values(assert(1, 2, nil))(1, 2, nil)
+check.fails("assertion failed!", assert, false)
+check.fails("bad argument #1 to 'assert' (value expected)", assert)
+local object = {}
+check.values(pcall(assert, nil, object))(false, object)
+check.values(pcall(error))(false, nil)
+check.values(pcall(error, "plain", 0))(false, "plain")
+check.values(xpcall(error, function(e) return e + 1 end, 1))(false, 2)
+check.values(xpcall(math.max, error, 1, 5))(true, 5)
+check.fails("#2 to 'xpcall' (function expected, got no value)", xpcall, print)
+
+check.values(select(2, "a", "b", "c"))("b", "c")
+check.values(select(-1, "a", "b", "c"))("c")
+check.values(select(4, "a", "b", "c"))()
+check.values(select(math.maxinteger, "a"))()
+check.equal(select("#", nil, nil), 2)
+check.fails("index out of range", select, 0)
+check.fails("index out of range", select, -2, "a")
+
+check.equal(tonumber(" 0x10 "), 16)
+check.equal(tonumber("1e1"), 10.0)
+check.values(tonumber("1 2"))(nil)
+check.values(tonumber("1\0"))(nil)
+check.values(tonumber({}))(nil)
+check.equal(tonumber(" -zZ\n", 36), -1295)
+check.equal(tonumber("ffffffffffffffff", 16), -1)
+for _, text in ipairs { "", " ", "-", "8", "1.0", "1 1" } do
+  check.values(tonumber(text, 8))(nil)
+end
+check.fails("base out of range", tonumber, "1", 37)
+check.fails("string expected, got number", tonumber, 1, 10)
+check.fails("value expected", tonumber)
+
+check.equal(tostring(-0.0), "-0.0")
+check.equal(tostring(1e100), "1e+100")
+check.equal(tostring(nil), "nil")
+assert(tostring(setmetatable({}, { __name = "Point" })):find("^Point: 0x%x+$"))
+check.fails("'__tostring' must return a string", tostring,
+  setmetatable({}, { __tostring = function() return {} end }))
+debug.setmetatable(0, { __tostring = function() return "a number" end })
+check.equal(tostring(1) .. ("%s"):format(2.5), "a numbera number")
+debug.setmetatable(0, nil)
+
+local guarded = setmetatable({}, { __metatable = "hidden", __index = error, __len = error })
+check.equal(getmetatable(guarded), "hidden")
+check.fails("cannot change a protected metatable", setmetatable, guarded, nil)
+check.fails("nil or table expected, got no value", setmetatable, {})
+check.values(rawget(guarded, 1), rawget(guarded, nil), rawlen(guarded))(nil, nil, 0)
+check.equal(rawset(guarded, 1, "x", "ignored"), guarded)
+check.fails("table or string expected, got number", rawlen, 1)
+check.fails("index is NaN", rawset, {}, 0 / 0, 1)
+check.values(rawequal(1, 1.0), rawequal("a", "b"))(true, false)
+
+check.values(next({}))(nil)
+check.values(next({ 7 }))(1, 7)
+check.fails("invalid key to 'next'", next, {}, 1)
+check.values(pairs(object))(next, object, nil)
+check.values(pairs(setmetatable({}, { __pairs = function() return 1, 2, 3, 4 end })))(1, 2, 3)
+
+check.fails("invalid option 'sweep'", collectgarbage, "sweep")
+collectgarbage("incremental")
+check.equal(collectgarbage("generational"), "incremental")
+check.equal(collectgarbage("stop"), 0)
+check.equal(collectgarbage("isrunning"), false)

@@ -1,0 +1,8 @@
+if(NOT TARGET perilune)
+  return()
+endif()
+
+foreach(topic IN ITEMS options environment interactive interrupts)
+  add_test(NAME command.${topic}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.sh $<TARGET_FILE:perilune>)
+endforeach()
