@@ -28,6 +28,7 @@ inline constexpr int kAllocationTypeCount = static_cast<int>(AllocationType::Int
 enum class PausePhase : std::uint8_t { Sweep, Mark, Atomic, Minor, Full };
 
 struct Prototype;
+struct Thread;
 
 class HeapObserver {
  public:
@@ -37,8 +38,9 @@ class HeapObserver {
   virtual std::size_t allocated(const void* address, std::size_t size, AllocationType type) = 0;
   // Only if asked for in Heap::observe. Heap::freed_bytes has the total in any case.
   virtual void freed(const void* address, std::size_t size) = 0;
-  // Only for a prototype whose `probe_data` is set.
+  // Only for those whose `probe_data` is set.
   virtual void prototype_freed(Prototype& prototype) = 0;
+  virtual void thread_freed(Thread& thread) = 0;
 
   // Pauses don't nest, and finalizers run outside them.
   virtual void pause_began() = 0;

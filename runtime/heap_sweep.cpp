@@ -22,7 +22,10 @@ inline void release_contents(Vm& vm, Object* object) {
   } else if (object->tag == Tag::ShortString) {
     vm.strings.remove(static_cast<String*>(object));
   } else if (object->tag == Tag::Thread) {
-    static_cast<Thread*>(object)->free_storage();
+    auto& thread = *static_cast<Thread*>(object);
+    HeapObserver* observer = vm.heap.observer();
+    if (thread.probe_data != 0 && observer != nullptr) observer->thread_freed(thread);
+    thread.free_storage();
   } else if (object->tag == Tag::Prototype) {
     auto& prototype = *static_cast<Prototype*>(object);
     HeapObserver* observer = vm.heap.observer();

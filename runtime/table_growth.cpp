@@ -105,7 +105,10 @@ Value* Table::add_field(Vm& vm, String* key, KeyOrigin origin) {
   if (!may_add_shape && vm.shapes.find_child(shape, key) == nullptr) return nullptr;
   if (count == field_capacity) {
     const auto capacity = std::clamp<std::uint32_t>(count * 2, kMinCapacity, Shape::kMaxKeys);
-    fields = grow_values(vm.heap, fields, count, (flags & kOwnsFields) != 0, count, capacity);
+    // Not resized in place, because the heap's observer may look names up in this table.
+    Value* const old_fields = fields;
+    fields = grow_values(vm.heap, fields, count, false, count, capacity);
+    if ((flags & kOwnsFields) != 0) vm.heap.free_block(old_fields, count * sizeof(Value));
     field_capacity = static_cast<std::uint8_t>(capacity);
     flags |= kOwnsFields;
   }

@@ -37,6 +37,8 @@ class Allocations {
   void forget_blocks();
 
   SiteCounter& site(FunctionId function, SourceLine where, TypeId type) noexcept;
+  // The runtime is about to count a gap from its start.
+  void draw_gap();
   [[nodiscard]] std::size_t gap() const;
   std::size_t allocated(SiteCounter* site, TypeId type, const void* block,
                         std::size_t bytes) noexcept;
@@ -57,7 +59,6 @@ class Allocations {
 
   void trace(SiteCounter& site, TypeId type, const void* block, std::size_t bytes);
   void estimate(TypeId type, const void* block, std::size_t bytes);
-  void draw_gap();
   CallTree::Node& with_frame(CallTree::Node& node);
   void remember(LiveBlocks& blocks, const void* block, const Share& share);
   static void add_live(const Share& share, std::int64_t sign);

@@ -52,6 +52,7 @@ class FunctionTable {
   FunctionId define(const Function& function) noexcept;
   FunctionId define_zone(std::string_view name) noexcept;
 
+  [[nodiscard]] bool contains(const Function& function) const { return ids_.contains(&function); }
   FunctionEntry& operator[](FunctionId id) { return *by_id_[index_of(id)]; }
   [[nodiscard]] const std::deque<FunctionEntry>& entries() const { return entries_; }
   void clear_figures();

@@ -112,6 +112,7 @@ void Profiler::halt() {
 void Profiler::proceed() {
   if (state_ != State::Running || own_work_depth_ != 0) return;
   runtime_.take_heap_activity();
+  allocations_.draw_gap();
   const std::lock_guard lock(ledger_.mutex);
   ledger_.timeline.proceed();
   tracer_.skip_to(ledger_.timeline.now());
@@ -150,7 +151,10 @@ void Profiler::after_fork_in_child() {
 
 void Profiler::release_coroutine(Coroutine& coroutine) noexcept {
   zones_.drop(coroutine);
-  tasks_.release(coroutine);
+  if (coroutine.is_active) tasks_.switch_to(*coroutine.resumer);
+  // A pause's event comes after those made inside it, and has the time of its start.
+  const bool needs_clock = pause_depth_ == 0 && coroutine.trace.top != 0;
+  tasks_.release(coroutine, needs_clock ? ledger_.timeline.now() : pause_start_);
 }
 
 ZoneToken Profiler::open_zone(FunctionId zone) noexcept {

@@ -72,6 +72,7 @@ class Profiler {
 
   // Started and not stopped.
   [[nodiscard]] bool running() const { return state_ >= State::Paused; }
+  [[nodiscard]] bool paused() const { return state_ == State::Paused; }
   // Running, not paused, and not inside `OwnWork`.
   [[nodiscard]] bool collecting() const { return !ledger_.timeline.halted(); }
   [[nodiscard]] bool collecting(Mode least) const { return collecting() && config().mode >= least; }
@@ -102,6 +103,9 @@ class Profiler {
 
   FunctionId define(const Function& function) noexcept {
     return ledger_.functions.define(function);
+  }
+  [[nodiscard]] bool is_defined(const Function& function) const {
+    return ledger_.functions.contains(function);
   }
   FunctionId define_zone(std::string_view name) noexcept {
     return ledger_.functions.define_zone(name);
@@ -162,6 +166,9 @@ class Profiler {
   }
   void thunk_forced(FunctionId body) noexcept;
   void runtime_error(FunctionId function, std::uint32_t line) noexcept;
+
+  // The runtime had no memory to describe something.
+  void note_lack_of_memory() noexcept { ledger_.losses.note(Loss::Memory); }
 
   // For `pthread_atfork`. The child has no ticker until it starts a profile of its own.
   void before_fork() { ledger_.mutex.lock(); }

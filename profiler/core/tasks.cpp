@@ -77,9 +77,8 @@ Coroutine* Tasks::create(FunctionId body) noexcept {
   return coroutine;
 }
 
-void Tasks::release(Coroutine& coroutine) noexcept {
-  if (coroutine.is_active) switch_to(*coroutine.resumer);
-  end_suspended(coroutine);
+void Tasks::release(Coroutine& coroutine, Nanoseconds now) noexcept {
+  end_suspended(coroutine, now);
   const std::lock_guard lock(ledger_.mutex);
   add_figures(groups_[index_of(coroutine.task.get())], coroutine.figures);
   coroutines_.erase_and_dispose(coroutines_.iterator_to(coroutine),
@@ -98,10 +97,9 @@ void Tasks::record_switch(const Coroutine& coroutine, Nanoseconds now) {
 }
 
 // Its exits go to the ring as its own, so that every enter has its pair.
-void Tasks::end_suspended(Coroutine& coroutine) {
+void Tasks::end_suspended(Coroutine& coroutine, Nanoseconds now) {
   if (!coroutine.trace.is_current) return;
   const bool announces = Tracer::has_recorded_frames(coroutine);
-  const Nanoseconds now = announces ? ledger_.timeline.now() : 0;
   if (announces) record_switch(coroutine, now);
   tracer_.end_suspended_frames(coroutine, now);
   if (announces) record_switch(running_ != nullptr ? *running_ : main_, now);
@@ -152,15 +150,15 @@ void Tasks::attach() noexcept {
 }
 
 void Tasks::detach() noexcept {
-  if (running_ == nullptr) return;
+  const Nanoseconds now = ledger_.timeline.now();
+  tracer_.skip_to(now);
   while (running_ != nullptr) {
     if (ledger_.traces()) tracer_.end_frames();
     pop();
-    if (running_ == nullptr) break;
-    record_switch(*running_, ledger_.traces() ? tracer_.last_charge() : ledger_.timeline.now());
+    if (running_ != nullptr) record_switch(*running_, now);
   }
   if (!ledger_.traces()) return;
-  for (Coroutine& coroutine : coroutines_) end_suspended(coroutine);
+  for (Coroutine& coroutine : coroutines_) end_suspended(coroutine, now);
 }
 
 void Tasks::switch_to(Coroutine& target) noexcept {

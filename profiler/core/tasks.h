@@ -24,7 +24,7 @@ class Tasks {
   void clear();
 
   Coroutine* create(FunctionId body) noexcept;
-  void release(Coroutine& coroutine) noexcept;
+  void release(Coroutine& coroutine, Nanoseconds now) noexcept;
   void rename(Coroutine& coroutine, std::string_view name) noexcept;
 
   // Switches are followed from `attach`, which finds out what is running, until `detach`.
@@ -43,7 +43,7 @@ class Tasks {
   bool push(Coroutine& coroutine);
   void pop();
   void record_switch(const Coroutine& coroutine, Nanoseconds now);
-  void end_suspended(Coroutine& coroutine);
+  void end_suspended(Coroutine& coroutine, Nanoseconds now);
 
   Ledger& ledger_;
   Tracer& tracer_;
