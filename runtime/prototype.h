@@ -39,6 +39,7 @@ struct Prototype : Object {
   bool is_vararg;
   std::int32_t first_line;  // 0 for a main chunk
   std::int32_t last_line;
+  std::uint32_t ordinal;  // how many functions of its chunk start on the same line before it
   String* source;  // null if stripped
   String* name;    // null if anonymous
 

@@ -16,10 +16,9 @@ inline void add_relaxed(std::atomic<std::uint64_t>& counter, std::uint64_t amoun
   counter.store(counter.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
 }
 
-// The calls, or the tail calls, from one function to `callee`.
+// The calls, or the tail calls, from one function to another.
 struct CallCounter {
   std::uint64_t key = 0;  // The runtime's own name for the callee, to check a cached pointer by.
-  FunctionId callee = FunctionId::None;
   std::atomic<std::uint64_t> count = 0;
 
   void add() { add_relaxed(count, 1); }

@@ -25,8 +25,8 @@ class CallCounts {
  private:
   struct EdgeRow : CallCounter {
     using Key = std::tuple<FunctionId, FunctionId, bool>;
-    explicit EdgeRow(const Key& edge) : CallCounter{std::get<1>(edge)}, key(edge) {}
-    Key key;
+    explicit EdgeRow(const Key& edge) : key(edge) {}
+    Key key;  // Hides the runtime's key.
   };
 
   CounterTable<EdgeRow> edges_;

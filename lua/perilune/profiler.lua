@@ -1,0 +1,54 @@
+-- A `perilune.profiler` that does nothing, so that instrumented code runs on other Lua VMs, from
+-- 5.1 on. Copy it to perilune/profiler.lua on the module path. Perilune itself never loads it: the
+-- real module is in `package.preload`, which comes first.
+
+local profiler = {}
+
+local function nothing() end
+
+local function refuse()
+  return nil, "this Lua has no profiler; run it with perilune"
+end
+
+for name in ("stop pause resume reset metric metric_unit frame_mark task_name flush"):gmatch("%S+") do
+  profiler[name] = nothing
+end
+
+profiler.start = refuse
+profiler.dump = refuse
+
+function profiler.running()
+  return false
+end
+
+function profiler.report()
+  return {
+    format_version = 1, total_events = 0, dropped_events = 0,
+    functions = {}, allocations = {}, lines = {}, tasks = {}, metrics = {},
+  }
+end
+
+function profiler.flame_tree()
+  return { name = "(root)", children = {} }
+end
+
+function profiler.folded()
+  return ""
+end
+
+function profiler.events()
+  return {}
+end
+
+function profiler.last_frame()
+  return { duration_ns = 0, gc_ns = 0, alloc_bytes = 0, zones = {}, metrics = {} }
+end
+
+local inert_zone = setmetatable({}, { __close = nothing })
+
+function profiler.zone(_, body, ...)
+  if body == nil then return inert_zone end
+  return body(...)
+end
+
+return profiler

@@ -1,0 +1,144 @@
+#include "vm/introspection/call_probes.h"
+
+#include <utility>
+
+namespace perilune::introspection {
+namespace {
+
+ProbeLevel level_for(const profiler::Profiler& profiler) {
+  if (!profiler.collecting()) return ProbeLevel::Off;
+  switch (profiler.config().mode) {
+    case profiler::Mode::Trace: return ProbeLevel::Trace;
+    case profiler::Mode::Count: return ProbeLevel::Count;
+    default: return ProbeLevel::Sample;
+  }
+}
+
+}  // namespace
+
+CallProbes::CallProbes(Vm& vm, profiler::Profiler& profiler, VmStack& stack, HeapProbes& heap,
+                       std::function<void()> before_sample)
+    : vm_(vm),
+      profiler_(profiler),
+      stack_(stack),
+      heap_(heap),
+      before_sample_(std::move(before_sample)) {}
+
+void CallProbes::follow_profiler() {
+  const ProbeLevel level = level_for(profiler_);
+  position_offset_ = VmStack::position_offset(vm_.activation);
+  inside_ = vm_.activation != nullptr;
+  system_thread_ = pthread_self();
+  if (level != vm_.probe_level) vm_.set_probes(level != ProbeLevel::Off ? this : nullptr, level);
+  if (level != ProbeLevel::Off || compile_depth_ == 0) return;
+  // The end of this compilation will not be reported.
+  compile_depth_ = 1;
+  compiling(false);
+}
+
+bool CallProbes::last_ran_on_this_thread() const {
+  return pthread_equal(system_thread_, pthread_self()) != 0;
+}
+
+void CallProbes::sample(Thread& /*thread*/) {
+  before_sample_();
+  profiler_.take_sample();
+}
+
+void CallProbes::activated(const Activation& activation) {
+  if (activation.outer == nullptr) {
+    inside_ = true;
+    system_thread_ = pthread_self();
+  }
+  if (vm_.probe_level < ProbeLevel::Count) return;
+  position_offset_ = VmStack::position_offset(&activation);
+  if (!activation.resumed) return;
+  if (profiler::Coroutine* coroutine = stack_.coroutine_of(*activation.thread)) {
+    profiler_.switch_to(*coroutine);
+  }
+}
+
+void CallProbes::deactivating(const Activation& activation) {
+  if (activation.outer == nullptr) inside_ = false;
+  if (vm_.probe_level < ProbeLevel::Count) return;
+  const bool is_over = !activation.resumed || activation.thread->status != Status::Yield;
+  if (is_over && vm_.probe_level == ProbeLevel::Trace) {
+    profiler_.exit(std::max(activation.first_frame, 1U) + position_offset_);
+  }
+  position_offset_ = VmStack::position_offset(activation.outer);
+  if (!activation.resumed) return;
+  if (profiler::Coroutine* resumer = stack_.coroutine_of(activation.outer)) {
+    profiler_.switch_to(*resumer);
+  }
+  if (is_over) stack_.release_coroutine(*activation.thread);
+}
+
+void CallProbes::raised(Thread& /*thread*/) {
+  if (vm_.probe_level < ProbeLevel::Count) return;
+  const Place place = stack_.innermost_place();
+  const bool in_lua = place.where.function != profiler::FunctionId::None;
+  profiler_.runtime_error(in_lua ? place.where.function : place.function, place.where.line);
+}
+
+void CallProbes::compiling(bool active) {
+  if (active && compile_depth_++ == 0) {
+    compiler_zone_ = profiler_.open_zone(profiler::FunctionId::Compiler);
+    heap_.set_compiling(true);
+  } else if (!active && compile_depth_ > 0 && --compile_depth_ == 0) {
+    profiler_.close_zone(compiler_zone_);
+    heap_.set_compiling(false);
+  }
+}
+
+profiler::CallCounter& CallProbes::call_counter(const Frame* caller, const Value& callee,
+                                                bool tail) {
+  const std::uint64_t identity = identity_of(callee);
+  profiler::CallCounter* counter = nullptr;
+  const auto from = caller != nullptr ? stack_.function_of(*caller) : profiler::FunctionId::None;
+  if (from != profiler::FunctionId::None) [[likely]] {
+    const std::uint64_t key = (profiler::index_of(from) << 1) | (tail ? 1 : 0);
+    constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
+    RecentEdge& recent = recent_edges_[((identity + (key << 40)) * kSpread) >> 54];
+    if (recent.callee != identity || recent.caller_and_tail != key) [[unlikely]] {
+      recent = {identity, key, &find_counter(caller, callee, tail)};
+    }
+    counter = recent.counter;
+  } else {
+    counter = &find_counter(caller, callee, tail);
+  }
+  counter->key = identity;
+  return *counter;
+}
+
+[[gnu::noinline]] profiler::CallCounter& CallProbes::find_counter(const Frame* caller,
+                                                                  const Value& callee, bool tail) {
+  const profiler::FunctionId to = stack_.function_of(callee, caller);
+  if (to == profiler::FunctionId::None) return hidden_calls_;
+  auto from = caller != nullptr ? stack_.function_of(*caller) : profiler::FunctionId::None;
+  if (from == profiler::FunctionId::None) from = stack_.innermost_function();
+  return profiler_.call_counter(from, to, tail);
+}
+
+void CallProbes::closure_created(Prototype& prototype) {
+  profiler_.closure_created(stack_.function_of(prototype));
+}
+
+void CallProbes::entered(Thread& thread) {
+  const Frame& frame = *thread.frame;
+  const profiler::FunctionId function = stack_.function_of(frame);
+  if (function == profiler::FunctionId::None) return;
+  profiler_.enter(function, thread.depth() + position_offset_,
+                  (frame.flags & Frame::kTailCalled) != 0);
+}
+
+void CallProbes::leaving(Thread& thread) { profiler_.exit(thread.depth() + position_offset_); }
+
+void CallProbes::unwinding(Thread& thread, std::uint32_t depth) {
+  if (vm_.activation != nullptr && vm_.activation->thread == &thread) {
+    profiler_.exit(std::max(depth + 1, vm_.activation->first_frame) + position_offset_);
+  } else if (thread.resume_entry == nullptr) {
+    stack_.release_coroutine(thread);
+  }
+}
+
+}  // namespace perilune::introspection

@@ -1,0 +1,100 @@
+// <perilune/perilune.h>.
+#include "perilune/perilune.h"
+#include "profiler/core/flags.h"
+#include "profiler/export/output.h"
+#include "vm/introspection/state_profiler.h"
+
+namespace perilune::introspection {
+namespace {
+
+StateProfiler* existing_profiler(lua_State* L) { return StateProfiler::find(*Thread::of(L).vm); }
+
+// Null, or why `work` failed.
+template <typename Work>
+const char* failure_of(lua_State* L, Work work) {
+  try {
+    StateProfiler& state = StateProfiler::of(*Thread::of(L).vm);
+    const absl::Status status = work(state);
+    return status.ok() ? nullptr : state.lend(std::string(status.message()));
+  } catch (const std::bad_alloc&) {
+    return "not enough memory";
+  }
+}
+
+absl::Status start_with_flags(StateProfiler& state, const char* text) {
+  absl::StatusOr<profiler::Flags> flags = profiler::Flags::parse(text != nullptr ? text : "");
+  if (!flags.ok()) return flags.status();
+  flags->inherit(*profiler::Flags::parse("--profile"));
+  const absl::StatusOr<std::optional<profiler::Config>> config = flags->config();
+  if (!config.ok() || !config->has_value()) return config.status();
+  return state.start(**config, Owner::Host);
+}
+
+}  // namespace
+}  // namespace perilune::introspection
+
+using perilune::introspection::existing_profiler;
+using perilune::introspection::failure_of;
+using perilune::introspection::Owner;
+using perilune::introspection::StateProfiler;
+
+const char* perilune_start(lua_State* L, const char* flags) {
+  return failure_of(L, [&](StateProfiler& state) {
+    return perilune::introspection::start_with_flags(state, flags);
+  });
+}
+
+const char* perilune_stop(lua_State* L) {
+  return failure_of(L, [](StateProfiler& state) { return state.stop(Owner::Host); });
+}
+
+void perilune_pause(lua_State* L) {
+  if (StateProfiler* state = existing_profiler(L)) state->pause();
+}
+
+void perilune_resume(lua_State* L) {
+  if (StateProfiler* state = existing_profiler(L)) state->resume();
+}
+
+void perilune_reset(lua_State* L) {
+  if (StateProfiler* state = existing_profiler(L)) state->reset();
+}
+
+int perilune_running(lua_State* L) {
+  StateProfiler* state = existing_profiler(L);
+  return state != nullptr && state->profiler().running() && !state->profiler().paused() ? 1 : 0;
+}
+
+const char* perilune_dump(lua_State* L, const char* path) {
+  return failure_of(L,
+                    [&](StateProfiler& state) { return state.dump(path != nullptr ? path : ""); });
+}
+
+const char* perilune_report(lua_State* L, const char* extension, size_t* size) {
+  namespace profiler = perilune::profiler;
+  const char* report = nullptr;
+  failure_of(L, [&](StateProfiler& state) {
+    const std::string_view known =
+        profiler::output_extension(extension != nullptr ? extension : "");
+    if (known.empty()) return absl::OkStatus();
+    const StateProfiler::OwnWork own_work(state);
+    std::string text =
+        profiler::render_output(state.profiler().snapshot(), known, state.report_options());
+    if (size != nullptr) *size = text.size();
+    report = state.lend(std::move(text));
+    return absl::OkStatus();
+  });
+  return report;
+}
+
+perilune_zone perilune_zone_begin(lua_State* L, const char* name) {
+  StateProfiler* state = existing_profiler(L);
+  if (state == nullptr || name == nullptr) return 0;
+  return static_cast<perilune_zone>(state->open_zone(name));
+}
+
+void perilune_zone_end(lua_State* L, perilune_zone zone) {
+  if (StateProfiler* state = existing_profiler(L)) {
+    state->profiler().close_zone(static_cast<perilune::profiler::ZoneToken>(zone));
+  }
+}

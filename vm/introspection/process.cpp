@@ -1,0 +1,89 @@
+#include "vm/introspection/process.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "vm/introspection/fatal_signals.h"
+#include "vm/introspection/state_profiler.h"
+
+namespace perilune::introspection {
+
+Process& Process::instance() {
+  // Never destroyed, since other threads may still close states while the process exits.
+  static Process& process = *new Process;
+  return process;
+}
+
+Process::Process() {
+  std::atexit([] { instance().write_at_exit(); });
+  pthread_atfork([] { instance().before_fork(); }, [] { instance().after_fork_in_parent(); },
+                 [] { instance().after_fork_in_child(); });
+}
+
+std::uint64_t Process::add(StateProfiler& state) {
+  const auto held = lock();
+  states_.push_back(&state);
+  return ++last_number_;
+}
+
+void Process::remove(StateProfiler& state) {
+  const auto held = lock();
+  std::erase(states_, &state);
+}
+
+void Process::hold_until_exit(std::vector<NameHold> holds) {
+  for (NameHold& hold : holds) holds_.push_back(std::move(hold));
+}
+
+void Process::allow_signal_handling() {
+  const auto held = lock();
+  may_handle_signals_ = true;
+}
+
+void Process::guard_against_signals() {
+  if (may_handle_signals_) catch_fatal_signals([] { instance().write_before_dying(); });
+}
+
+void Process::write_at_exit() {
+  // A state that another thread may be running can only be observed.
+  std::vector<StateProfiler*> own;
+  {
+    const auto held = lock();
+    for (StateProfiler* state : states_) {
+      if (state->last_ran_on_this_thread()) {
+        own.push_back(state);
+      } else {
+        state->write_from_outside();
+      }
+    }
+  }
+  for (StateProfiler* state : own) {
+    state->finish_if_watching_heap();
+    state->finish();
+  }
+}
+
+// The lock is kept, so that the program can't exit with another status before the signal lands.
+void Process::write_before_dying() {
+  mutex_.lock();
+  for (StateProfiler* state : states_) state->write_from_outside();
+}
+
+void Process::before_fork() {
+  mutex_.lock();
+  for (StateProfiler* state : states_) state->profiler().before_fork();
+}
+
+void Process::after_fork_in_parent() {
+  for (StateProfiler* state : states_) state->profiler().after_fork_in_parent();
+  mutex_.unlock();
+}
+
+void Process::after_fork_in_child() {
+  for (StateProfiler* state : states_) state->after_fork_in_child();
+  mutex_.unlock();
+}
+
+}  // namespace perilune::introspection

@@ -1,0 +1,250 @@
+#include "vm/introspection/state_profiler.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <utility>
+
+#include "profiler/export/output.h"
+#include "vm/introspection/probe_calibration.h"
+#include "vm/introspection/process.h"
+
+namespace perilune::introspection {
+namespace {
+
+void complain(std::string_view problem) {
+  std::fprintf(stderr, "perilune: %.*s\n", static_cast<int>(problem.size()), problem.data());
+}
+
+// For work that nobody is left to hear the result of.
+template <typename Work>
+void complain_if_fails(Work work) noexcept {
+  try {
+    if (const absl::Status status = work(); !status.ok()) {
+      complain(std::string(status.message()));
+    }
+  } catch (const std::bad_alloc&) {
+    complain("not enough memory for the profile");
+  }
+}
+
+absl::Status check_formats(const profiler::Config& config) {
+  for (const std::string& path : config.out) {
+    if (profiler::output_extension(path) != ".folded" && profiler::output_extension(path) != ".svg")
+      continue;
+    if (absl::Status status = check_weight(config, config.weight); !status.ok()) return status;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+StateProfiler::StateProfiler(Vm& vm, const std::string& program, const profiler::Clock* clock)
+    : vm_(vm),
+      profiler_(*this, {.program = program,
+                        .allocation_types = allocation_type_names(),
+                        .gc_phases = pause_phase_names(),
+                        .clock = clock}) {}
+
+StateProfiler& StateProfiler::of(Vm& vm) {
+  StateProfiler* existing = find(vm);
+  return existing != nullptr ? *existing : attach(vm, program_invocation_short_name, nullptr);
+}
+
+StateProfiler& StateProfiler::attach(Vm& vm, const std::string& program,
+                                     const profiler::Clock* clock) {
+  std::unique_ptr<StateProfiler> self(new StateProfiler(vm, program, clock));
+  self->number_ = Process::instance().add(*self);
+  vm.profiler = {.close = detach, .data = self.get()};
+  self->follow_profiler();
+  return *self.release();
+}
+
+StateProfiler& StateProfiler::attach_for_calibration(Vm& vm) {
+  auto* self = new StateProfiler(vm, "", nullptr);
+  self->is_calibrating_ = true;
+  vm.profiler = {.close = detach, .data = self};
+  return *self;
+}
+
+void StateProfiler::detach(Vm& vm, void* self) {
+  const std::unique_ptr<StateProfiler> owned(static_cast<StateProfiler*>(self));
+  owned->finish();
+  Process::instance().remove(*owned);
+  vm.set_probes(nullptr, ProbeLevel::Off);
+  vm.heap.observe(nullptr, 0, false);
+  vm.profiler = {};
+}
+
+void StateProfiler::follow_profiler() {
+  calls_.follow_profiler();
+  heap_.follow_profiler();
+}
+
+StateProfiler::OwnWork::OwnWork(StateProfiler& owner) : owner_(owner) {
+  owner.restart_if_forked();
+  owner.profiler_.begin_own_work();
+  owner.follow_profiler();
+}
+
+StateProfiler::OwnWork::~OwnWork() {
+  owner_.profiler_.end_own_work();
+  owner_.follow_profiler();
+}
+
+absl::Status StateProfiler::start(const profiler::Config& config, Owner owner) {
+  const OwnWork own_work(*this);
+  if (!profiler_.running()) return begin(config, owner, false);
+  return absl::FailedPreconditionError(owner_ > owner
+                                           ? "a profile that was started from outside is running"
+                                           : "a profile is already running");
+}
+
+absl::Status StateProfiler::begin(const profiler::Config& config, Owner owner,
+                                  bool in_forked_child) {
+  absl::Status status = config.validate();
+  status.Update(check_formats(config));
+  if (!status.ok()) return status;
+  absl::StatusOr<OutputFiles> files = OutputFiles::claim(config.out, number_, in_forked_child);
+  if (!files.ok()) return files.status();
+  Delivery delivery{*std::move(files), config,
+                    owner == Owner::Operator && config.out.empty() && config.record.empty(),
+                    owner == Owner::Operator};
+  // A forked child must find the same files, whatever its working directory is by then.
+  for (std::string& path : delivery.config.out) path = absolute_path(path);
+  if (status = profiler_.start(config); !status.ok()) return status;
+  owner_ = owner;
+  if (config.out.empty() && !delivery.prints_summary) return absl::OkStatus();
+
+  Process& process = Process::instance();
+  const auto lock = process.lock();
+  // A later state of this process must not replace what this one wrote.
+  if (owner == Owner::Operator) process.hold_until_exit(std::move(delivery.files.holds));
+  delivery_.emplace(std::move(delivery));
+  process.guard_against_signals();
+  return absl::OkStatus();
+}
+
+absl::Status StateProfiler::stop(Owner asker) {
+  const OwnWork own_work(*this);
+  if (asker < owner_) {
+    profiler_.resume();
+    return absl::OkStatus();
+  }
+  profiler_.stop();
+  const auto lock = Process::instance().lock();
+  if (!delivery_) return absl::OkStatus();
+  const Delivery delivery = *std::move(delivery_);
+  delivery_.reset();
+  return deliver(delivery, profiler_.snapshot({.with_events = !delivery.prints_summary}));
+}
+
+absl::Status StateProfiler::deliver(const Delivery& delivery, const profiler::Profile& profile) {
+  const profiler::Config& config = delivery.config;
+  absl::Status status;
+  for (const std::string& path : delivery.files.paths) {
+    status.Update(profiler::write_output(
+        profile, path, {.weight = config.weight, .max_stacks = config.max_stacks}));
+  }
+  if (delivery.prints_summary) {
+    profiler::print_summary(profile, config.weight);
+    return status;
+  }
+  for (const profiler::Note& note : profile.notes) {
+    if (delivery.prints_notes) complain((note.warning ? "warning: " : "note: ") + note.text);
+  }
+  // The run is over, and this is all that can still be saved of it.
+  if (!status.ok() && delivery.prints_notes) profiler::print_summary(profile, config.weight);
+  return status;
+}
+
+void StateProfiler::pause() {
+  const OwnWork own_work(*this);
+  profiler_.pause();
+}
+
+void StateProfiler::resume() {
+  const OwnWork own_work(*this);
+  profiler_.resume();
+}
+
+void StateProfiler::reset() {
+  const OwnWork own_work(*this);
+  profiler_.reset();
+}
+
+absl::Status StateProfiler::dump(const std::string& path) {
+  const OwnWork own_work(*this);
+  return profiler::write_output(profiler_.snapshot(), path, report_options());
+}
+
+profiler::ZoneToken StateProfiler::open_zone(std::string_view name) {
+  restart_if_forked();
+  if (!profiler_.running()) return profiler::ZoneToken::None;
+  return profiler_.open_zone(profiler_.define_zone(name));
+}
+
+void StateProfiler::finish() noexcept {
+  // A child that has run no Lua has nothing of its own to write.
+  if (forked_ || !profiler_.running()) return;
+  // The summary follows what the program printed.
+  if (owner_ == Owner::Operator) std::fflush(stdout);
+  complain_if_fails([&] { return stop(Owner::Operator); });
+}
+
+void StateProfiler::finish_if_watching_heap() noexcept {
+  if (forked_ || !profiler_.running() || !profiler_.config().live_heap) return;
+  if (vm_.collector.holds == 0) {
+    const OwnWork own_work(*this);
+    // The variables of a main chunk that has returned still lie above the top of the stack. What
+    // they hold was alive to the end of the program, and is what a hunt for a leak wants to see.
+    Thread& main = *vm_.main_thread;
+    const std::uint32_t top = main.index_of(main.top);
+    if (main.depth() == 0) main.top = std::max(main.top, main.stack_limit);
+    vm_.collector.collect_all();
+    main.top = main.stack + top;
+  }
+  finish();
+}
+
+void StateProfiler::write_from_outside() noexcept {
+  if (forked_ || !delivery_) return;
+  complain_if_fails([&] { return deliver(*delivery_, profiler_.observe().profile); });
+  delivery_.reset();
+}
+
+void StateProfiler::after_fork_in_child() {
+  profiler_.after_fork_in_child();
+  if (!profiler_.running()) return;
+  // Most children run another program at once, so nothing is started until this one runs Lua.
+  forked_ = true;
+  vm_.request_sample();
+}
+
+void StateProfiler::restart_if_forked() noexcept {
+  if (!forked_) [[likely]]
+    return;
+  forked_ = false;
+  const int saved_errno = errno;
+  complain_if_fails([&] {
+    const bool was_paused = profiler_.paused();
+    const OwnWork own_work(*this);
+    profiler::Config config = profiler_.config();
+    profiler_.stop();
+    {
+      const auto lock = Process::instance().lock();
+      if (delivery_) config = delivery_->config;
+      delivery_.reset();
+    }
+    absl::Status status = begin(config, owner_, true);
+    if (was_paused) profiler_.pause();
+    return status;
+  });
+  errno = saved_errno;
+}
+
+std::optional<profiler::ProbeCost> StateProfiler::measure_probe_cost() {
+  return is_calibrating_ ? profiler::ProbeCost{} : calibrated_probe_cost();
+}
+
+}  // namespace perilune::introspection
