@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/analysis/tree_builder.h"
 
@@ -85,20 +84,14 @@ struct Landmarks {
   NodeId notable{};  // The innermost one.
 };
 
-std::vector<Landmarks> find_landmarks(const Profile& profile, Weight weight,
-                                      std::span<const std::string> own_texts) {
-  std::vector<bool> own = functions_matching(profile, own_texts);
-  if (own_texts.empty()) {
-    std::transform(profile.functions.begin(), profile.functions.end(), own.begin(),
-                   is_own_by_default);
-  }
-  const std::vector<FunctionRow> rows = figures_by_function(profile);
-  const double notable = kNotableShare * static_cast<double>(total_weight(profile, weight));
-
-  std::vector<Landmarks> result(profile.tree.nodes.size());
+std::vector<Landmarks> find_landmarks(const FlameTree& tree, std::span<const FunctionRow> rows,
+                                      const std::vector<bool>& own, Weight weight) {
+  const double notable =
+      kNotableShare * static_cast<double>(rows[index_of(FunctionId::Root)].total[weight]);
+  std::vector<Landmarks> result(tree.nodes.size());
   for (std::size_t i = 1; i < result.size(); ++i) {
     const auto id = static_cast<NodeId>(i);
-    const TreeNode& node = profile.tree[id];
+    const TreeNode& node = tree[id];
     Landmarks& marks = result[i] = result[index_of(node.parent)];
     if (node.parent == NodeId::Root) marks.origin = id;
     if (node.parent == marks.last_own) marks.after_own = id;
@@ -131,9 +124,7 @@ void condense(const FlameTree& tree, const std::vector<Landmarks>& landmarks, st
 
 }  // namespace
 
-std::vector<StackPattern> common_suffixes(const Profile& profile, Weight weight,
-                                          std::size_t limit) {
-  const FlameTree& tree = profile.tree;
+std::vector<StackPattern> common_suffixes(const FlameTree& tree, Weight weight, std::size_t limit) {
   PatternCounter counter(tree);
   for (std::size_t i = 1; i < tree.nodes.size(); ++i) {
     if (tree.nodes[i].self[weight] == 0) continue;
@@ -148,10 +139,10 @@ std::vector<StackPattern> common_suffixes(const Profile& profile, Weight weight,
   return counter.heaviest(limit);
 }
 
-std::vector<StackPattern> hot_paths(const Profile& profile, Weight weight,
-                                    std::span<const std::string> own, std::size_t limit) {
-  const FlameTree& tree = profile.tree;
-  const std::vector<Landmarks> landmarks = find_landmarks(profile, weight, own);
+std::vector<StackPattern> hot_paths(const FlameTree& tree, std::span<const FunctionRow> rows,
+                                    const std::vector<bool>& own, Weight weight,
+                                    std::size_t limit) {
+  const std::vector<Landmarks> landmarks = find_landmarks(tree, rows, own, weight);
   PatternCounter counter(tree);
   std::vector<NodeId> nodes;
   for (std::size_t i = 1; i < tree.nodes.size(); ++i) {
@@ -160,6 +151,13 @@ std::vector<StackPattern> hot_paths(const Profile& profile, Weight weight,
     counter.add(nodes, tree.nodes[i].self[weight]);
   }
   return counter.heaviest(limit);
+}
+
+std::vector<bool> own_functions(const Profile& profile, std::span<const std::string> texts) {
+  if (!texts.empty()) return functions_matching(profile, texts);
+  std::vector<bool> own;
+  for (const Function& function : profile.functions) own.push_back(is_own_by_default(function));
+  return own;
 }
 
 std::vector<bool> functions_matching(const Profile& profile, std::span<const std::string> texts) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/core/profile.h"
+#include "profiler/analysis/flat_figures.h"
 
 namespace perilune::profiler {
 
@@ -26,13 +26,17 @@ inline constexpr std::size_t kDefaultSuffixes = 20;
 inline constexpr std::size_t kDefaultHotPaths = 25;
 
 // Stacks merged by their last six frames. The `limit` heaviest, heaviest first.
-std::vector<StackPattern> common_suffixes(const Profile& profile, Weight weight, std::size_t limit);
+std::vector<StackPattern> common_suffixes(const FlameTree& tree, Weight weight, std::size_t limit);
 
 // Each stack condensed to its origin, its first and last own frame, the frame after that, and the
-// three innermost other functions that each hold 2% of the profile. A frame is the user's own if
-// its label contains one of `own`; with none, if it is script from outside the system's folders.
-std::vector<StackPattern> hot_paths(const Profile& profile, Weight weight,
-                                    std::span<const std::string> own, std::size_t limit);
+// three innermost other functions that each hold 2% of the profile. `rows` and `own` are by
+// function.
+std::vector<StackPattern> hot_paths(const FlameTree& tree, std::span<const FunctionRow> rows,
+                                    const std::vector<bool>& own, Weight weight, std::size_t limit);
+
+// For each function, whether it is the user's own: its label contains one of `texts` or, with
+// none, it is script from outside the system's folders.
+std::vector<bool> own_functions(const Profile& profile, std::span<const std::string> texts);
 
 // For each function, whether its label contains one of `texts`. The root never does.
 std::vector<bool> functions_matching(const Profile& profile, std::span<const std::string> texts);

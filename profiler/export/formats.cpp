@@ -18,6 +18,7 @@ constexpr auto kFormats = std::to_array<OutputFormat>({
     {".plcap", "capture; loses nothing", write_capture, WeightUse::None},
     {".folded", "folded stacks", write_folded, WeightUse::ByStack, true},
     {".txt", "text report", write_text_report, WeightUse::ByFunction},
+    {".html", "interactive report", write_html, WeightUse::ByFunction},
     {".svg", "flame graph", write_svg, WeightUse::ByStack},
     {".pb.gz", "pprof", write_pprof, WeightUse::ByStack, true},
     {".pprof", "pprof", write_pprof, WeightUse::ByStack, true},

@@ -29,6 +29,7 @@ const OutputFormat* find_format(std::string_view path);
 WriteFormat write_folded;
 WriteFormat write_text_report;
 WriteFormat write_json_report;
+WriteFormat write_html;
 WriteFormat write_svg;
 WriteFormat write_pprof;
 WriteFormat write_speedscope;

@@ -62,7 +62,7 @@ void print_top_view(const Profile& profile, const ReportOptions& options, TextPa
                           measure.format(total), format_percent(total, whole),
                           count_or_blank(row.self[Weight::Calls]),
                           allocated > 0 ? format_bytes(allocated) : "",
-                          profile.function(row.function).label()});
+                          function_cell(profile, row.function)});
   }
   page.table(table);
   page.rows_left_out(table.rows.size(), rows.size());

@@ -55,11 +55,14 @@ void print_line_table(const Profile& profile, Weight weight, std::size_t limit, 
   LineQuoter quoter(profile);
   for (const LineRow& row : std::span(rows).first(std::min(limit, rows.size()))) {
     const std::int64_t allocated = row.self[Weight::AllocBytes];
-    table.rows.push_back(
-        {measure.format(row.self[weight]), percent_cell(row.self[weight], whole),
-         allocated > 0 ? format_bytes(allocated) : "", format_count(row.self[count]),
-         profile.function(row.where.function).source + ":" + std::to_string(row.where.line),
-         quoter.quote(row.where)});
+    Cell place(profile.function(row.where.function).source + ":" + std::to_string(row.where.line));
+    place.subject = row.where;
+    table.rows.push_back({measure.format(row.self[weight]),
+                          percent_cell(row.self[weight], whole),
+                          allocated > 0 ? format_bytes(allocated) : "",
+                          format_count(row.self[count]),
+                          place,
+                          {quoter.quote(row.where), Tone::Code}});
   }
   page.table(table);
   page.rows_left_out(table.rows.size(), rows.size());

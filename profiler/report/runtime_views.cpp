@@ -40,7 +40,7 @@ void print_pause_causes(const Profile& profile, std::size_t limit, TextPage& pag
   for (const GraphEdge& edge : std::span(causes).first(std::min(limit, causes.size()))) {
     const Nanoseconds time = edge.total[Weight::Time];
     table.rows.push_back(
-        {format_duration(time), percent_cell(time, whole), profile.function(edge.caller).label()});
+        {format_duration(time), percent_cell(time, whole), function_cell(profile, edge.caller)});
   }
   page.table(table);
   page.rows_left_out(table.rows.size(), causes.size());
@@ -58,7 +58,7 @@ void print_longest_pauses(const Profile& profile, std::size_t limit, TextPage& p
     table.rows.push_back(
         {format_duration(pause.duration_ns), format_timestamp(pause.start_ns),
          name_at(profile.gc_phases, pause.phase),
-         cause == NodeId::Root ? "" : profile.function(profile.tree[cause].function).label()});
+         cause == NodeId::Root ? Cell() : function_cell(profile, profile.tree[cause].function)});
   }
   page.table(table);
 }

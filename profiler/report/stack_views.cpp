@@ -140,15 +140,18 @@ void print_tree_view(const Profile& profile, const ReportOptions& options, TextP
 void print_hot_paths_view(const Profile& profile, const ReportOptions& options, TextPage& page) {
   const Weight weight = options.weight;
   if (!begin_weighted_view("Hot paths", profile, weight, WeightUse::ByStack, page)) return;
-  print_patterns(profile, weight,
-                 hot_paths(profile, weight, options.own, options.rows_or(kDefaultHotPaths)), page);
+  print_patterns(
+      profile, weight,
+      hot_paths(profile.tree, figures_by_function(profile), own_functions(profile, options.own),
+                weight, options.rows_or(kDefaultHotPaths)),
+      page);
 }
 
 void print_suffixes_view(const Profile& profile, const ReportOptions& options, TextPage& page) {
   const Weight weight = options.weight;
   if (!begin_weighted_view("Stack suffixes", profile, weight, WeightUse::ByStack, page)) return;
   print_patterns(profile, weight,
-                 common_suffixes(profile, weight, options.rows_or(kDefaultSuffixes)), page);
+                 common_suffixes(profile.tree, weight, options.rows_or(kDefaultSuffixes)), page);
 }
 
 }  // namespace perilune::profiler

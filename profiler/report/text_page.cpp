@@ -15,51 +15,23 @@ namespace {
 // One long name must not push the columns after it off the screen for every row.
 constexpr std::size_t kWidestPaddedColumn = 64;
 
-std::vector<std::vector<Cell>> shown_cells(const TextTable& table) {
+void append_cell(const Cell& cell, bool colour, std::string& out) {
+  constexpr std::array<std::string_view, 7> kCodes = {"",         "\x1b[1m",  "\x1b[2m", "\x1b[31m",
+                                                      "\x1b[33m", "\x1b[32m", ""};
+  const std::string_view code = colour && !cell.text.empty() ? kCodes[index_of(cell.tone)] : "";
+  out.append(code).append(cell.text).append(code.empty() ? "" : "\x1b[0m");
+}
+
+void append_table(const TextTable& table, bool colour, std::string& out) {
   std::vector<std::vector<Cell>> rows;
   if (std::ranges::any_of(table.columns, [](auto& column) { return !column.title.empty(); })) {
     rows.emplace_back();
     for (const TextColumn& column : table.columns) rows[0].emplace_back(column.title, Tone::Faint);
   }
   rows.insert(rows.end(), table.rows.begin(), table.rows.end());
-  for (std::vector<Cell>& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      row[i].text = table.columns[i].shown ? printable(row[i].text) : std::string();
-    }
-    while (!row.empty() && row.back().text.empty()) row.pop_back();
-  }
-  return rows;
-}
-
-}  // namespace
-
-Cell percent_cell(std::int64_t part, std::int64_t whole) {
-  const double share = share_of(part, whole);
-  Tone tone = Tone::Plain;
-  if (share >= 0.05) tone = share >= 0.2 ? Tone::Hot : Tone::Warm;
-  return {format_percent(part, whole), tone};
-}
-
-void TextPage::heading(std::string_view title, std::string_view remark) {
-  blank_line();
-  append(printable(title), Tone::Strong);
-  if (!remark.empty()) append(" (" + printable(remark) + ")", Tone::Faint);
-  text_ += '\n';
-}
-
-void TextPage::line(std::string_view text, Tone tone) {
-  append(printable(text), tone);
-  text_ += '\n';
-}
-
-void TextPage::blank_line() {
-  if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
-}
-
-void TextPage::table(const TextTable& table) {
-  const std::vector<std::vector<Cell>> rows = shown_cells(table);
   std::vector<std::size_t> widths(table.columns.size());
-  for (const std::vector<Cell>& row : rows) {
+  for (std::vector<Cell>& row : rows) {
+    while (!row.empty() && row.back().text.empty()) row.pop_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::clamp(display_width(row[i].text), widths[i], kWidestPaddedColumn);
     }
@@ -69,11 +41,52 @@ void TextPage::table(const TextTable& table) {
       if (widths[i] == 0) continue;
       const std::size_t padding = widths[i] - std::min(widths[i], display_width(row[i].text));
       const bool left = table.columns[i].align == TextColumn::Align::Left;
-      text_.append(left ? 2 : 2 + padding, ' ');
-      append(row[i].text, row[i].tone);
-      if (left && i + 1 < row.size()) text_.append(padding, ' ');
+      out.append(left ? 2 : 2 + padding, ' ');
+      append_cell(row[i], colour, out);
+      if (left && i + 1 < row.size()) out.append(padding, ' ');
     }
-    text_ += '\n';
+    out += '\n';
+  }
+}
+
+}  // namespace
+
+Cell percent_cell(std::int64_t part, std::int64_t whole) {
+  Cell cell(format_percent(part, whole));
+  cell.share = share_of(part, whole);
+  if (*cell.share >= 0.05) cell.tone = *cell.share >= 0.2 ? Tone::Hot : Tone::Warm;
+  return cell;
+}
+
+Cell function_cell(const Profile& profile, FunctionId function) {
+  Cell cell(profile.function(function).label());
+  cell.subject.function = function;
+  return cell;
+}
+
+void TextPage::heading(std::string_view title, std::string_view remark) {
+  blank_line();
+  blocks_.push_back({.title = printable(title), .line = printable(remark)});
+}
+
+void TextPage::line(std::string_view text, Tone tone) {
+  blocks_.push_back({.line = {printable(text), tone}});
+}
+
+void TextPage::blank_line() {
+  if (!blocks_.empty() && !blocks_.back().is_blank()) blocks_.emplace_back();
+}
+
+void TextPage::table(const TextTable& table) {
+  TextTable& shown = blocks_.emplace_back().table;
+  shown.rows.resize(table.rows.size());
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    if (!table.columns[i].shown) continue;
+    shown.columns.push_back({printable(table.columns[i].title), table.columns[i].align});
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+      if (i >= table.rows[row].size()) continue;
+      shown.rows[row].emplace_back(table.rows[row][i]).text = printable(table.rows[row][i].text);
+    }
   }
 }
 
@@ -82,13 +95,20 @@ void TextPage::rows_left_out(std::size_t shown, std::size_t all) {
   line("  … and " + format_count(static_cast<std::int64_t>(all - shown)) + " more", Tone::Faint);
 }
 
-void TextPage::append(std::string_view text, Tone tone) {
-  constexpr std::array<std::string_view, 6> kCodes = {"",         "\x1b[1m",  "\x1b[2m",
-                                                      "\x1b[31m", "\x1b[33m", "\x1b[32m"};
-  const bool coloured = colour_ && tone != Tone::Plain && !text.empty();
-  if (coloured) text_ += kCodes[index_of(tone)];
-  text_ += text;
-  if (coloured) text_ += "\x1b[0m";
+std::string TextPage::text() const {
+  std::string out;
+  for (const PageBlock& block : blocks_) {
+    if (!block.table.columns.empty()) {
+      append_table(block.table, colour_, out);
+      continue;
+    }
+    const bool is_remark = !block.title.empty() && !block.line.text.empty();
+    append_cell({block.title, Tone::Strong}, colour_, out);
+    append_cell(is_remark ? Cell(" (" + block.line.text + ")", Tone::Faint) : block.line, colour_,
+                out);
+    out += '\n';
+  }
+  return out;
 }
 
 bool wants_colour(std::FILE* stream) {

@@ -1,4 +1,5 @@
 // Lays out the text of a view: headings, remarks and aligned tables, in colour or plain.
+// The HTML report shows the same blocks as its own tables.
 //
 // Everything given to a page is made printable here, so no view can let a name reach the terminal
 // raw.
@@ -6,13 +7,16 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "profiler/core/profile.h"
+
 namespace perilune::profiler {
 
-enum class Tone : std::uint8_t { Plain, Strong, Faint, Hot, Warm, Good };
+enum class Tone : std::uint8_t { Plain, Strong, Faint, Hot, Warm, Good, Code };
 
 struct Cell {
   Cell(std::string content = {}, Tone shade = Tone::Plain)
@@ -21,6 +25,9 @@ struct Cell {
 
   std::string text;
   Tone tone = Tone::Plain;
+  // The HTML report draws a share as a bar, and links to a function or, given one, to its line.
+  std::optional<double> share{};
+  SourceLine subject{};
 };
 
 struct TextColumn {
@@ -39,6 +46,19 @@ struct TextTable {
 // A percentage that stands out the more, the larger it is.
 Cell percent_cell(std::int64_t part, std::int64_t whole);
 
+Cell function_cell(const Profile& profile, FunctionId function);
+
+// A heading, a table or a line of text. With none of them, it is a blank line.
+struct PageBlock {
+  std::string title{};
+  Cell line{};  // Or a heading's remark.
+  TextTable table{};
+
+  [[nodiscard]] bool is_blank() const {
+    return title.empty() && line.text.empty() && table.columns.empty();
+  }
+};
+
 class TextPage {
  public:
   explicit TextPage(bool colour) : colour_(colour) {}
@@ -51,13 +71,12 @@ class TextPage {
   // Says how many rows a table left out, if any.
   void rows_left_out(std::size_t shown, std::size_t all);
 
-  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::vector<PageBlock>& blocks() const { return blocks_; }
+  [[nodiscard]] std::string text() const;
 
  private:
-  void append(std::string_view text, Tone tone);
-
   bool colour_;
-  std::string text_;
+  std::vector<PageBlock> blocks_;
 };
 
 // True for a terminal, unless NO_COLOR is set or TERM is "dumb".

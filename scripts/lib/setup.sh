@@ -47,6 +47,14 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# The JavaScript linters, and the browser driver and readers that tests use. Building needs none.
+install_node_modules() {
+  command -v npm >/dev/null || install_packages node
+  [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] && return
+  step "Installing the packages in package-lock.json"
+  (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null)
+}
+
 # configure FOLDER CMAKE_OPTION...: a folder that was configured by hand keeps its generator.
 configure() {
   local folder=$1 generator=()

@@ -42,7 +42,7 @@ absl::Status print_view(const Request& request, const Profile& profile,
       return status;
     view.print(profile, options, page);
   }
-  if (page.text().empty()) return absl::OkStatus();
+  if (page.blocks().empty()) return absl::OkStatus();
   print_notes(profile, page, NoteChoice::Remarks);
   if (std::fputs(page.text().c_str(), stdout) >= 0 && std::fflush(stdout) == 0)
     return absl::OkStatus();

@@ -1,0 +1,16 @@
+// The JSON that the HTML report draws from. profiler/web/modules/report_types.js describes it.
+#pragma once
+
+#include "profiler/core/profile.h"
+#include "profiler/export/json_writer.h"
+#include "profiler/report/report_options.h"
+
+namespace perilune::profiler {
+
+void write_page_data(const Profile& profile, const ReportOptions& options, JsonWriter& json);
+
+// The values of the fields "sections" and "timeline".
+void write_page_sections(const Profile& profile, const ReportOptions& options, JsonWriter& json);
+void write_page_timeline(const Profile& profile, JsonWriter& json);
+
+}  // namespace perilune::profiler

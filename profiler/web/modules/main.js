@@ -1,0 +1,3 @@
+import { showReport } from "./report_page.js";
+
+showReport(JSON.parse(document.getElementById("report-data")?.textContent ?? ""));

@@ -1,0 +1,129 @@
+// Source text, with each line's figures beside it.
+
+import { button, card, element, fill, muted, table, tableRow } from "./dom.js";
+import { capitalized, formatAmount, formatShare } from "./units.js";
+
+/** @import { SourceFile } from "./report_types.js" */
+/** @import { Session, View } from "./session.js" */
+
+// A longer file shows only the neighbourhood of its measured lines.
+const LONGEST_WHOLE_FILE = 3000;
+const CONTEXT_LINES = 6;
+
+/**
+ * @param {SourceFile} file
+ * @param {number} wanted A line that must be among them.
+ */
+function linesToShow({ text, measured }, wanted) {
+  const lines = new Set(text.length <= LONGEST_WHOLE_FILE ? text.map((_, i) => i + 1) : []);
+  for (const line of [wanted, ...measured.map((entry) => entry.line)]) {
+    if (line > 0) lines.add(line);
+    const last = Math.min(line + CONTEXT_LINES, text.length);
+    for (let near = Math.max(line - CONTEXT_LINES, 1); near <= last; near++) lines.add(near);
+  }
+  return [...lines].sort((a, b) => a - b);
+}
+
+/**
+ * @param {Session} session
+ * @param {SourceFile} file
+ * @param {number} wanted
+ */
+function listing(session, file, wanted) {
+  const { weights } = session.report;
+  const chosen = session.choices.weight;
+  const costsAt = new Map(file.measured.map(({ line, costs }) => [line, costs]));
+  const shown = [...weights.keys()].filter(
+    (i) =>
+      i === chosen ||
+      (["time", "alloc_bytes", "live_bytes"].includes(weights[i].name) &&
+        file.measured.some(({ costs }) => costs[i] > 0)),
+  );
+  const hottest = file.measured.reduce((most, { costs }) => Math.max(most, costs[chosen]), 1);
+  const columns = [
+    { title: "Share" },
+    ...shown.map((i) => ({
+      title: capitalized(weights[i].title),
+      style: i === chosen ? "" : "muted",
+    })),
+    { title: "Line", style: "line-number" },
+    { title: "", style: "code" },
+  ];
+  const rows = linesToShow(file, wanted).map((line) => {
+    const costs = costsAt.get(line) ?? [];
+    const share = costs[chosen] > 0 && formatShare(costs[chosen] / session.costs.whole);
+    const amounts = shown.map((i) => costs[i] > 0 && formatAmount(weights[i], costs[i]));
+    const row = tableRow(columns, [share, ...amounts, String(line), file.text[line - 1]]);
+    if (share) row.style.setProperty("--warmth", `${4 + (38 * costs[chosen]) / hottest}%`);
+    if (line === wanted) row.ariaCurrent = "true";
+    return row;
+  });
+  return table(columns, rows, { class: "listing" });
+}
+
+/**
+ * @param {Session} session
+ * @returns {View}
+ */
+export function sourceView(session) {
+  const { files } = session.report;
+  const list = element("div", { class: "card-body" });
+  const heading = element("h2", { class: "clipped" });
+  const body = element("div", { class: "card-body", tabindex: "0" });
+
+  /** @param {number} file */
+  function open(file) {
+    session.choose({ place: { file, line: 0 } });
+    /** @type {HTMLElement} */ (list.querySelector("[aria-current=true]")).focus();
+  }
+
+  function update() {
+    const { weight, place } = session.choices;
+    const totals = files.map(({ measured }) =>
+      measured.reduce((sum, { costs }) => sum + costs[weight], 0),
+    );
+    const order = [...files.keys()].sort((a, b) => totals[b] - totals[a]);
+    const current = place?.file ?? order[0];
+    const entries = order.map((file) => {
+      const attributes = {
+        class: "file",
+        title: files[file].name,
+        "aria-current": String(file === current),
+      };
+      const name = element(
+        "span",
+        { class: "clipped" },
+        files[file].name.replace(/^\/.*\/(?=[^/]*\/)/, "…/"),
+      );
+      return button(
+        attributes,
+        () => open(file),
+        name,
+        muted(formatShare(totals[file] / session.costs.whole)),
+      );
+    });
+    fill(list, entries);
+
+    const file = files[current];
+    const hottest = file.measured.reduce((a, b) => (b.costs[weight] > a.costs[weight] ? b : a));
+    const missing = "the text is missing, or has changed since the run";
+    fill(heading, [
+      file.name,
+      muted(file.text.length > 0 ? "a line's time includes the C functions it calls" : missing),
+    ]);
+    fill(body, [listing(session, file, place?.line || hottest.line)]);
+    const row = /** @type {HTMLElement} */ (body.querySelector("[aria-current]"));
+    body.scrollTop = (row?.offsetTop ?? 0) - body.clientHeight / 3;
+  }
+
+  const text = element(
+    "section",
+    { class: "card" },
+    element("div", { class: "toolbar" }, heading),
+    body,
+  );
+  return {
+    elements: [element("div", { class: "source-layout" }, card("Files", "", list), text)],
+    update,
+  };
+}

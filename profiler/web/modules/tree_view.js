@@ -1,0 +1,125 @@
+// The call tree as rows that open and close. Calls of 5% or more start open.
+
+import { element, fill, onKeys, table, tableRow } from "./dom.js";
+import { functionName, growthText, noStacksText, shapeSwitches, shareBar } from "./widgets.js";
+
+/** @import { Session, View } from "./session.js" */
+/** @import { Frame } from "./stacks.js" */
+
+const OPEN_SHARE = 0.05;
+// A frame may have a hundred thousand children. The rest of them stand behind one more row.
+const CHILD_PAGE = 100;
+const DEEPEST_INDENT = 40;
+
+/**
+ * @param {Session} session
+ * @returns {View}
+ */
+export function treeView(session) {
+  const switches = shapeSwitches(session);
+  const body = element("div", { class: "card-body" });
+  const columns = [
+    { title: "Share" },
+    { title: "Total" },
+    { title: session.baseCosts ? "Change" : "Self" },
+    { title: "Function", style: "wide name-column" },
+  ];
+  /** @type {Map<Frame, number>} How many children each frame shows, where the reader has said. */
+  const chosen = new Map();
+  /** @type {HTMLTableRowElement[]} */
+  let rows = [];
+
+  /** @param {Frame} frame */
+  function shownChildren(frame) {
+    const startsOpen =
+      frame.width >= OPEN_SHARE * session.shape.root.width &&
+      !(session.choices.inverted && frame.parent);
+    return chosen.get(frame) ?? (startsOpen ? CHILD_PAGE : 0);
+  }
+
+  /**
+   * @param {HTMLElement} row
+   * @param {Frame} frame
+   * @param {number} count
+   */
+  function showChildren(row, frame, count) {
+    const position = rows.findIndex((candidate) => candidate === row);
+    chosen.set(frame, count);
+    update();
+    rows[position].focus();
+  }
+
+  /** @param {number} depth */
+  function indent(depth) {
+    return element("span", {
+      class: "twisty",
+      style: `margin-left: ${14 * Math.min(depth - 1, DEEPEST_INDENT)}px`,
+    });
+  }
+
+  /** @param {Frame} frame */
+  function frameRow(frame) {
+    const own = session.baseCosts
+      ? growthText(frame.baseTotal, frame.total)
+      : frame.self > 0 && session.format(frame.self);
+    const name = element("span", {}, indent(frame.depth), functionName(session, frame.id));
+    const row = tableRow(columns, [
+      shareBar(frame.total / session.shape.root.total),
+      session.format(frame.total),
+      own,
+      name,
+    ]);
+    row.ariaLevel = String(frame.depth);
+    if (session.matches && !session.matches[frame.id]) row.style.opacity = "0.45";
+    if (frame.children.length === 0) return row;
+    const open = shownChildren(frame) > 0;
+    const toggle = () => showChildren(row, frame, open ? 0 : CHILD_PAGE);
+    row.ariaExpanded = String(open);
+    row.addEventListener("click", toggle);
+    onKeys(row, { " ": toggle, [open ? "ArrowLeft" : "ArrowRight"]: toggle });
+    return row;
+  }
+
+  /** @param {Frame} frame */
+  function moreRow(frame) {
+    const count = shownChildren(frame);
+    const text = element(
+      "span",
+      { class: "link" },
+      indent(frame.depth + 1),
+      `${frame.children.length - count} more`,
+    );
+    const row = tableRow(columns, ["", "", "", text]);
+    const showMore = () => showChildren(row, frame, 4 * count);
+    row.addEventListener("click", showMore);
+    onKeys(row, { " ": showMore, ArrowRight: showMore });
+    return row;
+  }
+
+  function update() {
+    switches.update();
+    rows = [];
+    const pending = [{ frame: session.shape.root, next: 0 }];
+    while (pending.length > 0) {
+      const top = pending[pending.length - 1];
+      const { children } = top.frame;
+      if (top.next < Math.min(children.length, shownChildren(top.frame))) {
+        const frame = children[top.next++];
+        rows.push(frameRow(frame));
+        pending.push({ frame, next: 0 });
+        continue;
+      }
+      if (top.next > 0 && top.next < children.length) rows.push(moreRow(top.frame));
+      pending.pop();
+    }
+    rows.forEach((row, i) => {
+      row.tabIndex = i === 0 ? 0 : -1;
+      onKeys(row, { ArrowUp: () => rows[i - 1]?.focus(), ArrowDown: () => rows[i + 1]?.focus() });
+    });
+    const empty = element("div", { class: "status" }, noStacksText(session));
+    fill(body, [rows.length > 0 ? table(columns, rows, { role: "treegrid" }) : empty]);
+  }
+
+  const toolbar = element("div", { class: "toolbar" }, ...switches.elements);
+  return { elements: [element("section", { class: "card filling" }, toolbar, body)], update };
+}

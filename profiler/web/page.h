@@ -1,0 +1,12 @@
+// The HTML report's page, embedded at build time. A report is these two parts with the profile's
+// JSON between them; modules/report_types.js describes that JSON.
+#pragma once
+
+#include <string_view>
+
+namespace perilune::profiler {
+
+std::string_view page_before_data();
+std::string_view page_after_data();
+
+}  // namespace perilune::profiler
