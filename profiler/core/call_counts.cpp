@@ -15,7 +15,7 @@ void CallCounts::copy_to(Profile& profile) const {
 
   std::vector<CallEdge> edges;
   for (const EdgeRow& edge : edges_.rows()) {
-    const auto& [caller, callee, is_tail_call] = edge.key;
+    const auto& [caller, callee, is_tail_call] = edge.edge;
     const std::uint64_t calls = edge.count;
     if (calls == 0) continue;
     edges.push_back({caller, callee, calls, is_tail_call ? calls : 0});

@@ -25,8 +25,8 @@ class CallCounts {
  private:
   struct EdgeRow : CallCounter {
     using Key = std::tuple<FunctionId, FunctionId, bool>;
-    explicit EdgeRow(const Key& edge) : key(edge) {}
-    Key key;  // Hides the runtime's key.
+    explicit EdgeRow(const Key& ends) : edge(ends) {}
+    Key edge;  // The caller, the callee, and whether by a tail call.
   };
 
   CounterTable<EdgeRow> edges_;

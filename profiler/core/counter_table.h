@@ -14,11 +14,11 @@
 
 namespace perilune::profiler {
 
-// `Row` has a member `key`, and is constructible from one.
+// `Row` names its `Key`, and is constructible from one.
 template <typename Row>
 class CounterTable {
  public:
-  using Key = decltype(Row::key);
+  using Key = typename Row::Key;
 
   CounterTable(std::mutex& mutex, Losses& losses) : mutex_(mutex), losses_(losses) {}
 

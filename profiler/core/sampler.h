@@ -53,8 +53,9 @@ class Sampler {
 
  private:
   struct LineRow {
-    explicit LineRow(std::pair<FunctionId, std::uint32_t> line) : key(line) {}
-    std::pair<FunctionId, std::uint32_t> key;
+    using Key = std::pair<FunctionId, std::uint32_t>;
+    explicit LineRow(Key line) : key(line) {}
+    Key key;
     Relaxed<Nanoseconds> self_ns, cpu_self_ns;
   };
 

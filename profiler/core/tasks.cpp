@@ -169,6 +169,7 @@ void Tasks::switch_to(Coroutine& target) noexcept {
   record_switch(target, now);
   if (target.is_active) {
     while (running_ != &target) pop();
+    if (ledger_.traces()) tracer_.pop_closed_zones();
     return;
   }
   if (!push(target)) return;

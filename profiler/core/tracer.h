@@ -55,6 +55,8 @@ class Tracer {
   bool resume(Coroutine& coroutine) noexcept;
   // Goes back to the running one's resumer.
   void suspend(Coroutine* resumer) noexcept;
+  // Ends the zones on top that were closed while another coroutine ran.
+  void pop_closed_zones();
   // Gives the coroutine just resumed the frames that it has. They are listed innermost first.
   void rebuild(std::span<const StackWalk::Entry> entries) noexcept;
   // Ends the running coroutine's frames.
@@ -83,7 +85,6 @@ class Tracer {
   void enter_carefully(FunctionId function, StackPosition position, bool is_tail_call) noexcept;
   void pop(EventKind exit_kind);
   void unwind(std::uint32_t key) noexcept;
-  void pop_closed_zones();
   void hold(TraceFrame& frame);
   void let_go(const TraceFrame& frame);
   void record(EventKind kind, const TraceFrame& frame, Nanoseconds now, std::int64_t value);

@@ -1,0 +1,1 @@
+perilune_add_subfolders()
