@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "runtime/vm.h"
+#include "runtime/entry_stack.h"
 
 namespace perilune {
 namespace {
@@ -21,7 +21,6 @@ void abandon_call(Entry& entry) {
   if (thread.stack + thread.error_handler >= level) thread.error_handler = 0;
   thread.frame = thread.frames + entry.depth;
   thread.top = level;
-  thread.hooks_allowed = true;
 }
 
 }  // namespace
@@ -68,34 +67,6 @@ void throw_yield(Vm& vm) {
   while (vm.entry != vm.thread->resume_entry) close_entry(vm);
   vm.thrown = Status::Yield;
   _longjmp(vm.entry->target, 1);
-}
-
-void open_entry(Entry& entry, Entry::Kind kind, Thread& thread, bool forbids_yield) {
-  Vm& vm = *thread.vm;
-  entry.outer = vm.entry;
-  entry.thread = &thread;
-  entry.depth = thread.depth();
-  entry.kind = kind;
-  entry.catches = false;
-  entry.has_activation =
-      kind != Entry::Kind::Resume && (vm.activation == nullptr || vm.thread != &thread);
-  entry.forbids_yield = forbids_yield || entry.has_activation;
-  vm.entry = &entry;
-  if (kind == Entry::Kind::Call) ++vm.nesting;
-  if (entry.forbids_yield) ++thread.unyieldable_calls;
-  if (entry.has_activation) [[unlikely]] {
-    entry.activation = {&thread, nullptr, entry.depth + 1, 0, false};
-    activate(vm, entry.activation);
-  }
-}
-
-void close_entry(Vm& vm) {
-  Entry& entry = *vm.entry;
-  if (entry.has_activation) [[unlikely]]
-    deactivate(vm);
-  if (entry.forbids_yield) --entry.thread->unyieldable_calls;
-  if (entry.kind == Entry::Kind::Call) --vm.nesting;
-  vm.entry = entry.outer;
 }
 
 }  // namespace perilune

@@ -24,6 +24,7 @@ struct Entry {
   Kind kind;
   bool catches;  // `target` is set
   bool forbids_yield;
+  bool blocks_hooks;
   bool has_activation;
   Activation activation;
   std::jmp_buf target;
@@ -35,10 +36,6 @@ inline constexpr int kMaxNesting = 200;
 // Makes `activation` the innermost, and its thread the running one; and the reverse.
 void activate(Vm& vm, Activation& activation);
 void deactivate(Vm& vm);
-
-// Makes `entry` the innermost. A Resume leaves it to the coroutine to activate its thread.
-void open_entry(Entry& entry, Entry::Kind kind, Thread& thread, bool forbids_yield);
-void close_entry(Vm& vm);
 
 // Unwinds to the innermost entry that catches, with the error in `vm.error`. No message handler is
 // called. If there is no such entry, this panics.

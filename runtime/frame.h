@@ -21,17 +21,19 @@ enum class FrameKind : std::uint8_t {
 
 struct Frame {
   // `returns` has the number of results wanted, plus one so that zero means all, and these bits.
-  // Either makes it differ from the plain counts that a quick return tests for.
+  // Each makes it differ from the plain counts that a quick return tests for.
   static constexpr std::uint32_t kCountMask = 0x00ff'ffff;
   static constexpr std::uint32_t kHasVarargs = 1 << 24;
   static constexpr std::uint32_t kIsMetamethod = 1 << 25;  // the caller's instruction is unfinished
+  static constexpr std::uint32_t kHasToClose = 1 << 26;    // native frames only
 
   enum Flag : std::uint8_t {
     kTailCalled = 1,
-    kProtected = 2,   // errors above stop here
-    kRecovering = 4,  // an error has, and variables are being closed
-    kHookYielded = 8,
-    kReturning = 16,  // a native function has returned, and its variables are being closed
+    kProtected = 2,    // errors above stop here
+    kRecovering = 4,   // an error has, and variables are being closed
+    kHookYielded = 8,  // so the current instruction's hooks are not called again
+    kNegates = 32,     // `__lt` is standing in for `__le`
+    kReturning = 16,   // a native function has returned, and its variables are being closed
   };
 
   Value* base;  // the first argument or register; the function is just below

@@ -40,8 +40,8 @@ struct Prototype : Object {
   std::int32_t first_line;  // 0 for a main chunk
   std::int32_t last_line;
   std::uint32_t ordinal;  // how many functions of its chunk start on the same line before it
-  String* source;  // null if stripped
-  String* name;    // null if anonymous
+  String* source;         // null if stripped
+  String* name;           // null if anonymous
 
   std::span<BaseInstruction> base_code;
   std::span<Value> constants;
@@ -51,6 +51,7 @@ struct Prototype : Object {
   std::span<std::int32_t> lines;     // empty if stripped
   std::span<LocalInfo> locals;
   std::span<OperandName> operand_names;
+  std::span<std::uint8_t> jump_targets;  // a bit for each instruction
 
   // These two start as zero, and are the profiler's to use.
   void* probe_data;
@@ -71,6 +72,11 @@ struct Prototype : Object {
   const BaseInstruction& base_of(const Instruction* pc) const { return base_code[index_of(pc)]; }
   // -1 if stripped.
   int line_of(const Instruction* pc) const { return lines.empty() ? -1 : lines[index_of(pc)]; }
+
+  void note_jump_target(std::uint32_t index) { jump_targets[index / 8] |= 1 << index % 8; }
+  bool is_jump_target(const Instruction* pc) const {
+    return (jump_targets[index_of(pc) / 8] >> index_of(pc) % 8 & 1) != 0;
+  }
 
   // The local that has `local_register` at an instruction, or null.
   const LocalInfo* find_local(std::uint32_t instruction, int local_register) const {

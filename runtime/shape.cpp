@@ -12,20 +12,6 @@ ShapeTree::ShapeTree() : empty_{} {
   none_.metamethods = ~std::uint32_t{0};
 }
 
-Shape*& ShapeTree::chain_of(const Shape* parent, const String* key) {
-  return chains_[(reinterpret_cast<std::uintptr_t>(parent) / Heap::kGranule + key->hash) %
-                 chains_.size()];
-}
-
-Shape* ShapeTree::find_child(Shape* parent, const String* key) {
-  for (Shape* child = chain_of(parent, key); child != nullptr; child = child->next_in_chain) {
-    if (child->parent == parent && child->keys[parent->count] == key) {
-      return parent->recent_child = child;
-    }
-  }
-  return nullptr;
-}
-
 Shape* ShapeTree::add_child(Vm& vm, Shape* parent, String* key) {
   if (Shape* known = find_child(parent, key)) return known;
   if (parent->count == Shape::kMaxKeys || count_ == kMaxShapes) return nullptr;

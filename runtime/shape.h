@@ -37,11 +37,6 @@ struct Shape : Object {
       if (keys[slot] == key || slot == kAbsent) return slot;
     }
   }
-
-  // The shape that adding `key` gave last time, if that was the last key added to this shape.
-  Shape* recent_child_with(const String* key) const {
-    return recent_child != nullptr && recent_child->keys[count] == key ? recent_child : nullptr;
-  }
 };
 
 // All the shapes of a VM. A shape keeps its parent alive, but not its children.
@@ -54,7 +49,16 @@ class ShapeTree {
   Shape* none() { return &none_; }
 
   // The child with `key` if it exists, or else null.
-  Shape* find_child(Shape* parent, const String* key);
+  Shape* find_child(Shape* parent, const String* key) {
+    Shape* child = parent->recent_child;
+    if (child != nullptr && child->keys[parent->count] == key) return child;
+    for (child = chain_of(parent, key); child != nullptr; child = child->next_in_chain) {
+      if (child->parent == parent && child->keys[parent->count] == key) {
+        return parent->recent_child = child;
+      }
+    }
+    return nullptr;
+  }
   // Null if there are too many keys or shapes. Raises when memory runs out.
   Shape* add_child(Vm& vm, Shape* parent, String* key);
 
@@ -67,7 +71,9 @@ class ShapeTree {
   // Past this, new layouts become dictionaries: shapes pay only when tables share them.
   static constexpr int kMaxShapes = 16384;
 
-  Shape*& chain_of(const Shape* parent, const String* key);
+  Shape*& chain_of(const Shape* parent, const String* key) {
+    return chains_[((reinterpret_cast<std::uintptr_t>(parent) >> 4) + key->hash) % chains_.size()];
+  }
 
   Shape empty_;
   Shape none_;

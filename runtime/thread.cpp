@@ -65,10 +65,20 @@ void Thread::move_stack(void* block, std::size_t size) {
   stack_limit = stack + std::min(size - kSpareSlots, kMaxStackSlots);
 }
 
-void Thread::grow_stack(std::size_t slots) {
+bool Thread::try_grow_stack(std::size_t slots) {
   std::size_t size = std::max<std::size_t>(stack_size * 2, index_of(top) + slots + kSpareSlots);
   if (size >= kMaxStackSlots) size = kMaxStackSlots + kOverflowSlots + kSpareSlots;
-  move_stack(vm->heap.allocate_block(size * sizeof(Value), AllocationType::Stack), size);
+  const auto allocate = [&] {
+    return vm->heap.try_resize_block(nullptr, 0, size * sizeof(Value), AllocationType::Stack);
+  };
+  void* block = allocate();
+  if (block == nullptr && vm->collector.collect_in_emergency()) block = allocate();
+  if (block != nullptr) move_stack(block, size);
+  return block != nullptr;
+}
+
+void Thread::grow_stack(std::size_t slots) {
+  if (!try_grow_stack(slots)) raise_out_of_memory(*vm);
 }
 
 void Thread::begin_overflow() {

@@ -109,7 +109,8 @@ struct Thread : Object {
   bool can_grow_by(std::size_t slots) const {
     return !overflowed && index_of(top) + slots <= kMaxStackSlots;
   }
-  // These raise when memory runs out. The first assumes `can_grow_by`.
+  // Assumes `can_grow_by`; false when memory runs out. The three after it raise instead.
+  bool try_grow_stack(std::size_t slots);
   void grow_stack(std::size_t slots);
   void grow_frames();
   void begin_overflow();

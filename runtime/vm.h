@@ -31,7 +31,11 @@ struct Attachment {
 };
 
 struct Vm {
-  enum Attention : std::uint8_t { kSampleDue = 1, kHooksChanged = 2 };
+  enum Attention : std::uint8_t {
+    kSampleDue = 1,
+    kHandlersStale = 2,
+    kWatched = 4,  // stays set while hooks or probes want every return
+  };
 
   explicit Vm(Allocator allocator);
 
@@ -72,8 +76,9 @@ struct Vm {
   const Handler* trap_handlers = nullptr;
   Instruction* native_pc = nullptr;
 
-  Probes* probes = nullptr;          // null exactly when the level is Off
-  profiler::CallCounter no_counter;  // what call sites hold until they are counted
+  Probes* probes = nullptr;                    // null exactly when the level is Off
+  profiler::CallCounter no_counter;            // what call sites hold until they are counted
+  NativeFunction sampled_intrinsic = nullptr;  // from one handler to the next
   Attachment profiler;
   Attachment libraries;
   ShapeTree shapes;
@@ -105,7 +110,7 @@ struct Vm {
   void run_thread(Thread& next) {
     thread = &next;
     if (hooked || next.hook_mask.load(std::memory_order_relaxed) != 0) [[unlikely]]
-      interrupt(kHooksChanged);
+      interrupt(kHandlersStale);
   }
 
   String* name_of(Metamethod which) const { return metamethod_names[static_cast<int>(which)]; }

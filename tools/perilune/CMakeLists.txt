@@ -7,5 +7,5 @@ add_executable(perilune ${sources})
 target_include_directories(perilune PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(perilune PRIVATE PERILUNE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perilune PRIVATE
-  perilune_vm perilune_profiler_core perilune_lua_headers ${CMAKE_DL_LIBS})
+  perilune_vm_contents perilune_profiler_core perilune_lua_headers ${CMAKE_DL_LIBS})
 set_target_properties(perilune PROPERTIES UNITY_BUILD ON)

@@ -1,0 +1,2 @@
+perilune_library(perilune_capi perilune_interpreter)
+set_target_properties(perilune_capi PROPERTIES UNITY_BUILD ON)

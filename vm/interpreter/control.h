@@ -1,0 +1,32 @@
+// The library functions that direct control, run by the interpreter instead of being called.
+//
+// Each has a native frame like any other, so tracebacks, hooks and profiles see no difference. With
+// arguments that are not the usual ones, the library's own function is called in that frame.
+#pragma once
+
+#include "runtime/vm.h"
+#include "vm/interpreter/dispatch.h"
+
+namespace perilune {
+
+// What to execute in the new frame of `native` if it is one of these, or else null.
+inline Instruction* control_instruction(Vm& vm, NativeFunction native) {
+  Intrinsics& known = vm.intrinsics;
+  if (native == known[Intrinsic::Pcall] || native == known[Intrinsic::Xpcall]) {
+    return pseudo_instruction(Pseudo::ProtectedCall);
+  }
+  if (native == known[Intrinsic::CoroutineResume] || native == known[Intrinsic::CoroutineWrapped]) {
+    return pseudo_instruction(Pseudo::Resume);
+  }
+  return native == known[Intrinsic::CoroutineYield] ? pseudo_instruction(Pseudo::Yield) : nullptr;
+}
+
+// The first two need an entry that catches.
+Instruction* start_protected_call(Thread& thread);
+Instruction* start_resume(Thread& thread);
+Instruction* start_yield(Thread& thread);
+
+// A call that the running frame made has returned, and that frame is not Lua's.
+Instruction* return_to_native(Thread& thread);
+
+}  // namespace perilune

@@ -1,0 +1,90 @@
+// The tables of handlers, and the choice between them.
+
+#include <array>
+
+#include "vm/interpreter/handlers/fusion.h"
+#include "vm/interpreter/hooks.h"
+
+namespace perilune::ops {
+namespace {
+
+using HandlerTable = std::array<Handler, AllOps::kSize>;
+
+template <typename Op, ProbeLevel kLevel>
+Instruction* handle(Vm& vm, Instruction* pc, Value* base) {
+  PERILUNE_GOTO(Op::template run<DispatchAt<kLevel>>);
+}
+
+template <ProbeLevel kLevel, typename... Ops>
+constexpr HandlerTable table_for(List<Ops...> /*ops*/) {
+#ifdef PERILUNE_NO_PROBES
+  return {handle<Ops, ProbeLevel::Off>...};
+#else
+  return {handle < Ops, std::is_base_of_v<Probed, Ops> ? kLevel : ProbeLevel::Off > ...};
+#endif
+}
+
+constexpr std::array<HandlerTable, 4> kTablesByLevel = {
+    table_for<ProbeLevel::Off>(AllOps()), table_for<ProbeLevel::Sample>(AllOps()),
+    table_for<ProbeLevel::Count>(AllOps()), table_for<ProbeLevel::Trace>(AllOps())};
+
+constexpr HandlerTable table_of(Handler handler) {
+  HandlerTable table{};
+  table.fill(handler);
+  return table;
+}
+
+Instruction* handle_with_hooks(Vm& vm, Instruction* pc, Value* base) {
+  if (pc->op < kPseudoCount) PERILUNE_GOTO(kTablesByLevel[0][pc->op]);
+  pc = execute_with_hooks(*vm.thread, pc);
+  PERILUNE_GOTO(resume_at);
+}
+
+constexpr HandlerTable kHookTable = table_of(handle_with_hooks);
+
+// An interruption sets its flag before it swaps the table, and this swaps the table before it reads
+// the flags, so none is lost.
+void choose_handlers(Vm& vm) {
+  do {
+    vm.attention.fetch_and(Vm::kSampleDue);
+    vm.hooked = vm.thread->hook_mask != 0;
+    vm.handlers =
+        (vm.hooked ? kHookTable : kTablesByLevel[static_cast<int>(vm.probe_level)]).data();
+  } while ((vm.attention & Vm::kHandlersStale) != 0);
+  if (vm.hooked || vm.probe_level == ProbeLevel::Trace) vm.attention.fetch_or(Vm::kWatched);
+}
+
+// The tick came during the instruction before `pc`. Where control can only have fallen through from
+// there, that is known, and the sample gets its line.
+Instruction* interrupted_instruction(const Frame& frame, Instruction* pc) {
+  const Prototype& prototype = frame.prototype();
+  return pc == prototype.code() || prototype.is_jump_target(pc) ? pc : pc - 1;
+}
+
+Instruction* trap(Vm& vm, Instruction* pc, Value* base) {
+  choose_handlers(vm);
+  if (vm.sample_due()) {
+    // Line hooks need the frame's `pc` as it was.
+    Frame& frame = *vm.thread->frame;
+    Instruction* const saved = frame.pc;
+    if (frame.is_lua()) frame.pc = interrupted_instruction(frame, pc);
+    vm.take_sample();
+    frame.pc = saved;
+  }
+  PERILUNE_GOTO(Dispatch::run);
+}
+
+constexpr HandlerTable kTrapTable = table_of(trap);
+
+}  // namespace
+}  // namespace perilune::ops
+
+namespace perilune {
+
+void install_handlers(Vm& vm) {
+  vm.handlers = ops::kTablesByLevel[0].data();
+  vm.trap_handlers = ops::kTrapTable.data();
+  vm.native_pc = pseudo_instruction(Pseudo::ReturnToNative) - 1;
+}
+
+}  // namespace perilune

@@ -1,0 +1,64 @@
+// Ops that return. The results start at register `a`, and `b` is as for a call's arguments.
+#pragma once
+
+#include "vm/interpreter/handlers/calls.h"
+
+namespace perilune::ops {
+
+// Pops the frame, whose results are in place and end at `top`.
+[[gnu::always_inline]] inline Instruction* go_on_in_caller(Vm& vm, Instruction* pc, Value* base) {
+  const Frame* caller = --vm.thread->frame;
+  pc = caller->pc;
+  base = caller->base;
+  PERILUNE_NEXT(Dispatch);
+}
+
+template <ProbeLevel kLevel>
+void announce_return(Vm& vm, Instruction* pc) {
+  if constexpr (kLevel == ProbeLevel::Trace) {
+    vm.thread->frame->pc = pc;
+    if (vm.probes != nullptr) vm.probes->leaving(*vm.thread);
+  }
+}
+
+template <ProbeLevel kLevel>
+PERILUNE_SLOW_PATH return_list(Vm& vm, Instruction* pc, Value* base) {
+  Thread& thread = *vm.thread;
+  Frame& frame = *thread.frame;
+  if ((frame.returns & Frame::kIsMetamethod) != 0) PERILUNE_GOTO(general);
+  announce_return<kLevel>(vm, pc);
+  Value* first = &RegisterA::at(pc, base);
+  const auto count = static_cast<int>(arguments_end(thread, pc, first - 1) - first);
+  thread.top = move_results(frame.origin(), first, count, frame.wanted());
+  PERILUNE_GOTO(go_on_in_caller);
+}
+
+template <ProbeLevel kLevel>
+PERILUNE_SLOW_PATH close_and_return(Vm& vm, Instruction* pc, Value* base) {
+  if (vm.thread->has_to_close(base)) PERILUNE_GOTO(general);
+  vm.thread->close_upvalues(base);
+  PERILUNE_GOTO(return_list<kLevel>);
+}
+
+// `kCount` is 0, 1, or kMultiple for any other number of results.
+template <int kCount, bool kMayClose>
+struct Return : Probed {
+  PERILUNE_OP {
+    constexpr ProbeLevel kLevel =
+        Then::kLevel == ProbeLevel::Trace ? Then::kLevel : ProbeLevel::Off;
+    Thread& thread = *vm.thread;
+    if (kMayClose && (thread.has_open_upvalues(base) || thread.has_to_close(base))) {
+      PERILUNE_GOTO(close_and_return<kLevel>);
+    }
+    if (kCount == kMultiple || thread.frame->returns > Frame::wanting(kCount)) {
+      PERILUNE_GOTO(return_list<kLevel>);
+    }
+    announce_return<kLevel>(vm, pc);
+    if constexpr (kCount == 1) base[-1] = RegisterA::at(pc, base);
+    // The caller wants all the results, none or one, and only `wanting(0)` is odd.
+    thread.top = base - (kCount == 0 ? 1 : thread.frame->returns & 1);
+    PERILUNE_GOTO(go_on_in_caller);
+  }
+};
+
+}  // namespace perilune::ops

@@ -1,0 +1,223 @@
+// Ops that read from tables.
+//
+// A literal key is in the payload, and `c` caches where it was last found (see runtime/shape.h).
+#pragma once
+
+#include "vm/interpreter/handlers/handler.h"
+
+namespace perilune::ops {
+
+// Longer chains of `__index` tables are left to the general interpreter, which detects loops.
+inline constexpr int kMaxQuickChain = 16;
+
+// The `__index` of a metatable, which may be nil.
+[[gnu::always_inline]] inline const Value& index_fallback(const Vm& vm, const Table& metatable) {
+  const int slot = metatable.shape->index_slot;
+  if (slot != Shape::kAbsent) [[likely]]
+    return metatable.fields[slot];
+  if (!metatable.is_dictionary()) return kNil;
+  const Value* found = metatable.dictionary->find(vm.name_of(Metamethod::Index));
+  return found != nullptr ? *found : kNil;
+}
+
+// What a key that an object lacks gives, through tables only; null if a function must be called.
+template <typename Key>
+[[gnu::always_inline]] inline const Value* find_inherited(const Vm& vm, const Table* metatable,
+                                                          Key key) {
+  for (int links = 0; links < kMaxQuickChain; ++links) {
+    if (metatable == nullptr) return &kNil;
+    const Value& fallback = index_fallback(vm, *metatable);
+    if (!fallback.is_table()) return fallback.is_nil() ? &kNil : nullptr;
+    const Value* found = fallback.table()->find(key);
+    if (found != nullptr && !found->is_nil()) [[likely]]
+      return found;
+    metatable = fallback.table()->metatable;
+  }
+  return nullptr;
+}
+
+template <typename Key>
+[[gnu::always_inline]] inline const Value* find_anywhere(const Vm& vm, const Table& table,
+                                                         Key key) {
+  const Value* found = table.find(key);
+  if (found != nullptr && !found->is_nil()) return found;
+  return find_inherited(vm, table.metatable, key);
+}
+
+// For a string or userdata; null if the general interpreter must decide, perhaps to raise.
+[[gnu::always_inline]] inline const Value* find_in_class(const Vm& vm, const Value& object,
+                                                         const String* key) {
+  const Table* metatable = nullptr;
+  if (object.is_string()) {
+    metatable = vm.type_metatables[static_cast<int>(Type::String)];
+  } else if (object.tag == Tag::Userdata) {
+    metatable = object.userdata()->metatable;
+  }
+  const Value* found = find_inherited(vm, metatable, key);
+  return found == &kNil ? nullptr : found;
+}
+
+template <bool kInRegisterA>
+struct UpvalueOperand {
+  static Value& at(const Instruction* pc, Value* base) {
+    return *upvalue_at(base, kInRegisterA ? pc->a : pc->b).location;
+  }
+};
+using UpvalueA = UpvalueOperand<true>;
+using UpvalueB = UpvalueOperand<false>;
+
+template <typename Object>
+PERILUNE_SLOW_PATH get_uncached_field(Vm& vm, Instruction* pc, Value* base) {
+  const Value& object = Object::at(pc, base);
+  if (!object.is_table()) PERILUNE_GOTO(general);
+  const Table& table = *object.table();
+  const auto* key = pc->pointer<const String>();
+  const Value* found = nullptr;
+  if (table.is_dictionary()) {
+    found = table.dictionary->find(key);
+  } else if (const int slot = table.shape->find(key); slot != Shape::kAbsent) {
+    pc->c = static_cast<std::uint16_t>(slot);
+    found = &table.fields[slot];
+  }
+  if (found == nullptr || found->is_nil()) {
+    found = find_inherited(vm, table.metatable, key);
+    if (found == nullptr) PERILUNE_GOTO(general);
+  }
+  RegisterA::at(pc, base) = *found;
+  PERILUNE_NEXT(Dispatch);
+}
+
+template <typename Object>
+struct GetField {
+  PERILUNE_OP {
+    const Value& object = Object::at(pc, base);
+    if (!object.is_table()) [[unlikely]]
+      PERILUNE_GOTO(general);
+    const Table& table = *object.table();
+    const std::size_t slot = pc->c;
+    if (table.shape->keys[slot] != pc->pointer<String>()) [[unlikely]]
+      PERILUNE_GOTO(get_uncached_field<Object>);
+    const Value& field = table.fields[slot];
+    if (field.is_nil() && table.metatable != nullptr) [[unlikely]]
+      PERILUNE_GOTO(get_uncached_field<Object>);
+    RegisterA::at(pc, base) = field;
+    PERILUNE_NEXT(Then);
+  }
+};
+
+PERILUNE_SLOW_PATH get_uncached_global(Vm& vm, Instruction* pc, Value* base) {
+  const Value& environment = UpvalueB::at(pc, base);
+  if (!environment.is_table()) PERILUNE_GOTO(general);
+  const Table& table = *environment.table();
+  const auto* key = pc->pointer<const String>();
+  const Value* found = table.find(key);
+  if (found == nullptr || found->is_nil()) {
+    found = find_inherited(vm, table.metatable, key);
+    if (found == nullptr) PERILUNE_GOTO(general);
+  } else if (table.is_dictionary()) {
+    const auto* entry = reinterpret_cast<const DictionaryEntry*>(found);
+    pc->c = static_cast<std::uint16_t>(entry - table.dictionary->begin());
+  }
+  RegisterA::at(pc, base) = *found;
+  PERILUNE_NEXT(Dispatch);
+}
+
+// The globals are a dictionary, so here `c` is the index of an entry.
+struct GetGlobal {
+  PERILUNE_OP {
+    const Value& environment = UpvalueB::at(pc, base);
+    if (!environment.is_table() || !environment.table()->is_dictionary()) [[unlikely]]
+      PERILUNE_GOTO(get_uncached_global);
+    Dictionary& globals = *environment.table()->dictionary;
+    if (pc->c >= globals.used) [[unlikely]]
+      PERILUNE_GOTO(get_uncached_global);
+    const DictionaryEntry& entry = globals.begin()[pc->c];
+    if (entry.key_bits != pc->payload || entry.key_tag() != Tag::ShortString ||
+        entry.value.is_nil()) [[unlikely]]
+      PERILUNE_GOTO(get_uncached_global);
+    RegisterA::at(pc, base) = entry.value;
+    PERILUNE_NEXT(Then);
+  }
+};
+
+// Most sites see several classes, and a shape's own index is about as quick as a cache would be.
+struct GetMethod {
+  PERILUNE_OP {
+    const Value& object = RegisterB::at(pc, base);
+    const auto* key = pc->pointer<const String>();
+    const Value* found = object.is_table() ? find_anywhere(vm, *object.table(), key)
+                                           : find_in_class(vm, object, key);
+    if (found == nullptr) [[unlikely]]
+      PERILUNE_GOTO(general);
+    Value* method = &RegisterA::at(pc, base);
+    method[1] = object;
+    method[0] = *found;
+    PERILUNE_NEXT(Then);
+  }
+};
+
+PERILUNE_SLOW_PATH get_by_any_key(Vm& vm, Instruction* pc, Value* base) {
+  const Value* found =
+      find_anywhere<const Value&>(vm, *RegisterB::at(pc, base).table(), RegisterC::at(pc, base));
+  if (found == nullptr) PERILUNE_GOTO(general);
+  RegisterA::at(pc, base) = *found;
+  PERILUNE_NEXT(Dispatch);
+}
+
+template <typename Key>
+PERILUNE_SLOW_PATH get_outside_array(Vm& vm, Instruction* pc, Value* base) {
+  const Table& table = *RegisterB::at(pc, base).table();
+  const Value& key = Key::at(pc, base);
+  const Value* found = nullptr;
+  if (key.tag == Tag::ShortString) {
+    found = find_anywhere<const String*>(vm, table, key.string());
+  } else if (key.is_integer()) {
+    found = find_anywhere(vm, table, key.integer());
+  } else {
+    PERILUNE_GOTO(get_by_any_key);
+  }
+  if (found == nullptr) [[unlikely]]
+    PERILUNE_GOTO(general);
+  RegisterA::at(pc, base) = *found;
+  PERILUNE_NEXT(Dispatch);
+}
+
+template <typename Key>
+struct GetIndex {
+  PERILUNE_OP {
+    const Value& object = RegisterB::at(pc, base);
+    if (!object.is_table()) [[unlikely]]
+      PERILUNE_GOTO(general);
+    const Table& table = *object.table();
+    const Value& key = Key::at(pc, base);
+    if (!key.is_integer() || !table.in_array(key.integer())) [[unlikely]]
+      PERILUNE_GOTO(get_outside_array<Key>);
+    const Value& item = table.array[key.integer() - 1];
+    if (item.is_nil() && table.metatable != nullptr) [[unlikely]]
+      PERILUNE_GOTO(get_outside_array<Key>);
+    RegisterA::at(pc, base) = item;
+    PERILUNE_NEXT(Then);
+  }
+};
+
+struct Length {
+  PERILUNE_OP {
+    const Value& object = RegisterB::at(pc, base);
+    std::uint64_t length = 0;
+    if (object.is_table()) [[likely]] {
+      Table& table = *object.table();
+      if (vm.find_metamethod(table.metatable, Metamethod::Length) != nullptr ||
+          !table.find_nearby_border()) [[unlikely]]
+        PERILUNE_GOTO(general);
+      length = table.length_hint;
+    } else if (object.is_string()) {
+      length = object.string()->length;
+    } else {
+      PERILUNE_GOTO(general);
+    }
+    RegisterA::at(pc, base) = Value(Tag::Integer, length);
+    PERILUNE_NEXT(Then);
+  }
+};
+
+}  // namespace perilune::ops
