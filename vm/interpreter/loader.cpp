@@ -56,6 +56,8 @@ class Instantiation {
   Vm& vm_;
   const ChunkImage& chunk_;
   std::span<String*> strings_;
+  std::int32_t last_first_line_ = -1;
+  std::uint32_t ordinal_ = 0;
 };
 
 String* Instantiation::string(StringId id) {
@@ -130,6 +132,10 @@ Prototype* Instantiation::make_prototype(const FunctionImage& image) {
   prototype.is_vararg = image.is_vararg;
   prototype.first_line = image.first_line;
   prototype.last_line = image.last_line;
+  // Functions are made in the order in which they start.
+  ordinal_ = image.first_line == last_first_line_ ? ordinal_ + 1 : 0;
+  last_first_line_ = image.first_line;
+  prototype.ordinal = ordinal_;
   prototype.source = string(chunk_.source);
   prototype.name = string(image.name);
   prototype.probe_id = 0;
