@@ -15,8 +15,9 @@ constexpr std::size_t kMaxPageSize = 16384;
 template <typename Attempt>
 void* insist(Vm& vm, std::size_t size, Attempt attempt) {
   if (size > Heap::kMaxSize) raise_out_of_memory(vm);
+  if (void* memory = attempt()) return memory;
+  vm.collector.collect_in_emergency();
   void* memory = attempt();
-  if (memory == nullptr && vm.collector.collect_in_emergency()) memory = attempt();
   if (memory == nullptr) raise_out_of_memory(vm);
   return memory;
 }
@@ -91,7 +92,8 @@ void Heap::add_page(std::size_t cell_size) {
   const std::size_t wanted = std::max(size_class.next_page_size, kFirstPageSize);
   const std::size_t size = sizeof(Page) + (wanted - sizeof(Page)) / cell_size * cell_size;
   void* memory = allocator.allocate(size);
-  if (memory == nullptr && vm_.collector.collect_in_emergency()) {
+  if (memory == nullptr) {
+    vm_.collector.collect_in_emergency();
     if (!size_class.with_room.empty()) return;
     memory = allocator.allocate(size);
   }

@@ -63,7 +63,10 @@ bool has_spilled(const luaL_Buffer& buffer) { return buffer.b != buffer.init.b; 
   const int slot = lua_absindex(L, relative_slot);
   if (!has_spilled(buffer)) place_spill(L, slot);
   auto& spill = *static_cast<Spill*>(lua_touserdata(L, slot));
-  if (!resize_spill(L, spill, capacity)) allocation_failed(L);
+  if (!resize_spill(L, spill, capacity)) {
+    Thread::of(L).vm->collector.collect_in_emergency();
+    if (!resize_spill(L, spill, capacity)) allocation_failed(L);
+  }
   if (!has_spilled(buffer)) std::memcpy(spill.bytes, buffer.b, buffer.n);
   buffer.b = spill.bytes;
   buffer.size = capacity;

@@ -79,7 +79,7 @@ String* push_formatted_list(Thread& thread, const char* format, std::va_list arg
   char buffer[256];
   BoundedText text{buffer, sizeof buffer};
   if (const char* unknown = write_formatted(text, format, arguments)) {
-    raise_message(thread, "invalid conversion '%%%c' to 'lua_pushfstring'", *unknown);
+    raise_message(thread, "invalid option '%%%c' to 'lua_pushfstring'", *unknown);
   }
   String* string = nullptr;
   if (text.length <= text.capacity) {

@@ -20,10 +20,14 @@ void drop_frames(Thread& thread, std::uint32_t depth, std::uint32_t level) {
   vm.error = kNil;
 }
 
-void settle_error(Thread& thread, std::uint32_t level) {
+void settle_error(Thread& thread, std::uint32_t level, Status status) {
   thread.stack[level] = thread.top[-1];
   thread.top = thread.stack + level + 1;
   thread.end_overflow();
+  if (status != Status::OutOfMemory) return;
+  // The next collection may be an emergency, which neither moves stacks nor knows stale slots.
+  std::fill(thread.top, thread.stack + thread.stack_size, kNil);
+  thread.shrink();
 }
 
 // Where to go on after a longjmp to `entry`. Throws again if the error is not for it.
@@ -71,7 +75,7 @@ Status unwind(Thread& thread, std::uint32_t depth, std::uint32_t level, Status s
     status = closed;
     drop_frames(thread, depth, level);
   }
-  settle_error(thread, level);
+  settle_error(thread, level, status);
   if (status == Status::Ok) --thread.top;
   return status;
 }
@@ -92,8 +96,9 @@ Instruction* continue_recovery(Thread& thread) {
   if (thread.last_to_close >= frame.protected_slot) {
     return start_call(thread, push_close_call_for_error(thread), Frame::wanting(0));
   }
-  settle_error(thread, frame.protected_slot);
-  return continue_native(thread, static_cast<Status>(frame.status));
+  const auto status = static_cast<Status>(frame.status);
+  settle_error(thread, frame.protected_slot, status);
+  return continue_native(thread, status);
 }
 
 }  // namespace perilune
