@@ -13,7 +13,9 @@ class FieldSet {
  public:
   template <typename Content>
   FieldSet& add(const char* key, Content content) {
-    ReportValue& value = fields_.emplace_back(key, ReportValue()).second;
+    // Built in place: g++ 12 takes a moved variant for uninitialised.
+    fields_.emplace_back().first = key;
+    ReportValue& value = fields_.back().second;
     if constexpr (std::integral<Content>) {
       value.content = static_cast<std::int64_t>(content);
     } else if constexpr (std::same_as<Content, ReportValue>) {
