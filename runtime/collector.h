@@ -30,6 +30,9 @@ struct CollectorSettings {
   int major_multiplier = 100;
 };
 
+using ThreadList = boost::intrusive::slist<
+    Thread, boost::intrusive::member_hook<Thread, decltype(Thread::siblings), &Thread::siblings>>;
+
 class Collector {
  public:
   Collector(Vm& vm, Heap& heap);
@@ -73,6 +76,7 @@ class Collector {
   void watch(Object* object);
   FinalizerQueue& finalizers() { return finalizers_; }
   void add_thread(Thread& thread) { threads_.push_front(thread); }
+  ThreadList& threads() { return threads_; }
 
   bool generational() const { return generational_; }
   void set_generational(bool generational);
@@ -135,9 +139,7 @@ class Collector {
   Heap& heap_;
   Marker marker_;
   FinalizerQueue finalizers_;
-  boost::intrusive::slist<
-      Thread, boost::intrusive::member_hook<Thread, decltype(Thread::siblings), &Thread::siblings>>
-      threads_;
+  ThreadList threads_;
 };
 
 }  // namespace perilune

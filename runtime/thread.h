@@ -72,6 +72,7 @@ struct Thread : Object {
   std::uint32_t error_handler;
 
   std::uint32_t unyieldable_calls;
+  int protected_frames;
   int yielded_count;
   Entry* resume_entry;    // while it is running or resuming another
   Activation activation;  // likewise

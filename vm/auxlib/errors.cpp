@@ -51,7 +51,7 @@ void argument_error(lua_State* L, int argument, const char* problem) {
     if (argument == 1) library_error(L, "calling '%s' on bad self (%s)", call.name, problem);
     --argument;
   }
-  const char* name = call.name != nullptr ? call.name : push_library_name(L, call);
+  const char* name = call.name != nullptr ? call.name : push_library_name(L, L, call);
   library_error(L, "bad argument #%d to '%s' (%s)", argument, name != nullptr ? name : "?",
                 problem);
 }

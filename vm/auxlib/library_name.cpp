@@ -29,10 +29,13 @@ const char* push_name_in_module(lua_State* L, int function) {
 
 }  // namespace
 
-const char* push_library_name(lua_State* L, lua_Debug& call) {
+const char* push_library_name(lua_State* L, lua_State* thread, lua_Debug& call) {
   constexpr int kSlotsNeeded = 8;
   luaL_checkstack(L, kSlotsNeeded, "not enough stack");
-  lua_getinfo(L, "f", &call);
+  // Asking `L` about another thread's call works too, but has to search for that thread.
+  lua_State* asked = lua_checkstack(thread, 1) != 0 ? thread : L;
+  lua_getinfo(asked, "f", &call);
+  lua_xmove(asked, L, 1);
   const int function = lua_gettop(L);
   if (lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE) == LUA_TTABLE) {
     for (lua_pushnil(L); lua_next(L, -2) != 0; lua_pop(L, 1)) {

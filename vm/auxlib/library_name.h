@@ -6,8 +6,8 @@
 
 namespace perilune {
 
-// Pushes and returns the name of the function that `call` runs. If no loaded module holds that
-// function, pushes nothing and returns null.
-const char* push_library_name(lua_State* L, lua_Debug& call);
+// Pushes and returns the name of the function that `call` runs in `thread`. If no loaded module
+// holds that function, pushes nothing and returns null.
+const char* push_library_name(lua_State* L, lua_State* thread, lua_Debug& call);
 
 }  // namespace perilune

@@ -21,8 +21,8 @@ int outermost_level(lua_State* thread) {
   return level;
 }
 
-void push_callee_description(lua_State* L, lua_Debug& call) {
-  if (const char* name = push_library_name(L, call)) {
+void push_callee_description(lua_State* L, lua_State* thread, lua_Debug& call) {
+  if (const char* name = push_library_name(L, thread, call)) {
     lua_pushfstring(L, "function '%s'", name);
     lua_replace(L, -2);
   } else if (call.namewhat[0] != '\0') {
@@ -44,7 +44,7 @@ void add_levels(luaL_Buffer& text, lua_State* thread, int first, int last) {
     lua_pushfstring(L, call.currentline > 0 ? "\n\t%s:%d: in " : "\n\t%s: in ", call.short_src,
                     call.currentline);
     luaL_addvalue(&text);
-    push_callee_description(L, call);
+    push_callee_description(L, thread, call);
     luaL_addvalue(&text);
     if (call.istailcall != 0) luaL_addstring(&text, "\n\t(...tail calls...)");
   }

@@ -42,8 +42,7 @@ int lua_pcallk(lua_State* L, int nargs, int nresults, int errfunc, lua_KContext 
     // An error goes to the continuation, and doesn't come back here.
     protect_frame(thread, function, handler);
     call(thread, function, nresults, true);
-    thread.frame->flags &= ~Frame::kProtected;
-    thread.error_handler = thread.frame->outer_handler;
+    unprotect_frame(thread);
   } else {
     status = protect(thread, thread.index_of(function), handler,
                      [&] { call(thread, function, nresults); });

@@ -1,6 +1,7 @@
 // The C API: describing functions and frames, and hooks.
 
-#include "vm/capi/debug_frames.h"
+#include "vm/capi/slots.h"
+#include "vm/interpreter/frame_reference.h"
 #include "vm/interpreter/names.h"
 
 using namespace perilune;
@@ -54,9 +55,9 @@ void push_active_lines(Thread& thread, const Prototype* prototype) {
 int lua_getstack(lua_State* L, int level, lua_Debug* ar) {
   const Thread& thread = Thread::of(L);
   if (level < 0) return 0;
-  for (std::uintptr_t depth = thread.depth(); depth > 0; --depth) {
+  for (std::uint32_t depth = thread.depth(); depth > 0; --depth) {
     if (!thread.frames[depth].is_function() || level-- > 0) continue;
-    ar->i_ci = reinterpret_cast<decltype(ar->i_ci)>(depth);
+    refer_to_frame(*ar, thread, depth);
     return 1;
   }
   return 0;
@@ -65,7 +66,10 @@ int lua_getstack(lua_State* L, int level, lua_Debug* ar) {
 int lua_getinfo(lua_State* L, const char* what, lua_Debug* ar) {
   Thread& thread = Thread::of(L);
   const bool of_value = *what == '>';
-  const Frame* frame = of_value ? nullptr : &frame_of(thread, *ar);
+  const ReferredFrame referred =
+      of_value ? ReferredFrame{thread, *thread.frame} : referred_frame(thread, *ar);
+  const Thread& owner = referred.thread;
+  const Frame* frame = of_value ? nullptr : &referred.frame;
   const Value function = of_value ? thread.top[-1] : frame->function();
   const Prototype* prototype =
       function.tag == Tag::LuaFunction ? function.lua_function()->prototype : nullptr;
@@ -86,9 +90,9 @@ int lua_getinfo(lua_State* L, const char* what, lua_Debug* ar) {
         break;
       case 'r': {
         const bool hooked =
-            frame != nullptr && frame != thread.frame && frame[1].kind == FrameKind::Hook;
-        ar->ftransfer = hooked ? thread.first_transferred : 0;
-        ar->ntransfer = hooked ? thread.transferred_count : 0;
+            frame != nullptr && frame != owner.frame && frame[1].kind == FrameKind::Hook;
+        ar->ftransfer = hooked ? owner.first_transferred : 0;
+        ar->ntransfer = hooked ? owner.transferred_count : 0;
         break;
       }
       case 'f':

@@ -1,7 +1,8 @@
 // The C API: the locals of frames and the upvalues of functions.
 
-#include "vm/capi/debug_frames.h"
+#include "vm/capi/slots.h"
 #include "vm/interpreter/construction.h"
+#include "vm/interpreter/frame_reference.h"
 
 using namespace perilune;
 using namespace perilune::capi;
@@ -20,7 +21,8 @@ const char* local_name(const Prototype& prototype, std::uint32_t instruction, in
   return local != nullptr && local->name != nullptr ? local->name->data() : nullptr;
 }
 
-Variable find_local(Thread& thread, const Frame& frame, int number) {
+Variable find_local(const ReferredFrame& referred, int number) {
+  const auto& [thread, frame] = referred;
   if (frame.is_lua()) {
     const Prototype& prototype = frame.prototype();
     if (number < 0) {
@@ -68,7 +70,7 @@ const char* pop_into_variable(Thread& thread, const Variable& variable) {
 
 const char* lua_getlocal(lua_State* L, const lua_Debug* ar, int n) {
   Thread& thread = Thread::of(L);
-  if (ar != nullptr) return push_variable(thread, find_local(thread, frame_of(thread, *ar), n));
+  if (ar != nullptr) return push_variable(thread, find_local(referred_frame(thread, *ar), n));
   const Value& function = thread.top[-1];
   if (function.tag != Tag::LuaFunction) return nullptr;
   const Prototype& prototype = *function.lua_function()->prototype;
@@ -77,7 +79,7 @@ const char* lua_getlocal(lua_State* L, const lua_Debug* ar, int n) {
 
 const char* lua_setlocal(lua_State* L, const lua_Debug* ar, int n) {
   Thread& thread = Thread::of(L);
-  return pop_into_variable(thread, find_local(thread, frame_of(thread, *ar), n));
+  return pop_into_variable(thread, find_local(referred_frame(thread, *ar), n));
 }
 
 const char* lua_getupvalue(lua_State* L, int funcindex, int n) {

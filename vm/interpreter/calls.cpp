@@ -9,6 +9,7 @@
 #include "vm/interpreter/errors.h"
 #include "vm/interpreter/general.h"
 #include "vm/interpreter/hooks.h"
+#include "vm/interpreter/protection.h"
 
 namespace perilune {
 namespace {
@@ -87,6 +88,11 @@ void grow_stack_or_raise(Thread& thread, std::size_t slots) {
   raise_message(thread, "stack overflow");
 }
 
+void check_deep_nesting(Thread& thread, int depth) {
+  if (depth == kMaxNesting) raise_message(thread, "C stack overflow");
+  if (depth >= kMaxNesting + kHandlerNesting) raise_handler_error(thread);
+}
+
 void push_hidden_frame(Thread& thread, FrameKind kind) {
   make_room(thread, thread.top, kNativeSlots + 1);
   thread.push(kNil);
@@ -155,7 +161,7 @@ Instruction* continue_native(Thread& thread, Status status) {
   if ((frame.flags & Frame::kReturning) != 0) {
     return return_from_native(thread, static_cast<int>(frame.context));
   }
-  if ((frame.flags & Frame::kProtected) != 0) thread.error_handler = frame.outer_handler;
+  if ((frame.flags & Frame::kProtected) != 0) unprotect_frame(thread);
   frame.flags = 0;
   return return_from_native(
       thread, frame.continuation(thread.state(), static_cast<int>(status), frame.context));
@@ -167,10 +173,7 @@ void call(Thread& thread, Value* function, int results, bool may_yield) {
   Vm& vm = *thread.vm;
   Entry entry;
   open_entry(entry, Entry::Kind::Call, thread, !may_yield);
-  if (vm.nesting >= kMaxNesting) [[unlikely]] {
-    if (vm.nesting == kMaxNesting) raise_message(thread, "C stack overflow");
-    if (vm.nesting >= kMaxNesting + kHandlerNesting) raise_handler_error(thread);
-  }
+  check_nesting(thread, vm.nesting);
   run(vm, start_call(thread, function, Frame::wanting(results)));
   close_entry(vm);
 }

@@ -17,6 +17,13 @@ inline void ensure_stack(Thread& thread, std::size_t slots) {
     grow_stack_or_raise(thread, slots);
 }
 
+// Raises at the limit of nesting, but lets the message handler of that error go a little deeper.
+void check_deep_nesting(Thread& thread, int depth);
+inline void check_nesting(Thread& thread, int depth) {
+  if (depth >= kMaxNesting) [[unlikely]]
+    check_deep_nesting(thread, depth);
+}
+
 // Calls `*function` with the arguments up to `top`, and leaves its results from that slot on;
 // `results` may be kMultiple. A yield across it is an error, unless the caller is a native function
 // that has set its frame's continuation and says `may_yield`.

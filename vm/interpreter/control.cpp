@@ -38,6 +38,9 @@ Instruction* start_protected_call(Thread& thread) {
   frame.continuation = finish_protected_call;
   frame.context = flag - base;
   protect_frame(thread, flag + 1, has_handler ? thread.index_of(base) : 0);
+  // It takes no C stack, but a runaway whose every level adds to the error must end as soon as it
+  // does in stock Lua.
+  check_nesting(thread, thread.protected_frames);
   return start_call(thread, flag + 1, Frame::wanting(kMultiple));
 }
 

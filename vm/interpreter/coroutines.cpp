@@ -143,6 +143,7 @@ Status close_thread(Thread& thread) {
   thread.vm->error = is_error(status) ? thread.top[-1] : kNil;
   thread.status = Status::Ok;
   thread.error_handler = 0;
+  thread.protected_frames = 0;
   thread.frames[0].reserved = kNativeSlots;
   return unwind(thread, 0, 1, status);
 }

@@ -3,6 +3,7 @@
 #include "runtime/entry_stack.h"
 #include "vm/abi/lua_abi.h"
 #include "vm/interpreter/calls.h"
+#include "vm/interpreter/frame_reference.h"
 #include "vm/interpreter/general.h"
 
 namespace perilune {
@@ -15,7 +16,7 @@ void run_hook(Thread& thread, HookEvent event, int line) {
   lua_Debug record;
   record.event = static_cast<int>(event);
   record.currentline = line;
-  record.i_ci = reinterpret_cast<decltype(record.i_ci)>(std::uintptr_t{thread.depth()});
+  refer_to_frame(record, thread, thread.depth());
 
   push_hidden_frame(thread, FrameKind::Hook);
   Entry entry;

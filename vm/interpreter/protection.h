@@ -41,6 +41,13 @@ inline void protect_frame(Thread& thread, const Value* function, std::uint32_t h
   frame.protected_slot = thread.index_of(function);
   frame.outer_handler = thread.error_handler;
   thread.error_handler = handler;
+  ++thread.protected_frames;
+}
+
+inline void unprotect_frame(Thread& thread) {
+  thread.frame->flags &= ~Frame::kProtected;
+  thread.error_handler = thread.frame->outer_handler;
+  --thread.protected_frames;
 }
 
 // Runs the interpreter until the innermost entry is done, catching the errors and yields that

@@ -13,6 +13,19 @@ local function after_error()
 end
 check.fails("C stack overflow", after_error)
 
+-- Each level adds its position to the message, so this has to end early.
+local levels = 0
+local function through_pcall()
+  levels = levels + 1
+  assert(pcall(through_pcall))
+end
+check.fails("C stack overflow", through_pcall)
+assert(levels > 180 and levels <= 200)
+check.equal(xpcall(through_pcall, through_pcall), false)
+levels = 0
+check.fails("C stack overflow", through_pcall)
+assert(levels > 180)
+
 local function nested(n) return n == 0 and 0 or coroutine.wrap(nested)(n - 1) + 1 end
 check.equal(nested(150), 150)
 

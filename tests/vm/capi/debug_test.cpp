@@ -33,6 +33,18 @@ TEST_F(Debug, DescribesEachLevel) {
   EXPECT_EQ(run("return named(3), (named(-1))"), "nil nil");
 }
 
+TEST_F(Debug, ARecordFromOneThreadWorksWithAnother) {
+  lua_State* thread = lua_newthread(L);
+  luaL_loadstring(thread, "local kept = 7; coroutine.yield()");
+  int results = 0;
+  ASSERT_EQ(lua_resume(thread, L, 0, &results), LUA_YIELD);
+  lua_Debug info;
+  ASSERT_TRUE(lua_getstack(thread, 1, &info));
+  lua_getinfo(L, "f", &info);
+  EXPECT_STREQ(lua_getlocal(L, &info, 1), "kept");
+  EXPECT_EQ(stack(), "thread function 7");
+}
+
 TEST_F(Debug, DescribesAFunctionValue) {
   push("function()\n local a\n\n return a\nend");
   lua_Debug info;
