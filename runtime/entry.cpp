@@ -43,7 +43,7 @@ void deactivate(Vm& vm) {
 
 void throw_error(Vm& vm, Status status) {
   vm.take_due_sample();
-  Thread& raiser = *vm.thread;
+  Thread* const raiser = vm.thread;  // null while the state is being made
   while (vm.entry != nullptr && !vm.entry->catches) {
     if (vm.entry->has_activation) abandon_call(*vm.entry);
     close_entry(vm);
@@ -52,8 +52,8 @@ void throw_error(Vm& vm, Status status) {
     vm.thrown = status;
     _longjmp(vm.entry->target, 1);
   }
-  raiser.push(vm.error);
-  if (vm.panic != nullptr) vm.panic(raiser.state());
+  raiser->push(vm.error);
+  if (vm.panic != nullptr) vm.panic(raiser->state());
   std::abort();
 }
 
