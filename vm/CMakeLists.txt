@@ -2,7 +2,7 @@ perilune_add_subfolders()
 
 # The parts that define exported functions. Nothing here refers to most of those, so the archives
 # are linked whole.
-set(exporting_parts perilune_capi perilune_auxlib perilune_stdlib)
+set(exporting_parts perilune_capi perilune_auxlib perilune_stdlib perilune_introspection)
 
 # The whole VM and its exports, for the library and for the `perilune` command. The command has its
 # own copy, which starts faster and calls the C API without indirection.

@@ -3,7 +3,7 @@ if(NOT TARGET perilune)
   return()
 endif()
 
-set(checks luacheck dkjson commands modules)
+set(checks luacheck call_counts dkjson commands modules)
 # A sanitized library cannot be preloaded into a plain program.
 if(NOT PERILUNE_SANITIZE)
   list(APPEND checks workloads gnuplot lighttpd)

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <cstdio>
 
+#include "vm/introspection/fatal_signals.h"
+
 namespace perilune {
 namespace {
 
@@ -15,19 +17,21 @@ void raise_interruption(lua_State* L, lua_Debug* /*event*/) {
   luaL_error(L, "interrupted!");
 }
 
+// Blocked system calls are not restarted.
+void set_interrupt_handler(void (*handler)(int)) {
+  struct sigaction action = {};
+  action.sa_handler = handler;
+  sigaction(SIGINT, &action, nullptr);
+}
+
+// It serves once, so a second Ctrl-C ends a script that is stuck in C code.
 void on_interrupt(int /*signal*/) {
+  set_interrupt_handler(introspection::default_signal_action());
   lua_sethook(interruptible_state, raise_interruption,
               LUA_MASKCALL | LUA_MASKRET | LUA_MASKLINE | LUA_MASKCOUNT, 1);
 }
 
-// The handler serves once, so a second Ctrl-C ends a script that is stuck in C code. Blocked system
-// calls are not restarted.
-void set_interrupt_handler(void (*handler)(int)) {
-  struct sigaction action = {};
-  action.sa_handler = handler;
-  action.sa_flags = SA_RESETHAND;
-  sigaction(SIGINT, &action, nullptr);
-}
+}  // namespace
 
 int add_traceback(lua_State* L) {
   const char* message = lua_tostring(L, 1);
@@ -39,8 +43,6 @@ int add_traceback(lua_State* L) {
   return 1;
 }
 
-}  // namespace
-
 int call_interruptibly(lua_State* L, int arguments, int results) {
   const int handler = lua_gettop(L) - arguments;
   lua_pushcfunction(L, add_traceback);
@@ -48,7 +50,7 @@ int call_interruptibly(lua_State* L, int arguments, int results) {
   interruptible_state = L;
   set_interrupt_handler(on_interrupt);
   const int status = lua_pcall(L, arguments, results, handler);
-  set_interrupt_handler(SIG_DFL);
+  set_interrupt_handler(introspection::default_signal_action());
   lua_remove(L, handler);
   return status;
 }

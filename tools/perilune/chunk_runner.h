@@ -5,6 +5,9 @@
 
 namespace perilune {
 
+// The message handler of the calls below.
+int add_traceback(lua_State* L);
+
 // As lua_pcall.
 int call_interruptibly(lua_State* L, int arguments, int results);
 

@@ -6,6 +6,7 @@
 #include "tools/perilune/command_line.h"
 #include "tools/perilune/help.h"
 #include "tools/perilune/session.h"
+#include "vm/auxlib/new_state.h"
 
 int main(int argc, char** argv) {
   using namespace perilune;
@@ -20,7 +21,7 @@ int main(int argc, char** argv) {
     print_help(program);
     return EXIT_SUCCESS;
   }
-  lua_State* L = luaL_newstate();
+  lua_State* L = new_unprofiled_state();
   if (L == nullptr) {
     print_error(program, "cannot create state: not enough memory");
     return EXIT_FAILURE;

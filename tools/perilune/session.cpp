@@ -8,6 +8,8 @@
 #include "tools/perilune/chunk_runner.h"
 #include "tools/perilune/help.h"
 #include "tools/perilune/interactive.h"
+#include "tools/perilune/profiling.h"
+#include "vm/introspection/lifecycle.h"
 
 namespace perilune {
 namespace {
@@ -20,6 +22,7 @@ class Session {
   bool run() {
     if (line_.show_version) print_version();
     prepare_state();
+    if (!start_profiling(state_, line_)) return false;
     if (!line_.ignore_environment && !run_initial_code()) return false;
     for (const CommandLine::Action& action : line_.actions) {
       if (!perform(action)) return false;
@@ -110,8 +113,11 @@ class Session {
 
   bool run_script() const {
     const char* path = line_.script_is_stdin ? nullptr : line_.words[line_.script];
-    return report(luaL_loadfile(state_, path)) &&
-           report(call_interruptibly(state_, push_script_arguments(), 0));
+    if (!report(luaL_loadfile(state_, path))) {
+      if (line_.actions.empty()) introspection::discard_profile(state_);
+      return false;
+    }
+    return report(call_interruptibly(state_, push_script_arguments(), 0));
   }
 
   lua_State* state_;
@@ -129,6 +135,11 @@ int enter_session(lua_State* L) {
 
 bool run_session(lua_State* L, const CommandLine& command_line) {
   Session session(L, command_line);
+  const NativeFunction own_functions[] = {enter_session, add_traceback};
+  introspection::adopt_state(
+      L,
+      command_line.script != 0 ? command_line.words[command_line.script] : command_line.program(),
+      own_functions);
   lua_pushcfunction(L, enter_session);
   lua_pushlightuserdata(L, &session);
   return report_status(L, lua_pcall(L, 1, 1, 0), command_line.program()) &&

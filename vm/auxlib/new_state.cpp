@@ -1,10 +1,12 @@
 // luaL_newstate, with the default panic and warning functions.
 
+#include "vm/auxlib/new_state.h"
+
 #include <cstdio>
 #include <cstring>
 
 #include "runtime/default_allocator.h"
-#include "vm/abi/lua_abi.h"
+#include "vm/capi/state.h"
 
 namespace perilune {
 namespace {
@@ -33,13 +35,21 @@ void write_warning(void* data, const char* piece, int continues) {
   lua_setwarnf(L, continues != 0 ? write_warning<true, true> : write_warning<true, false>, L);
 }
 
+lua_State* with_default_reporting(lua_State* L) {
+  if (L == nullptr) return nullptr;
+  lua_atpanic(L, report_panic);
+  lua_setwarnf(L, write_warning<false, false>, L);
+  return L;
+}
+
 }  // namespace
+
+lua_State* new_unprofiled_state() {
+  return with_default_reporting(new_unprofiled_state(default_allocator, nullptr));
+}
+
 }  // namespace perilune
 
 lua_State* luaL_newstate() {
-  lua_State* L = lua_newstate(perilune::default_allocator, nullptr);
-  if (L == nullptr) return nullptr;
-  lua_atpanic(L, perilune::report_panic);
-  lua_setwarnf(L, perilune::write_warning<false, false>, L);
-  return L;
+  return perilune::with_default_reporting(lua_newstate(perilune::default_allocator, nullptr));
 }

@@ -1,10 +1,13 @@
 // The C API: making and closing states and threads.
 
+#include "vm/capi/state.h"
+
 #include "vm/capi/slots.h"
 #include "vm/interpreter/collection.h"
 #include "vm/interpreter/coroutines.h"
 #include "vm/interpreter/dispatch.h"
 #include "vm/interpreter/protection.h"
+#include "vm/introspection/state_events.h"
 
 using namespace perilune;
 
@@ -56,8 +59,8 @@ void free_state(Vm& vm) {
 
 const char lua_ident[] = "$LuaVersion: " LUA_VERSION " (Perilune) $";
 
-lua_State* lua_newstate(lua_Alloc f, void* ud) {
-  const Allocator allocator{f, ud};
+lua_State* perilune::new_unprofiled_state(lua_Alloc allocate, void* context) {
+  const Allocator allocator{allocate, context};
   void* memory = allocator.resize(nullptr, LUA_TTHREAD, sizeof(Vm));
   if (memory == nullptr) return nullptr;
   Vm& vm = *new (memory) Vm(allocator);
@@ -72,7 +75,14 @@ lua_State* lua_newstate(lua_Alloc f, void* ud) {
   return vm.main_thread->state();
 }
 
+lua_State* lua_newstate(lua_Alloc f, void* ud) {
+  lua_State* L = new_unprofiled_state(f, ud);
+  if (L != nullptr) introspection::state_opened(Thread::of(L));
+  return L;
+}
+
 void lua_close(lua_State* L) {
+  introspection::state_closing(Thread::of(L));
   Vm& vm = *Thread::of(L).vm;
   // This may be called from within a function, as by `os.exit`, which is never returned to.
   if (vm.activation != nullptr) {

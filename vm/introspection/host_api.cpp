@@ -1,5 +1,5 @@
 // <perilune/perilune.h>.
-#include "perilune/perilune.h"
+#include "include/perilune/perilune.h"
 #include "profiler/core/flags.h"
 #include "profiler/export/output.h"
 #include "vm/introspection/state_profiler.h"

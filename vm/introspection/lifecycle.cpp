@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "vm/introspection/process.h"
+#include "vm/introspection/state_events.h"
 #include "vm/introspection/state_profiler.h"
 
 namespace perilune::introspection {
@@ -40,8 +41,8 @@ void state_opened(Thread& main) {
   }
 }
 
-void state_closing(Thread& main) {
-  if (StateProfiler* state = StateProfiler::find(*main.vm)) state->finish_if_watching_heap();
+void state_closing(Thread& thread) {
+  if (StateProfiler* state = StateProfiler::find(*thread.vm)) state->finish_if_watching_heap();
 }
 
 void thunk_forced(Thread& thread, const Value& body) {
@@ -58,6 +59,8 @@ void adopt_state(lua_State* L, const std::string& program,
   StateProfiler& state = StateProfiler::attach(*Thread::of(L).vm, program, nullptr);
   for (const NativeFunction function : own_functions) state.stack().hide(function);
 }
+
+void discard_profile(lua_State* L) { StateProfiler::of(*Thread::of(L).vm).discard_outputs(); }
 
 absl::Status start_for_operator(lua_State* L, const profiler::Config& config) {
   return StateProfiler::of(*Thread::of(L).vm).start(config, Owner::Operator);

@@ -7,7 +7,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "perilune/perilune.h"
+#include "include/perilune/perilune.h"
 
 namespace perilune::introspection {
 namespace {

@@ -2,8 +2,7 @@
 
 #include <new>
 
-#include "vm/abi/lua_abi.h"
-#include "vm/introspection/lifecycle.h"
+#include "vm/auxlib/new_state.h"
 
 namespace perilune::introspection {
 

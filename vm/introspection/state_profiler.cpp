@@ -158,6 +158,11 @@ absl::Status StateProfiler::deliver(const Delivery& delivery, const profiler::Pr
   return status;
 }
 
+void StateProfiler::discard_outputs() {
+  const auto lock = Process::instance().lock();
+  delivery_.reset();
+}
+
 void StateProfiler::pause() {
   const OwnWork own_work(*this);
   profiler_.pause();

@@ -38,6 +38,7 @@ class StateProfiler final : private profiler::Runtime {
   void resume();
   void reset();
   absl::Status dump(const std::string& path);
+  void discard_outputs();
 
   // While one exists, neither time nor memory counts, and no probe fires.
   class OwnWork {

@@ -1,6 +1,7 @@
 #include "vm/stdlib/lazy.h"
 
 #include "vm/auxlib/stack_access.h"
+#include "vm/introspection/state_events.h"
 
 namespace perilune {
 namespace {
@@ -54,6 +55,7 @@ int force_thunk(lua_State* L) {
   lua_pushthread(L);
   lua_replace(L, kThunkProgress);
   lua_pushvalue(L, kThunkContent);
+  introspection::thunk_forced(Thread::of(L), Thread::of(L).top[-1]);
   lua_callk(L, 0, LUA_MULTRET, 0, keep_thunk_results);
   return keep_thunk_results(L, LUA_OK, 0);
 }

@@ -1,5 +1,6 @@
 // luaL_openlibs.
 
+#include "include/perilune/perilune.h"
 #include "vm/stdlib/lazy.h"
 #include "vm/stdlib/module_table.h"
 
@@ -17,6 +18,7 @@ constexpr luaL_Reg kStandardLibraries[] = {
 // These wait in package.preload, so that they add nothing to the globals.
 constexpr luaL_Reg kPreloadedModules[] = {
     {"perilune.lazy", open_lazy},
+    {"perilune.profiler", luaopen_perilune_profiler},
 };
 
 }  // namespace

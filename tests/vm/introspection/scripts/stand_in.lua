@@ -1,0 +1,13 @@
+-- The module for other Lua VMs has every function of the real one.
+local check = require "check"
+local real = require "perilune.profiler"
+local stand_in = dofile((arg[0]:gsub("tests/vm/.*", "lua/perilune/profiler.lua")))
+
+for name in pairs(real) do check.equal(name .. " " .. type(stand_in[name]), name .. " function") end
+check.equal(stand_in.start(), nil)
+check.equal(stand_in.running(), false)
+check.values(stand_in.zone("z", math.max, 1, 2))(2)
+do local _ <close> = stand_in.zone("z") end
+for field, value in pairs(real.report()) do
+  check.equal(field .. " " .. type(stand_in.report()[field]), field .. " " .. type(value))
+end

@@ -1,0 +1,29 @@
+#include "tools/perilune/profiling.h"
+
+#include "tools/perilune/chunk_runner.h"
+#include "vm/introspection/lifecycle.h"
+
+namespace perilune {
+namespace {
+
+absl::Status start_if_asked(lua_State* L, const CommandLine& command_line) {
+  profiler::Flags flags = command_line.profile_flags;
+  if (!command_line.ignore_environment && !flags.turns_profiling_off()) {
+    const absl::StatusOr<profiler::Flags> inherited = introspection::environment_flags();
+    if (!inherited.ok()) return inherited.status();
+    flags.inherit(*inherited);
+  }
+  const absl::StatusOr<std::optional<profiler::Config>> config = flags.config();
+  if (!config.ok() || !config->has_value()) return config.status();
+  return introspection::start_for_operator(L, **config);
+}
+
+}  // namespace
+
+bool start_profiling(lua_State* L, const CommandLine& command_line) {
+  const absl::Status status = start_if_asked(L, command_line);
+  if (!status.ok()) print_error(command_line.program(), std::string(status.message()).c_str());
+  return status.ok();
+}
+
+}  // namespace perilune
