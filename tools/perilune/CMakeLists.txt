@@ -9,3 +9,8 @@ target_compile_definitions(perilune PRIVATE PERILUNE_VERSION="${PROJECT_VERSION}
 target_link_libraries(perilune PRIVATE
   perilune_vm_contents perilune_profiler_core perilune_lua_headers ${CMAKE_DL_LIBS})
 set_target_properties(perilune PROPERTIES UNITY_BUILD ON)
+
+if(NOT PERILUNE_SANITIZE)
+  include(StaticLinking.cmake)
+  perilune_link_statically(perilune)
+endif()
