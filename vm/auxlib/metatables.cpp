@@ -1,6 +1,7 @@
 // Named metatables, and the operations that consult a value's metatable.
 
 #include "vm/auxlib/errors.h"
+#include "vm/capi/slots.h"
 
 namespace perilune {
 namespace {
@@ -61,7 +62,15 @@ int luaL_callmeta(lua_State* L, int obj, const char* e) {
 
 const char* luaL_tolstring(lua_State* L, int idx, size_t* len) {
   const int index = lua_absindex(L, idx);
-  if (luaL_callmeta(L, index, "__tostring") == 0) perilune::push_plain_text(L, index);
+  perilune::Thread& thread = perilune::Thread::of(L);
+  const perilune::Value& value = perilune::capi::value_at(L, index);
+  if (const auto* custom = thread.vm->find_metamethod(value, perilune::Metamethod::ToString)) {
+    thread.push(*custom);
+    thread.push(value);
+    lua_call(L, 1, 1);
+  } else {
+    perilune::push_plain_text(L, index);
+  }
   const char* text = lua_tolstring(L, -1, len);
   if (text == nullptr) perilune::library_error(L, "'__tostring' must return a string");
   return text;

@@ -47,14 +47,15 @@ inline const Value& any_argument(lua_State* L, int argument) {
   return stack_slot(L, argument);
 }
 
-inline std::int64_t integer_argument(lua_State* L, int argument) {
+[[gnu::always_inline]] inline std::int64_t integer_argument(lua_State* L, int argument) {
   const Value& value = argument_at(L, argument);
   if (value.is_integer()) [[likely]]
     return value.integer();
   return luaL_checkinteger(L, argument);
 }
 
-inline std::int64_t integer_argument(lua_State* L, int argument, std::int64_t fallback) {
+[[gnu::always_inline]] inline std::int64_t integer_argument(lua_State* L, int argument,
+                                                            std::int64_t fallback) {
   return is_omitted(L, argument) ? fallback : integer_argument(L, argument);
 }
 
@@ -66,7 +67,7 @@ inline double number_argument(lua_State* L, int argument) {
 }
 
 // A number is converted in its slot.
-inline String& string_object_argument(lua_State* L, int argument) {
+[[gnu::always_inline]] inline String& string_object_argument(lua_State* L, int argument) {
   if (!argument_at(L, argument).is_string()) [[unlikely]]
     luaL_checkstring(L, argument);
   return *stack_slot(L, argument).string();
@@ -102,6 +103,12 @@ inline std::optional<std::string_view> plain_text_of(lua_State* L, const Value& 
   return text_of(value, digits);
 }
 
+// Replaces any value by what `tostring` makes of it.
+inline std::string_view convert_to_text(lua_State* L, int argument) {
+  luaL_tolstring(L, argument, nullptr);
+  return (stack_slot(L, argument) = *--Thread::of(L).top).string()->view();
+}
+
 // Makes room for `count` values beyond the few that any C function may push.
 inline void reserve_results(lua_State* L, int count, const char* complaint) {
   if (count >= LUA_MINSTACK / 2) luaL_checkstack(L, count, complaint);
@@ -126,7 +133,7 @@ inline int push_new_object(lua_State* L, const Object* object) {
   return 1;
 }
 
-inline int push_string(lua_State* L, std::string_view text) {
+[[gnu::always_inline]] inline int push_string(lua_State* L, std::string_view text) {
   Vm& vm = vm_of(L);
   if (text.size() == 1) {
     return push_value(L, Value::at(Tag::ShortString, vm.strings.character(vm, text[0])));

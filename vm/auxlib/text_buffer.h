@@ -18,7 +18,7 @@ inline void start_buffer(lua_State* L, luaL_Buffer& buffer) {
 }
 
 // As memcpy. Most pieces of text are so short that calling it would cost more than copying.
-inline char* copy_text(char* out, std::string_view text) {
+[[gnu::always_inline]] inline char* copy_text(char* out, std::string_view text) {
   const char* in = text.data();
   const std::size_t size = text.size();
   if (size > 16) {
@@ -57,7 +57,7 @@ class TextBuffer {
     *reserve(1) = byte;
     commit(1);
   }
-  void append(std::string_view text) {
+  [[gnu::always_inline]] void append(std::string_view text) {
     copy_text(reserve(text.size()), text);
     commit(text.size());
   }

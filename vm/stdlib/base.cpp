@@ -5,6 +5,7 @@
 #include "vm/auxlib/stack_access.h"
 #include "vm/stdlib/base_chunks.h"
 #include "vm/stdlib/base_collector.h"
+#include "vm/stdlib/gathered_write.h"
 #include "vm/stdlib/module_table.h"
 
 namespace perilune {
@@ -58,14 +59,19 @@ int base_xpcall(lua_State* L) {
 
 int base_print(lua_State* L) {
   const int count = argument_count(L);
+  GatheredWrite out(stdout);
   for (int argument = 1; argument <= count; ++argument) {
-    std::size_t length = 0;
-    const char* text = luaL_tolstring(L, argument, &length);
-    if (argument > 1) std::fputc('\t', stdout);
-    std::fwrite(text, 1, length, stdout);
-    lua_pop(L, 1);
+    char digits[kMaxNumberText];
+    std::optional<std::string_view> text = plain_text_of(L, stack_slot(L, argument), digits);
+    if (!text) {
+      out.flush();
+      text = convert_to_text(L, argument);
+    }
+    if (argument > 1) out.add("\t");
+    out.add(*text);
   }
-  std::fputc('\n', stdout);
+  out.add("\n");
+  out.flush();
   std::fflush(stdout);
   return 0;
 }

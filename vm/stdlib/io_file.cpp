@@ -1,10 +1,12 @@
 #include "vm/stdlib/io_file.h"
 
+#include <cctype>
 #include <cerrno>
 #include <utility>
 
-#include "runtime/numerals/numerals.h"
 #include "vm/auxlib/stack_access.h"
+#include "vm/auxlib/userdata_type.h"
+#include "vm/stdlib/gathered_write.h"
 #include "vm/stdlib/io_reading.h"
 #include "vm/stdlib/module_table.h"
 
@@ -16,38 +18,33 @@ int close_stream(lua_State* L, luaL_Stream& stream) {
   return std::exchange(stream.closef, nullptr)(L);
 }
 
-bool write_argument(lua_State* L, std::FILE* file, int argument) {
-  char digits[kMaxNumberText];
-  std::string_view text;
-  if (lua_type(L, argument) != LUA_TNUMBER) {
-    text = string_argument(L, argument);
-  } else if (lua_isinteger(L, argument) != 0) {
-    text = {digits, format_integer(integer_argument(L, argument), digits)};
-  } else {
-    // Unlike `tostring`, this doesn't mark a whole float with ".0".
-    return std::fprintf(file, LUA_NUMBER_FMT, number_argument(L, argument)) > 0;
+// Unlike `tostring`, `write` doesn't mark a whole float with ".0".
+std::optional<std::string_view> text_to_write(const Value& value, char* digits) {
+  std::optional<std::string_view> text = text_of(value, digits);
+  if (value.is_float() && text->size() > 2 && text->back() == '0' &&
+      std::ispunct(static_cast<unsigned char>(text->end()[-2])) != 0) {
+    text->remove_suffix(2);
   }
-  return std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  return text;
 }
 
 // Its upvalues are these, and then the formats.
 enum LineIteratorUpvalue { kIteratedFile = 1, kClosesAtEnd, kFormatCount };
 
 int next_line(lua_State* L) {
-  auto& stream = *static_cast<luaL_Stream*>(lua_touserdata(L, lua_upvalueindex(kIteratedFile)));
+  auto& stream = *static_cast<luaL_Stream*>(upvalue_at(L, kIteratedFile).userdata()->memory());
   if (stream.closef == nullptr) library_error(L, "file is already closed");
-  const auto formats = static_cast<int>(lua_tointeger(L, lua_upvalueindex(kFormatCount)));
+  const auto formats = static_cast<int>(upvalue_at(L, kFormatCount).integer());
   lua_settop(L, 1);
-  luaL_checkstack(L, formats, "too many arguments");
-  for (int format = 1; format <= formats; ++format) {
-    lua_pushvalue(L, lua_upvalueindex(kFormatCount + format));
-  }
+  reserve_results(L, formats, "too many arguments");
+  for (int format = 1; format <= formats; ++format)
+    push_value(L, upvalue_at(L, kFormatCount + format));
   const int results = read_formats(L, stream.f, 2, formats);
   if (lua_toboolean(L, -results) != 0) return results;
   if (results > 1) library_error(L, "%s", lua_tostring(L, 1 - results));
-  if (lua_toboolean(L, lua_upvalueindex(kClosesAtEnd)) != 0 && stream.closef != nullptr) {
+  if (upvalue_at(L, kClosesAtEnd).is_true() && stream.closef != nullptr) {
     lua_settop(L, 0);
-    lua_pushvalue(L, lua_upvalueindex(kIteratedFile));
+    push_value(L, upvalue_at(L, kIteratedFile));
     close_stream(L, stream);
   }
   return 0;
@@ -88,7 +85,7 @@ int file_setvbuf(lua_State* L) {
 int file_write(lua_State* L) {
   std::FILE* file = open_file_argument(L, 1);
   const int last = argument_count(L);
-  lua_pushvalue(L, 1);
+  push_value(L, stack_slot(L, 1));
   return write_arguments(L, file, 2, last);
 }
 
@@ -130,7 +127,10 @@ luaL_Stream& push_closed_file(lua_State* L) {
 }
 
 luaL_Stream& stream_argument(lua_State* L, int argument) {
-  return *static_cast<luaL_Stream*>(luaL_checkudata(L, argument, LUA_FILEHANDLE));
+  const Value& handle = argument_at(L, argument);
+  return *static_cast<luaL_Stream*>(is_named_userdata(vm_of(L), handle, LUA_FILEHANDLE)
+                                        ? handle.userdata()->memory()
+                                        : luaL_checkudata(L, argument, LUA_FILEHANDLE));
 }
 
 std::FILE* open_file_argument(lua_State* L, int argument) {
@@ -145,10 +145,17 @@ int file_close(lua_State* L) {
 }
 
 int write_arguments(lua_State* L, std::FILE* file, int first, int last) {
+  GatheredWrite out(file);
   for (int argument = first; argument <= last; ++argument) {
-    if (!write_argument(L, file, argument)) return luaL_fileresult(L, 0, nullptr);
+    char digits[kMaxNumberText];
+    const std::optional<std::string_view> text = text_to_write(stack_slot(L, argument), digits);
+    if (!text) {
+      out.flush();
+      argument_type_error(L, argument, "string");
+    }
+    out.add(*text);
   }
-  return 1;
+  return out.flush() ? 1 : luaL_fileresult(L, 0, nullptr);
 }
 
 int push_line_iterator(lua_State* L, AtEndOfFile at_end) {

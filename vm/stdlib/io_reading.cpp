@@ -1,12 +1,14 @@
 #include "vm/stdlib/io_reading.h"
 
+#include <langinfo.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
-#include <clocale>
 #include <cstring>
 
 #include "vm/auxlib/text_buffer.h"
+#include "vm/stdlib/pattern/byte_set.h"
 
 namespace perilune {
 namespace {
@@ -40,39 +42,48 @@ class NumeralScanner {
 
   // Empty if the numeral is too long.
   const char* scan() {
+    static constexpr ByteSet kSigns = ByteSet::of("+-");
+    static constexpr ByteSet kDecimal = ByteSet::of("0123456789");
+    static constexpr ByteSet kHexadecimal = ByteSet::of("0123456789abcdefABCDEF");
+    flockfile(file_);
     do {
-      next_ = std::getc(file_);
+      next_ = getc_unlocked(file_);
     } while (std::isspace(next_) != 0);
-    accept("+-");
-    bool has_digits = accept("0");
-    const bool hexadecimal = has_digits && accept("xX");
-    const std::string_view digits = hexadecimal ? "0123456789abcdefABCDEF" : kDecimalDigits;
+    accept(kSigns);
+    bool has_digits = accept_either('0', '0');
+    const bool hexadecimal = has_digits && accept_either('x', 'X');
+    const ByteSet& digits = hexadecimal ? kHexadecimal : kDecimal;
     has_digits = accept_all(digits) || (has_digits && !hexadecimal);
-    const char points[] = {'.', lua_getlocaledecpoint()};
-    if (accept({points, sizeof points})) has_digits = accept_all(digits) || has_digits;
-    if (has_digits && accept(hexadecimal ? "pP" : "eE")) {
-      accept("+-");
-      accept_all(kDecimalDigits);
+    if (accept_either('.', *nl_langinfo(RADIXCHAR))) has_digits = accept_all(digits) || has_digits;
+    if (has_digits && (hexadecimal ? accept_either('p', 'P') : accept_either('e', 'E'))) {
+      accept(kSigns);
+      accept_all(kDecimal);
     }
     std::ungetc(next_, file_);
+    funlockfile(file_);
     text_[too_long_ ? 0 : length_] = '\0';
     return text_;
   }
 
  private:
-  static constexpr std::string_view kDecimalDigits = "0123456789";
   static constexpr std::size_t kLongestNumeral = 200;
 
-  bool accept(std::string_view choices) {
-    if (next_ == EOF || choices.find(static_cast<char>(next_)) == choices.npos) return false;
+  bool keep_next() {
     too_long_ = length_ == kLongestNumeral;
     if (too_long_) return false;
     text_[length_++] = static_cast<char>(next_);
-    next_ = std::getc(file_);
+    next_ = getc_unlocked(file_);
     return true;
   }
 
-  bool accept_all(std::string_view choices) {
+  bool accept(const ByteSet& choices) {
+    return next_ != EOF && choices.contains(next_) && keep_next();
+  }
+  bool accept_either(char one, char other) {
+    return (next_ == one || next_ == other) && keep_next();
+  }
+
+  bool accept_all(const ByteSet& choices) {
     const std::size_t before = length_;
     while (accept(choices)) {
     }
@@ -116,7 +127,7 @@ bool read_bytes(lua_State* L, std::FILE* file, std::size_t wanted) {
 }
 
 bool read_format(lua_State* L, std::FILE* file, int argument) {
-  if (lua_type(L, argument) == LUA_TNUMBER) {
+  if (stack_slot(L, argument).is_number()) {
     return read_bytes(L, file, static_cast<std::size_t>(integer_argument(L, argument)));
   }
   const char* format = string_argument(L, argument).data();
@@ -159,7 +170,7 @@ int read_formats(lua_State* L, std::FILE* file, int first, int count) {
     found = read_line(L, file, LineEnd::Dropped);
     results = 1;
   } else {
-    luaL_checkstack(L, count + LUA_MINSTACK, "too many arguments");
+    if (count > 1) luaL_checkstack(L, count + LUA_MINSTACK, "too many arguments");
     while (found && results < count) found = read_format(L, file, first + results++);
   }
   if (std::ferror(file) != 0) return luaL_fileresult(L, 0, nullptr);

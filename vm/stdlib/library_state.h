@@ -17,14 +17,15 @@ class LibraryState {
   }
 
   // Use the program before any Lua code can run: that may look up other patterns.
-  const PatternProgram& program_for(String& pattern, Caret caret = Caret::Anchors) {
+  [[gnu::always_inline]] const PatternProgram& program_for(String& pattern,
+                                                           Caret caret = Caret::Anchors) {
     return patterns_.find(vm_, pattern, caret, current_characters());
   }
 
-  static LibraryState& attach(Vm& vm);
+  [[gnu::cold]] static LibraryState& attach(Vm& vm);
 
  private:
-  void adopt_locale();
+  [[gnu::cold]] void adopt_locale();
 
   Vm& vm_;
   const void* locale_ = current_character_locale();

@@ -33,13 +33,14 @@ class ListArgument {
     return is_raw(kMeasure) ? table_->length() : luaL_len(state_, argument_);
   }
 
-  void push_item(std::int64_t index) const {
-    if (const Value* item = present_item(index)) [[likely]] {
-      push_value(state_, *item);
-    } else {
-      lua_geti(state_, argument_, index);
-    }
+  // Nothing keeps it alive.
+  Value item(std::int64_t index) const {
+    if (const Value* present = present_item(index)) [[likely]]
+      return *present;
+    lua_geti(state_, argument_, index);
+    return *--Thread::of(state_).top;
   }
+  void push_item(std::int64_t index) const { push_value(state_, item(index)); }
 
   void pop_into(std::int64_t index) const {
     if (Value* item = present_item(index)) {

@@ -243,11 +243,7 @@ class Formatter {
     char digits[kMaxNumberText];
     std::optional<std::string_view> text =
         plain_text_of(state_, stack_slot(state_, argument_), digits);
-    if (!text) {
-      luaL_tolstring(state_, argument_, nullptr);
-      lua_replace(state_, argument_);
-      text = string_argument(state_, argument_);
-    }
+    if (!text) text = convert_to_text(state_, argument_);
     if (conversion_.is_bare()) return out_.append(*text);
     require_argument(state_, text->find('\0') == text->npos, argument_, "string contains zeros");
     allow(kLeft | kPrecision);

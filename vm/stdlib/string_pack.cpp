@@ -166,7 +166,7 @@ int string_unpack(lua_State* L) {
     offset += field->padding;
     require_argument(L, offset + field->size <= data.size(), 2, "data string too short");
     if (field->kind != FieldKind::Filler) {
-      luaL_checkstack(L, 2, "too many results");
+      if (count >= LUA_MINSTACK - 1) luaL_checkstack(L, 2, "too many results");
       offset += unpack_value(L, format, *field, data.substr(offset));
       ++count;
     }

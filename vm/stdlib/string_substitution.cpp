@@ -1,6 +1,7 @@
 // string.gsub.
 
 #include "vm/auxlib/text_buffer.h"
+#include "vm/interpreter/calls.h"
 #include "vm/stdlib/library_state.h"
 #include "vm/stdlib/pattern/matcher.h"
 #include "vm/stdlib/string_search.h"
@@ -27,12 +28,18 @@ class Substitution {
 
   void replace_match() {
     if (replacement_.is_string()) return replace_by_text(replacement_.string()->view());
-    if (replacement_.is_table()) {
-      matcher_.push_capture(0);
-      lua_gettable(state_, kReplacementArgument);
-    } else {
+    Thread& thread = Thread::of(state_);
+    if (replacement_.is_function()) {
       push_value(state_, replacement_);
-      lua_call(state_, matcher_.push_captures(), 1);
+      const int captures = matcher_.push_captures();
+      call(thread, thread.top - captures - 1, 1);
+    } else {
+      matcher_.push_capture(0);
+      if (const Table& table = *replacement_.table(); table.metatable == nullptr) {
+        thread.top[-1] = table.get(thread.top[-1]);
+      } else {
+        lua_gettable(state_, kReplacementArgument);
+      }
     }
     replace_by_top();
   }
@@ -44,7 +51,7 @@ class Substitution {
   }
 
  private:
-  void skip_match() {
+  [[gnu::always_inline]] void skip_match() {
     out_.append({copied_, matcher_.match().data()});
     copied_ = matcher_.match_end();
     changed_ = true;

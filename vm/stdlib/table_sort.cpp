@@ -5,6 +5,7 @@
 #include <clocale>
 #include <cmath>
 
+#include "vm/interpreter/calls.h"
 #include "vm/stdlib/list_argument.h"
 
 namespace perilune {
@@ -56,8 +57,8 @@ class Quicksort {
   }
 
   void load(Slot slot, std::int64_t index) const {
-    list_.push_item(index);
-    stack_slot(state_, slot) = *--Thread::of(state_).top;
+    const Value item = list_.item(index);
+    stack_slot(state_, slot) = item;
   }
 
   void store(std::int64_t index, Slot slot) const {
@@ -65,7 +66,7 @@ class Quicksort {
     list_.pop_into(index);
   }
 
-  bool precedes(Slot first, Slot second) const {
+  [[gnu::always_inline]] bool precedes(Slot first, Slot second) const {
     const Value& a = stack_slot(state_, first);
     const Value& b = stack_slot(state_, second);
     if (!has_order_) {
@@ -73,12 +74,12 @@ class Quicksort {
       return lua_compare(state_, first, second, LUA_OPLT) != 0;
     }
     Thread& thread = Thread::of(state_);
-    Value* call = thread.top;
-    call[0] = stack_slot(state_, kOrder);
-    call[1] = a;
-    call[2] = b;
-    thread.top = call + 3;
-    lua_call(state_, 2, 1);
+    Value* order = thread.top;
+    order[0] = stack_slot(state_, kOrder);
+    order[1] = a;
+    order[2] = b;
+    thread.top = order + 3;
+    call(thread, order, 1);
     return (--thread.top)->is_true();
   }
 

@@ -39,7 +39,7 @@ class ByteSet {
     for (int word = 0; word < kWords; ++word) common |= words_[word] & other.words_[word];
     return common != 0;
   }
-  constexpr bool is_full() const { return !(~*this).meets(all()); }
+  constexpr bool is_full() const { return words_ == all().words_; }
 
   // The member of a set of one, or else kNoByte.
   constexpr int only_member() const {

@@ -1,5 +1,6 @@
 #include "vm/stdlib/pattern/cache.h"
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
@@ -14,16 +15,25 @@ void PatternCache::clear(const Allocator& allocator) {
 
 PatternCache::Entry* PatternCache::compile(Vm& vm, std::string_view pattern, Caret caret,
                                            CharacterTables& tables) {
-  const std::size_t step_count = count_pattern_steps(pattern, caret, tables);
-  const std::size_t size = sizeof(Entry) + step_count * sizeof(PatternStep) + pattern.size();
-  auto* entry = static_cast<Entry*>(vm.heap.allocate_uncounted(size));
-  auto* steps = reinterpret_cast<PatternStep*>(entry + 1);
-  auto* copy = reinterpret_cast<char*>(steps + step_count);
-  const std::string_view text(copy, pattern.copy(copy, pattern.size()));
-  ++count_;
-  bytes_ += size;
-  return new (entry)
-      Entry{compile_pattern(text, caret, tables, steps), nullptr, 0, text, size, caret};
+  // No pattern has more steps than bytes, and one to end it. A long one is compiled again if this
+  // guess is short.
+  constexpr std::size_t kUsualSteps = 24;
+  std::size_t capacity = std::min(pattern.size() + 1, kUsualSteps);
+  while (true) {
+    const std::size_t size = sizeof(Entry) + capacity * sizeof(PatternStep) + pattern.size();
+    auto* entry = static_cast<Entry*>(vm.heap.allocate_uncounted(size));
+    auto* steps = reinterpret_cast<PatternStep*>(entry + 1);
+    auto* copy = reinterpret_cast<char*>(steps + capacity);
+    const std::string_view text(copy, pattern.copy(copy, pattern.size()));
+    const PatternProgram program = compile_pattern(text, caret, tables, steps, capacity);
+    if (program.step_count <= capacity) {
+      ++count_;
+      bytes_ += size;
+      return new (entry) Entry{program, nullptr, 0, text, size, caret};
+    }
+    vm.heap.allocator.free(entry, size);
+    capacity = program.step_count;
+  }
 }
 
 const PatternProgram& PatternCache::find_by_text(Vm& vm, String& pattern, Caret caret,

@@ -15,7 +15,8 @@ namespace perilune {
 class PatternCache {
  public:
   // The program lasts until the next pattern is looked up. Raises when memory runs out.
-  const PatternProgram& find(Vm& vm, String& pattern, Caret caret, CharacterTables& tables) {
+  [[gnu::always_inline]] const PatternProgram& find(Vm& vm, String& pattern, Caret caret,
+                                                    CharacterTables& tables) {
     const Entry* entry = slots_[pattern.hash % kSlots];
     if (entry != nullptr && entry->last_key == &pattern && entry->caret == caret &&
         entry->last_epoch == vm.collector.marks_finished()) [[likely]] {
@@ -41,7 +42,8 @@ class PatternCache {
   static constexpr std::size_t kMaxEntries = kSlots / 2;
   static constexpr std::size_t kMaxBytes = 512 * 1024;  // the latest entry may go beyond
 
-  const PatternProgram& find_by_text(Vm& vm, String& pattern, Caret caret, CharacterTables& tables);
+  [[gnu::noinline]] const PatternProgram& find_by_text(Vm& vm, String& pattern, Caret caret,
+                                                       CharacterTables& tables);
   Entry* compile(Vm& vm, std::string_view pattern, Caret caret, CharacterTables& tables);
 
   std::size_t count_ = 0;

@@ -19,14 +19,16 @@ class Matcher {
 
   // Finds the first match that starts at or after `from` and doesn't end at `previous_end`. That
   // keeps an empty match from following right after another match.
-  bool search(const PatternProgram& program, const char* from, const char* previous_end = nullptr) {
+  [[gnu::always_inline]] bool search(const PatternProgram& program, const char* from,
+                                     const char* previous_end = nullptr) {
     for (const char* start = from;; ++start) {
       if (!program.anchored) {
         start = next_start(program, start);
       } else if (start != end_ && !program.starters.contains(*start)) {
         return false;
       }
-      const char* stop = run(program.steps, start, 0);
+      const char* stop = program.takes_one_byte ? (start != end_ ? start + 1 : nullptr)
+                                                : run(program.steps, start, 0);
       if (stop != nullptr && stop != previous_end) {
         match_ = {start, stop};
         capture_count_ = program.capture_count;

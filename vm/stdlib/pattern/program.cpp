@@ -1,5 +1,6 @@
 #include "vm/stdlib/pattern/program.h"
 
+#include <algorithm>
 #include <bit>
 #include <new>
 
@@ -194,24 +195,11 @@ void simplify_repetition(PatternStep& step, bool is_final) {
   }
 }
 
-}  // namespace
-
-std::size_t count_pattern_steps(std::string_view pattern, Caret caret, CharacterTables& tables) {
-  PatternParser parser(pattern, caret, tables);
-  std::size_t count = 1;
-  while (!is_last_step(parser.next_step())) ++count;
-  return count;
-}
-
-PatternProgram compile_pattern(std::string_view pattern, Caret caret, CharacterTables& tables,
-                               PatternStep* steps) {
-  PatternParser parser(pattern, caret, tables);
-  PatternStep* step = steps;
-  while (!is_last_step(*new (step) PatternStep(parser.next_step()))) ++step;
-
+// Works back from the last step, and returns the first one's starters.
+ByteSet link_steps(PatternStep* first, PatternStep* last) {
   ByteSet starters = ByteSet::all();
-  bool is_final = step->kind == StepKind::Accept;
-  while (step != steps) {
+  bool is_final = last->kind == StepKind::Accept;
+  for (PatternStep* step = last; step != first;) {
     (--step)->followers = starters;
     starters = starters_of(*step);
     if (step->kind >= StepKind::Optional && step->kind <= StepKind::Lazy) {
@@ -219,8 +207,31 @@ PatternProgram compile_pattern(std::string_view pattern, Caret caret, CharacterT
     }
     is_final = is_final && is_capture_mark(*step);
   }
-  return {steps, starters, static_cast<std::int16_t>(starters.only_member()),
-          parser.capture_count(), parser.anchored()};
+  return starters;
+}
+
+}  // namespace
+
+PatternProgram compile_pattern(std::string_view pattern, Caret caret, CharacterTables& tables,
+                               PatternStep* steps, std::size_t capacity) {
+  PatternParser parser(pattern, caret, tables);
+  std::size_t count = 0;
+  for (bool ended = false; !ended; ++count) {
+    // Those that don't fit take turns in the last place.
+    ended =
+        is_last_step(*new (steps + std::min(count, capacity - 1)) PatternStep(parser.next_step()));
+  }
+  const ByteSet starters = count <= capacity ? link_steps(steps, steps + count - 1) : ByteSet();
+  const bool takes_one_byte = count == 2 && steps[1].kind == StepKind::Accept &&
+                              (steps[0].kind == StepKind::One ||
+                               (steps[0].kind == StepKind::Text && steps[0].text.size() == 1));
+  return {steps,
+          count,
+          starters,
+          static_cast<std::int16_t>(starters.only_member()),
+          parser.capture_count(),
+          parser.anchored(),
+          takes_one_byte};
 }
 
 }  // namespace perilune

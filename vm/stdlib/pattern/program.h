@@ -56,16 +56,17 @@ enum class Caret : bool { Anchors, IsText };
 
 struct PatternProgram {
   const PatternStep* steps;
+  std::size_t step_count;
   ByteSet starters;  // as `followers`, for the whole program
   std::int16_t only_starter;
   std::uint8_t capture_count;
   bool anchored;
+  bool takes_one_byte;  // any of `starters` is a whole match
 };
 
-std::size_t count_pattern_steps(std::string_view pattern, Caret caret, CharacterTables& tables);
-
-// The program refers to `pattern` and to `steps`, which has room for all that were counted.
+// Stores as many steps as fit, and returns a program whose `step_count` may be greater. It is
+// usable only if they all did, and refers to `pattern` and to `steps`.
 PatternProgram compile_pattern(std::string_view pattern, Caret caret, CharacterTables& tables,
-                               PatternStep* steps);
+                               PatternStep* steps, std::size_t capacity);
 
 }  // namespace perilune
