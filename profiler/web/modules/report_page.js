@@ -1,6 +1,6 @@
 // Puts a report on the page. A view is built when its tab is first opened.
 
-import { element, fill } from "./dom.js";
+import { element } from "./dom.js";
 import { flameView } from "./flame_view.js";
 import { functionView } from "./function_view.js";
 import { pageHeader } from "./header.js";
@@ -72,7 +72,7 @@ export function showReport(report) {
   }
 
   document.title = `${report.title} – Perilune`;
-  fill(document.body, [header.element, main]);
+  document.body.append(header.element, main);
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   prefersDark.addEventListener("change", () => session.choose({ dark: prefersDark.matches }));
   session.choose({ view: tabs[0].title, dark: prefersDark.matches });

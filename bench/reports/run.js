@@ -1,0 +1,79 @@
+// Times perilune-report and the HTML report on a profile of 100,000 nodes, with nothing pruned.
+//
+//   node bench/reports/run.js     (PERILUNE_BIN names the programs' folder; build/bin by default)
+
+import fs from "node:fs";
+import { launchBrowser, openPage } from "../../tests/readers/browser.js";
+import { convert, fileUrl, record, report } from "../../tests/readers/harness.js";
+
+const ROUNDS = 5;
+const KEEP_ALL = ["--max-stacks", "0"];
+
+const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
+
+function printRow(title, times, target, remark = "") {
+  const time = median(times);
+  const verdict = time < target ? "under" : "OVER";
+  console.log(
+    `${title.padEnd(22)} ${time.toFixed(0).padStart(5)} ms  ${verdict} ${target} ms  ${remark}`,
+  );
+}
+
+function timeConversions() {
+  const extensions = report("--help")
+    .split("Output formats:")[1]
+    .match(/(?<=^ {2})\.\S+/gm);
+  const times = extensions.map(() => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    extensions.forEach((extension, i) => {
+      const start = performance.now();
+      report("paths.plcap", "-o", `out${extension}`, ...KEEP_ALL);
+      times[i].push(performance.now() - start);
+    });
+  }
+  extensions.forEach((extension, i) => {
+    printRow(
+      extension,
+      times[i],
+      1000,
+      `${(fs.statSync(`out${extension}`).size / 1e6).toFixed(1)} MB`,
+    );
+  });
+}
+
+/** Runs in the page. Does something, and returns the time until that has been painted. */
+async function timeInPage(action) {
+  const canvas = document.querySelector("canvas");
+  const { left, top } = canvas.getBoundingClientRect();
+  const start = action === "load" ? 0 : performance.now();
+  if (action === "zoom in")
+    canvas.dispatchEvent(new MouseEvent("click", { clientX: left + 5, clientY: top + 110 }));
+  if (action === "zoom out") canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape" }));
+  if (action === "invert") document.querySelector("[aria-pressed]").click();
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  return performance.now() - start;
+}
+
+async function timePage() {
+  const url = fileUrl(convert("paths", ".html", ...KEEP_ALL));
+  const targets = { load: 1000, "zoom in": 100, "zoom out": 100, invert: 1000 };
+  const times = Object.fromEntries(Object.keys(targets).map((action) => [action, []]));
+  const browser = await launchBrowser();
+  for (let round = 0; round < ROUNDS; round++) {
+    const { page, faults } = await openPage(browser, url);
+    for (const action in times) times[action].push(await page.evaluate(timeInPage, action));
+    if (faults.length > 0) throw new Error(faults.join("\n"));
+    if (round === 0) {
+      const count = () =>
+        JSON.parse(document.getElementById("report-data").textContent).tree.parents.length;
+      console.log(`The page holds ${await page.evaluate(count)} nodes.`);
+    }
+    await page.close();
+  }
+  await browser.close();
+  for (const action in times) printRow(`page: ${action}`, times[action], targets[action]);
+}
+
+record("paths", ["--profile=trace"], "bench/reports/call_paths.lua");
+timeConversions();
+await timePage();
