@@ -10,7 +10,9 @@ local function refuse()
   return nil, "this Lua has no profiler; run it with perilune"
 end
 
-for name in ("stop pause resume reset metric metric_unit frame_mark task_name flush"):gmatch("%S+") do
+for _, name in ipairs {
+  "stop", "pause", "resume", "reset", "metric", "metric_unit", "frame_mark", "task_name", "flush",
+} do
   profiler[name] = nothing
 end
 
@@ -21,10 +23,16 @@ function profiler.running()
   return false
 end
 
+local function zeros()
+  return setmetatable({ recent_ns = {}, slowest = {} }, { __index = function() return 0 end })
+end
+
 function profiler.report()
   return {
-    format_version = 1, total_events = 0, dropped_events = 0,
-    functions = {}, allocations = {}, lines = {}, tasks = {}, metrics = {},
+    format_version = 1, wall_time_ns = 0, cpu_time_ns = 0, overhead_ns = 0, outside_ns = 0,
+    samples = 0, total_events = 0, dropped_events = 0, event_counts = zeros(), gc = zeros(),
+    frames = zeros(), functions = {}, allocations = {}, lines = {}, tasks = {}, metrics = {},
+    accuracy = {}, notes = {},
   }
 end
 

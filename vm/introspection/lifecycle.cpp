@@ -42,7 +42,7 @@ void state_opened(Thread& main) {
 }
 
 void state_closing(Thread& thread) {
-  if (StateProfiler* state = StateProfiler::find(*thread.vm)) state->finish_if_watching_heap();
+  if (StateProfiler* state = StateProfiler::find(*thread.vm)) state->begin_closing();
 }
 
 void thunk_forced(Thread& thread, const Value& body) {

@@ -102,6 +102,7 @@ constexpr std::string_view kExposeInnerFunctions = R"lua(
     returned("package " .. kind .. " searcher", package.searchers[i])
   end
   for name, metamethod in pairs(getmetatable "") do returned("string." .. name, metamethod) end
+  returned("package finalizer", getmetatable(debug.getregistry()["_CLIBS"]).__gc)
   _G["string.__index"], package.preload = nil
 )lua";
 

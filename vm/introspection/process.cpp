@@ -60,7 +60,7 @@ void Process::write_at_exit() {
     }
   }
   for (StateProfiler* state : own) {
-    state->finish_if_watching_heap();
+    state->begin_closing();
     state->finish();
   }
 }

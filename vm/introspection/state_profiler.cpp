@@ -197,8 +197,14 @@ void StateProfiler::finish() noexcept {
   complain_if_fails([&] { return stop(Owner::Operator); });
 }
 
-void StateProfiler::finish_if_watching_heap() noexcept {
-  if (forked_ || !profiler_.running() || !profiler_.config().live_heap) return;
+void StateProfiler::begin_closing() noexcept {
+  // Finalizers alone don't make a forked child one that runs Lua.
+  if (std::exchange(forked_, false)) {
+    discard_outputs();
+    const OwnWork own_work(*this);
+    profiler_.stop();
+  }
+  if (!profiler_.running() || !profiler_.config().live_heap) return;
   if (vm_.collector.holds == 0) {
     const OwnWork own_work(*this);
     // The variables of a main chunk that has returned still lie above the top of the stack. What

@@ -62,8 +62,8 @@ class StateProfiler final : private profiler::Runtime {
 
   // The state is closing, or the process is exiting on the state's thread. Failures go to stderr.
   void finish() noexcept;
-  // With `live_heap`, finishes before the program's last variables are swept away.
-  void finish_if_watching_heap() noexcept;
+  // Comes before that. With `live_heap`, it finishes while the program's variables still exist.
+  void begin_closing() noexcept;
 
   // For the list of states in the process, which holds its lock.
   [[nodiscard]] bool last_ran_on_this_thread() const { return calls_.last_ran_on_this_thread(); }

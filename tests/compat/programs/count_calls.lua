@@ -25,6 +25,20 @@ function pairs(t) -- luacheck: ignore 121
   end
 end
 
+-- How often a comparison is called depends on the algorithm, so both VMs get this one.
+local function insertion_sort(list, less)
+  for i = 2, #list do
+    while i > 1 and less(list[i], list[i - 1]) do
+      list[i], list[i - 1] = list[i - 1], list[i]
+      i = i - 1
+    end
+  end
+end
+local sort = table.sort
+function table.sort(list, less) -- luacheck: ignore 122
+  return (less and insertion_sort or sort)(list, less)
+end
+
 arg = { [0] = ..., select(2, ...) } -- luacheck: ignore 121
 local script = assert(loadfile(arg[0], "t", setmetatable({ print = type }, { __index = _G })))
 if has_profiler then

@@ -1,0 +1,85 @@
+-- Usage: perilune bench/accuracy/run.lua [REPEATS [SCALE [NAME]]]
+--
+-- For each workload and mode, prints the worst difference between a phase's share of the profile
+-- and its true share, in percentage points. True shares are timed with profiling off. Runs are
+-- interleaved, and each share is the median of REPEATS (7). SCALE multiplies their length.
+-- It needs luasocket, for a wall clock.
+local profiler = require "perilune.profiler"
+local now = require("socket").gettime
+local workloads = dofile((arg[0]:gsub("[^/]*$", "workloads.lua", 1)))
+
+local repeats, scale, only = tonumber(arg[1] or 7), tonumber(arg[2] or 1), arg[3]
+local modes = { "sample", "count", "trace" }
+
+-- Returns the time of each phase by the clock.
+local function run(workload)
+  local times = { 0, 0, 0 }
+  collectgarbage()
+  for _ = 1, math.ceil(workload.rounds * scale) do
+    for i, phase in ipairs(workload) do
+      local start = now()
+      phase()
+      times[i] = times[i] + now() - start
+    end
+  end
+  return times
+end
+
+-- Returns the time of each phase by the profile.
+local function profile(workload, mode)
+  assert(profiler.start { mode = mode })
+  run(workload)
+  profiler.stop()
+  local times, records = { 0, 0, 0 }, profiler.report().functions
+  for i, phase in ipairs(workload) do
+    local info = debug.getinfo(phase, "S")
+    for _, record in ipairs(records) do
+      if record.line == info.linedefined and "@" .. record.source == info.source then
+        times[i] = math.max(times[i], record.total_ns)
+      end
+    end
+  end
+  return times
+end
+
+local function median_shares(runs)
+  local shares = {}
+  for phase = 1, 3 do
+    local each = {}
+    for i, t in ipairs(runs) do each[i] = 100 * t[phase] / math.max(t[1] + t[2] + t[3], 1e-9) end
+    table.sort(each)
+    shares[phase] = each[(#each + 1) // 2]
+  end
+  return shares
+end
+
+local function errors_of(workload)
+  local runs = { truth = {}, sample = {}, count = {}, trace = {} }
+  for i = 1, repeats do
+    runs.truth[i] = run(workload)
+    for _, mode in ipairs(modes) do runs[mode][i] = profile(workload, mode) end
+  end
+  local truth, errors = median_shares(runs.truth), {}
+  for i, mode in ipairs(modes) do
+    errors[i] = 0
+    for phase, share in ipairs(median_shares(runs[mode])) do
+      errors[i] = math.max(errors[i], math.abs(share - truth[phase]))
+    end
+  end
+  return errors, truth
+end
+
+local row = "| %-16s | %-14s | %6.1f | %6.1f | %6.1f |"
+print "| Workload         | True shares, % | sample |  count |  trace |"
+print "|------------------|----------------|-------:|-------:|-------:|"
+local worst = { 0, 0, 0 }
+for _, workload in ipairs(workloads) do
+  if not only or workload.name:find(only, 1, true) then
+    local errors, truth = errors_of(workload)
+    for i = 1, #modes do worst[i] = math.max(worst[i], errors[i]) end
+    print(row:format(workload.name, ("%.0f / %.0f / %.0f"):format(table.unpack(truth)),
+      table.unpack(errors)))
+    io.flush()
+  end
+end
+print(row:format("Worst", "", table.unpack(worst)))
