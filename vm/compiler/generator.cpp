@@ -67,8 +67,10 @@ void Generator::deactivate(int registers) {
 }
 
 void Generator::leave_scope(int registers, int line) {
-  if (needs_close(registers)) code_.emit({Opcode::Close, registers}, line);
+  const bool closes = needs_close(registers);
+  const int live = variable_count();
   deactivate(registers);
+  if (closes) code_.emit({Opcode::Close, registers}, line, live);
 }
 
 // The caller ends the scope of the block's variables.

@@ -2,6 +2,8 @@
 
 -- Calls and iterations, after which every loop ends and every function returns at once.
 local FUEL = 300
+-- Recursion stops short of the limit on C calls, which VMs reach at slightly different depths.
+local MAX_LEVELS = 60
 local MAX_SHOWN_DEPTH = 2
 local MAX_STRING = 90
 
@@ -88,7 +90,7 @@ return function(is_portable)
   function globals.upto(limit, i) if i < limit then return i + 1, i % 2 == 0 end end
   function globals.spent()
     fuel = fuel - 1
-    return fuel < 0
+    return fuel < 0 or debug.getinfo(MAX_LEVELS, "") ~= nil
   end
   function globals.closer(id, fails)
     return setmetatable({}, {
