@@ -30,7 +30,7 @@ std::uint32_t Table::position_after(const Value& key) const {
 }
 
 // Programs lean on which border they get when there are several. As in stock Lua, a full last slot
-// wins, and otherwise bisection decides.
+// wins, then the one before it, and otherwise bisection decides.
 std::int64_t Table::search_border() {
   // `present` is zero or has a value, and `absent` has none.
   std::int64_t present = 0;
@@ -45,6 +45,8 @@ std::int64_t Table::search_border() {
     }
   } else if (length_hint > 0) {
     (array[length_hint - 1].is_nil() ? absent : present) = length_hint;
+  } else if (array_capacity > 1 && !array[array_capacity - 2].is_nil()) {
+    present = array_capacity - 1;
   }
   while (absent - present > 1) {
     const std::int64_t middle = present + (absent - present) / 2;

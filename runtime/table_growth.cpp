@@ -138,6 +138,8 @@ bool Table::extend_array(Vm& vm, std::int64_t key) {
     if (count_present(array, array + array_capacity) < array_capacity / 2) return false;
   }
   reserve_array(vm, std::max(std::bit_ceil(static_cast<std::uint32_t>(key)), kMinCapacity));
+  // If items are cleared before the first search for a border, stock Lua's sees past the holes.
+  if (key > kMinCapacity && key > length_hint + 1) length_hint = array_capacity;
   return true;
 }
 
@@ -186,7 +188,7 @@ void Table::rebalance(Vm& vm, const Value& new_key) {
       const std::uint32_t present = count_present(array, array + array_capacity);
       if (const std::uint32_t capacity = census.dense_capacity(array_capacity, present)) {
         reserve_array(vm, capacity);
-        kept_array = capacity;
+        kept_array = length_hint = capacity;
         if (!is_dictionary() && new_key.is_integer() && in_array(new_key.integer())) return;
       } else if (present < array_capacity / 4 && (flags & kOwnsArray) != 0) {
         kept_array = 0;

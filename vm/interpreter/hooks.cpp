@@ -41,6 +41,8 @@ void run_transfer_hook(Thread& thread, HookEvent event, const Value* first, std:
 bool starts_line(const Prototype& prototype, const Instruction* previous, const Instruction* pc) {
   if (std::less<>()(previous, prototype.code()) || std::greater_equal<>()(previous, pc))
     return true;
+  // In stock Lua the first call of an iterator is part of the loop's preparation.
+  if (prototype.base_of(previous).op == Opcode::IteratePrepare) return false;
   return prototype.line_of(previous) != prototype.line_of(pc);
 }
 

@@ -15,6 +15,8 @@ check.equal(lines_of("local a = math.pi\nif a < 1 then\na = 1\nelse\na = 2\nend"
 check.equal(lines_of("for i = 1, 2 do\nlocal a = i\nend"), "1 2 1 2 1 3")
 check.equal(lines_of("for i = 1, 3 do local a = i end"), "1 1 1")
 check.equal(lines_of("for _ in pairs { 1, 2 } do\nlocal a\nend"), "1 2 1 2 1 3")
+check.equal(lines_of("for _ in pairs {\n1\n} do\nlocal a\nend"), "1 3 1 3 4 1 5")
+check.equal(lines_of("local f\nfunction f()\nend"), "1 3 2 3")
 check.equal(lines_of("local n = 0\nwhile n < 2 do\nn = n + 1\nend"), "1 2 3 2 3 2 4")
 check.equal(lines_of("local n = 0\nrepeat\nn = n + 1\nuntil n == 2"), "1 3 4 3 4")
 check.equal(lines_of("local function f()\nreturn 1\nend\nf() f()\nreturn"), "3 4 2 2 5")

@@ -14,6 +14,16 @@ local t = { 1, 2, 3, 4 }
 t[2] = nil
 check.equal(#t, 4)
 
+for size = 9, 20 do
+  t = {}
+  for i = 1, size do t[i] = i end
+  t[1], t[2] = nil, nil
+  check.equal(#t, size)
+end
+check.equal(#{ [2] = 2 }, 0)
+check.equal(#{ [1] = 1, [2] = 2, [4] = 4 }, 4)
+check.equal(#{ [1] = 1, [3] = 3 }, 1)
+
 t = {}
 for i = 100, 1, -1 do t[i] = i end
 check.equal(#t, 100)
