@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <utility>
 
 #include "vm/auxlib/errors.h"
 
@@ -32,29 +33,34 @@ std::size_t PackFormat::read_integer_size(std::size_t fallback) {
   return size;
 }
 
-// Nothing for an option that is only a setting.
-std::optional<PackField> PackFormat::read_option() {
+bool PackFormat::found(PackField::Kind kind, std::size_t size) {
+  field_ = {kind, size};
+  return true;
+}
+
+// False for an option that is only a setting.
+bool PackFormat::read_option() {
   using enum PackField::Kind;
   switch (const char option = *next_++) {
-    case 'b': return PackField{Signed, 1};
-    case 'B': return PackField{Unsigned, 1};
-    case 'h': return PackField{Signed, sizeof(short)};
-    case 'H': return PackField{Unsigned, sizeof(short)};
-    case 'i': return PackField{Signed, read_integer_size(sizeof(int))};
-    case 'I': return PackField{Unsigned, read_integer_size(sizeof(int))};
-    case 'l': return PackField{Signed, sizeof(long)};
-    case 'L': return PackField{Unsigned, sizeof(long)};
-    case 'j': return PackField{Signed, sizeof(lua_Integer)};
-    case 'J': return PackField{Unsigned, sizeof(lua_Integer)};
-    case 'T': return PackField{Unsigned, sizeof(std::size_t)};
-    case 'f': return PackField{Float, sizeof(float)};
+    case 'b': return found(Signed, 1);
+    case 'B': return found(Unsigned, 1);
+    case 'h': return found(Signed, sizeof(short));
+    case 'H': return found(Unsigned, sizeof(short));
+    case 'i': return found(Signed, read_integer_size(sizeof(int)));
+    case 'I': return found(Unsigned, read_integer_size(sizeof(int)));
+    case 'l': return found(Signed, sizeof(long));
+    case 'L': return found(Unsigned, sizeof(long));
+    case 'j': return found(Signed, sizeof(lua_Integer));
+    case 'J': return found(Unsigned, sizeof(lua_Integer));
+    case 'T': return found(Unsigned, sizeof(std::size_t));
+    case 'f': return found(Float, sizeof(float));
     case 'd':
-    case 'n': return PackField{Float, sizeof(double)};
-    case 's': return PackField{CountedString, read_integer_size(sizeof(std::size_t))};
-    case 'z': return PackField{TerminatedString, 0};
-    case 'x': return PackField{Filler, 1};
+    case 'n': return found(Float, sizeof(double));
+    case 's': return found(CountedString, read_integer_size(sizeof(std::size_t)));
+    case 'z': return found(TerminatedString, 0);
+    case 'x': return found(Filler, 1);
     case 'c':
-      if (const auto size = read_count()) return PackField{FixedString, *size};
+      if (const auto size = read_count()) return found(FixedString, *size);
       library_error(state_, "missing size for format option 'c'");
     case '<': order_ = std::endian::little; break;
     case '>': order_ = std::endian::big; break;
@@ -64,38 +70,35 @@ std::optional<PackField> PackFormat::read_option() {
     case 'X': break;  // `next` takes an 'X' that starts a field
     default: library_error(state_, "invalid format option '%c'", option);
   }
-  return std::nullopt;
+  return false;
 }
 
 // The option after an 'X' gives only its size.
 std::size_t PackFormat::read_alignment_option() {
-  const std::optional<PackField> model = *next_ != '\0' ? read_option() : std::nullopt;
-  require_argument(state_, model && model->kind != PackField::Kind::FixedString && model->size != 0,
+  require_argument(state_,
+                   *next_ != '\0' && read_option() && field_.kind != PackField::Kind::FixedString &&
+                       field_.size != 0,
                    1, "invalid next option for option 'X'");
-  return model->size;
+  return std::exchange(field_, {PackField::Kind::Filler, 0}).size;
 }
 
-std::optional<PackField> PackFormat::next(std::size_t offset) {
-  std::optional<PackField> field;
+const PackField* PackFormat::next(std::size_t offset) {
   std::size_t alignment = 0;
-  while (!field) {
-    if (*next_ == '\0') return std::nullopt;
+  while (alignment == 0) {
+    if (*next_ == '\0') return nullptr;
     if (*next_ == 'X') {
       ++next_;
       alignment = read_alignment_option();
-      field = PackField{PackField::Kind::Filler, 0};
-    } else {
-      field = read_option();
-      if (field && field->kind != PackField::Kind::FixedString) alignment = field->size;
+    } else if (read_option()) {
+      alignment =
+          field_.kind == PackField::Kind::FixedString ? 1 : std::max<std::size_t>(field_.size, 1);
     }
   }
   alignment = std::min(alignment, max_alignment_);
-  if (alignment > 1) {
-    require_argument(state_, std::has_single_bit(alignment), 1,
-                     "format asks for alignment not power of 2");
-    field->padding = (0 - offset) & (alignment - 1);
-  }
-  return field;
+  require_argument(state_, (alignment & (alignment - 1)) == 0, 1,
+                   "format asks for alignment not power of 2");
+  field_.padding = (0 - offset) & (alignment - 1);
+  return &field_;
 }
 
 }  // namespace perilune

@@ -31,18 +31,20 @@ class PackFormat {
  public:
   PackFormat(lua_State* L, const char* text) : state_(L), next_(text) {}
 
-  // The next field, aligned for a string that has `offset` bytes so far.
-  std::optional<PackField> next(std::size_t offset);
+  // The next field, aligned for a string that has `offset` bytes so far; null after the last.
+  const PackField* next(std::size_t offset);
   bool little_endian() const { return order_ == std::endian::little; }
 
  private:
-  std::optional<PackField> read_option();
+  bool read_option();
+  bool found(PackField::Kind kind, std::size_t size);
   std::optional<std::size_t> read_count();
   std::size_t read_integer_size(std::size_t fallback);
   std::size_t read_alignment_option();
 
   lua_State* state_;
   const char* next_;
+  PackField field_{};
   std::endian order_ = std::endian::native;
   std::size_t max_alignment_ = 1;
 };

@@ -46,12 +46,29 @@ int string_char(lua_State* L) {
   return text.finish();
 }
 
-template <ByteMap CharacterTables::* kMap>
+// In blocks of a fixed size, which compilers turn into vector instructions. Returns what is left.
+std::string_view flip_ascii_letters(std::string_view text, char first_letter, char*& out) {
+  constexpr std::size_t kBlock = 16;
+  constexpr unsigned char kLetters = 26;
+  for (; text.size() >= kBlock; text.remove_prefix(kBlock), out += kBlock) {
+    char block[kBlock];
+    std::memcpy(block, text.data(), kBlock);
+    for (char& byte : block)
+      byte ^= static_cast<unsigned char>(byte - first_letter) < kLetters ? 'a' ^ 'A' : 0;
+    std::memcpy(out, block, kBlock);
+  }
+  return text;
+}
+
+template <bool kToUpper>
 int string_convert_case(lua_State* L) {
   const std::string_view text = string_argument(L, 1);
-  const ByteMap& map = library_state(L).current_characters().*kMap;
+  const CharacterTables& tables = library_state(L).current_characters();
+  const ByteMap& map = kToUpper ? tables.upper : tables.lower;
   return push_filled_string(L, text.size(), [&](char* out) {
-    for (const unsigned char byte : text) *out++ = map[byte];
+    const std::string_view rest =
+        tables.has_ascii_cases ? flip_ascii_letters(text, kToUpper ? 'a' : 'A', out) : text;
+    for (const unsigned char byte : rest) *out++ = map[byte];
   });
 }
 
@@ -112,7 +129,7 @@ constexpr luaL_Reg kStringFunctions[] = {
     {"gmatch", string_gmatch},
     {"gsub", string_gsub},
     {"len", string_len},
-    {"lower", string_convert_case<&CharacterTables::lower>},
+    {"lower", string_convert_case<false>},
     {"match", string_match},
     {"pack", string_pack},
     {"packsize", string_packsize},
@@ -120,7 +137,7 @@ constexpr luaL_Reg kStringFunctions[] = {
     {"reverse", string_reverse},
     {"sub", string_sub},
     {"unpack", string_unpack},
-    {"upper", string_convert_case<&CharacterTables::upper>},
+    {"upper", string_convert_case<true>},
 };
 
 // The library is on top of the stack.

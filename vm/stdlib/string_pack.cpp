@@ -1,7 +1,9 @@
 #include "vm/stdlib/string_pack.h"
 
+#include <algorithm>
 #include <climits>
 
+#include "runtime/string_hash.h"
 #include "vm/auxlib/text_buffer.h"
 #include "vm/stdlib/pack_format.h"
 #include "vm/stdlib/positions.h"
@@ -12,11 +14,6 @@ namespace {
 using FieldKind = PackField::Kind;
 
 constexpr std::size_t kIntegerBytes = sizeof(std::uint64_t);
-
-// Where the byte of the given significance goes.
-std::size_t byte_place(std::size_t significance, std::size_t size, const PackFormat& format) {
-  return format.little_endian() ? significance : size - 1 - significance;
-}
 
 // The low `size` bytes, at most eight, widened again.
 std::uint64_t truncate_bits(std::uint64_t bits, std::size_t size, bool is_signed) {
@@ -30,27 +27,53 @@ char extension_byte(std::uint64_t bits, bool is_signed) {
   return is_signed && static_cast<std::int64_t>(bits) < 0 ? '\xFF' : '\0';
 }
 
+// Eight bytes in memory, from or to the format's order.
+std::uint64_t in_format_order(std::uint64_t word, const PackFormat& format) {
+  const bool is_native = format.little_endian() == (std::endian::native == std::endian::little);
+  return is_native ? word : __builtin_bswap64(word);
+}
+
+// Where a field's low eight bytes are, within the field and within a word; and its other bytes.
+struct IntegerLayout {
+  IntegerLayout(const PackFormat& format, std::size_t size)
+      : low_size(std::min(size, kIntegerBytes)),
+        high_size(size - low_size),
+        low_in_field(format.little_endian() ? 0 : high_size),
+        high_in_field(format.little_endian() ? low_size : 0),
+        low_in_word(format.little_endian() ? 0 : kIntegerBytes - low_size) {}
+
+  std::size_t low_size, high_size, low_in_field, high_in_field, low_in_word;
+};
+
 void append_bits(TextBuffer& out, const PackFormat& format, const PackField& field,
                  std::uint64_t bits) {
+  const IntegerLayout layout(format, field.size);
+  const std::uint64_t word = in_format_order(bits, format);
   char* bytes = out.reserve(field.size);
-  const char extension = extension_byte(bits, field.kind == FieldKind::Signed);
-  for (std::size_t byte = 0; byte < field.size; ++byte, bits >>= CHAR_BIT) {
-    bytes[byte_place(byte, field.size, format)] =
-        byte < kIntegerBytes ? static_cast<char>(bits) : extension;
-  }
+  copy_text(bytes + layout.low_in_field,
+            {reinterpret_cast<const char*>(&word) + layout.low_in_word, layout.low_size});
+  std::fill_n(bytes + layout.high_in_field, layout.high_size,
+              extension_byte(bits, field.kind == FieldKind::Signed));
   out.commit(field.size);
+}
+
+std::uint64_t read_unsigned(std::string_view bytes, const PackFormat& format) {
+  if (bytes.size() == kIntegerBytes)
+    return in_format_order(load_word<std::uint64_t>(bytes.data()), format);
+  std::uint64_t bits = 0;
+  for (const unsigned char byte : bytes) bits = bits << CHAR_BIT | byte;
+  return format.little_endian()
+             ? __builtin_bswap64(bits) >> (kIntegerBytes - bytes.size()) * CHAR_BIT
+             : bits;
 }
 
 std::uint64_t read_bits(lua_State* L, const PackFormat& format, const PackField& field,
                         const char* bytes) {
   const bool is_signed = field.kind == FieldKind::Signed;
-  std::uint64_t bits = 0;
-  for (std::size_t byte = std::min(field.size, kIntegerBytes); byte-- > 0;) {
-    bits =
-        bits << CHAR_BIT | static_cast<unsigned char>(bytes[byte_place(byte, field.size, format)]);
-  }
-  for (std::size_t byte = kIntegerBytes; byte < field.size; ++byte) {
-    if (bytes[byte_place(byte, field.size, format)] != extension_byte(bits, is_signed)) {
+  const IntegerLayout layout(format, field.size);
+  const std::uint64_t bits = read_unsigned({bytes + layout.low_in_field, layout.low_size}, format);
+  for (const char high : std::string_view(bytes + layout.high_in_field, layout.high_size)) {
+    if (high != extension_byte(bits, is_signed)) {
       library_error(L, "%d-byte integer does not fit into Lua Integer",
                     static_cast<int>(field.size));
     }
@@ -132,7 +155,7 @@ int string_pack(lua_State* L) {
   push_nil(L);  // what a missing argument finds, instead of the buffer
   TextBuffer out(L);
   int argument = 1;
-  while (const std::optional<PackField> field = format.next(out.size())) {
+  while (const PackField* field = format.next(out.size())) {
     out.append_repeated('\0', field->padding);
     if (field->kind == FieldKind::Filler) {
       out.append_repeated('\0', field->size);
@@ -146,7 +169,7 @@ int string_pack(lua_State* L) {
 int string_packsize(lua_State* L) {
   PackFormat format(L, string_argument(L, 1).data());
   std::size_t total = 0;
-  while (const std::optional<PackField> field = format.next(total)) {
+  while (const PackField* field = format.next(total)) {
     require_argument(
         L, field->kind != FieldKind::CountedString && field->kind != FieldKind::TerminatedString, 1,
         "variable-length format");
@@ -162,7 +185,7 @@ int string_unpack(lua_State* L) {
   std::size_t offset = start_offset(integer_argument(L, 3, 1), data);
   require_argument(L, offset <= data.size(), 3, "initial position out of string");
   int count = 0;
-  while (const std::optional<PackField> field = format.next(offset)) {
+  while (const PackField* field = format.next(offset)) {
     offset += field->padding;
     require_argument(L, offset + field->size <= data.size(), 2, "data string too short");
     if (field->kind != FieldKind::Filler) {

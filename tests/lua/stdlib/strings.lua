@@ -9,6 +9,8 @@ check.equal(select("#", ("x"):rep(300):byte(1, -1)), 300)
 check.equal(string.char(104, 0, 255), "h\0\255")
 check.fails("#2 to 'string.char' (value out of range)", string.char, 0, 256)
 check.values(("aZ\0\200"):upper(), ("aZ\0\200"):lower())("AZ\0\200", "az\0\200")
+check.equal(("@AZ[`az{\200"):rep(5):upper(), ("@AZ[`AZ{\200"):rep(5))
+check.equal(("@AZ[`az{\200"):rep(5):lower(), ("@az[`az{\200"):rep(5))
 
 -- Results are built differently past the length of short strings, and of a buffer's own room.
 for _, length in ipairs { 0, 1, 2, 3, 7, 8, 16, 17, 40, 41, 1024, 1025 } do

@@ -28,6 +28,8 @@ CharacterTables::CharacterTables() {
   for (int byte = 0; byte < 256; ++byte) {
     lower[byte] = static_cast<char>(std::tolower(byte));
     upper[byte] = static_cast<char>(std::toupper(byte));
+    const bool is_letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+    if ((lower[byte] ^ upper[byte]) != (is_letter ? 'a' ^ 'A' : 0)) has_ascii_cases = false;
   }
 }
 

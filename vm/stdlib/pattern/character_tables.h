@@ -30,6 +30,7 @@ class CharacterTables {
 
   ByteMap lower;
   ByteMap upper;
+  bool has_ascii_cases = true;  // these two are as in the "C" locale
 
  private:
   std::array<std::optional<ByteSet>, 'z' - 'a' + 1> classes_{};
