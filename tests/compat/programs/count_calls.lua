@@ -4,8 +4,9 @@
 -- profiler if there is one, and otherwise by a debug hook.
 local has_profiler, profiler = pcall(require, "perilune.profiler")
 local counts = {}
+local function key_of(source, line) return (source:match("luacheck/.*") or "") .. ":" .. line end
 local function add(source, line, calls)
-  local key = (source:match("luacheck/.*") or "") .. ":" .. line
+  local key = key_of(source, line)
   if key:find("^luacheck") then counts[key] = (counts[key] or 0) + calls end
 end
 
@@ -25,18 +26,11 @@ function pairs(t) -- luacheck: ignore 121
   end
 end
 
--- How often a comparison is called depends on the algorithm, so both VMs get this one.
-local function insertion_sort(list, less)
-  for i = 2, #list do
-    while i > 1 and less(list[i], list[i - 1]) do
-      list[i], list[i - 1] = list[i - 1], list[i]
-      i = i - 1
-    end
-  end
-end
-local sort = table.sort
+-- How often a sort compares depends on its algorithm, and on the order of tables keyed by tables.
+local sort, comparisons = table.sort, {}
 function table.sort(list, less) -- luacheck: ignore 122
-  return (less and insertion_sort or sort)(list, less)
+  if less then comparisons[less] = true end
+  return sort(list, less)
 end
 
 arg = { [0] = ..., select(2, ...) } -- luacheck: ignore 121
@@ -61,4 +55,8 @@ else
   end
 end
 
+for less in next, comparisons do
+  local info = debug.getinfo(less, "S")
+  counts[key_of(info.source, info.linedefined)] = nil
+end
 for key, count in pairs(counts) do print(key, count) end
