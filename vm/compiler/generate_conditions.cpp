@@ -24,7 +24,28 @@ bool is_not(const Expression& expression) {
 // The truth of an operand that ends the evaluation of `and` or `or`.
 bool deciding_truth(const Expression& logical) { return logical.kind == ExpressionKind::Or; }
 
+// False if literals keep the expression from ever having this truth.
+bool may_have_truth(const Expression& expression, bool truth) {
+  if (expression.is_literal()) return expression.is_false_literal() != truth;
+  if (!expression.is_logical()) return true;
+  for (const Expression* operand = as<Sequence>(expression).first; operand != nullptr;
+       operand = operand->next) {
+    const bool may_be_result = operand->next == nullptr || deciding_truth(expression) == truth;
+    if (may_be_result && may_have_truth(*operand, truth)) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+// Whether no other operand can be the result, as in `a and nil or b`.
+bool Generator::is_last_operand(const Sequence& logical) {
+  for (const Expression* operand = logical.first; operand != logical.last;
+       operand = operand->next) {
+    if (may_have_truth(*operand, deciding_truth(logical))) return false;
+  }
+  return true;
+}
 
 // Jumps if the condition's truth is `truth`, and otherwise goes on.
 void Generator::jump_if(const Expression& condition, bool truth, JumpTarget& target, int line) {

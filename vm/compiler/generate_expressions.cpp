@@ -120,6 +120,9 @@ void Generator::name_operand(Operand operand, const Expression& source) {
     const bool is_local = source.kind == ExpressionKind::Local;
     code_.name_operand(operand, is_local ? NameKind::Local : NameKind::Upvalue,
                        as<VariableUse>(source).variable->name);
+  } else if (source.is_logical()) {
+    const auto& logical = as<Sequence>(source);
+    if (is_last_operand(logical)) name_operand(operand, *logical.last);
   } else if (source.kind == ExpressionKind::String) {
     code_.name_operand(operand, NameKind::Constant, as<Literal>(source).string);
   } else if (source.kind == ExpressionKind::Index) {

@@ -77,6 +77,7 @@ class Generator {
   void jump_if_compares(const Link& comparison, bool truth, JumpTarget& target);
   void evaluate_logical(const Sequence& logical, int target);
   void exit_if(const Expression& expression, bool truth, Exits& exits);
+  static bool is_last_operand(const Sequence& logical);
 
   // In generate_tables.cpp.
   void evaluate_table(const Table& table, int target);

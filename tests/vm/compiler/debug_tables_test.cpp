@@ -41,6 +41,7 @@ TEST(DebugTables, TemporariesAreNamedAsErrorsNameThem) {
   EXPECT_EQ(operand_names("('s')()"), "constant s; ");
   EXPECT_EQ(operand_names("local _ENV = {}; x()"), "global x; ");
   EXPECT_EQ(operand_names("(a or b)()"), "");
+  EXPECT_EQ(operand_names("(a and nil or b)()"), "global b; ");
 }
 
 TEST(DebugTables, InstructionsHaveStockLuasLines) {
