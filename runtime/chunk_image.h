@@ -60,7 +60,7 @@ struct FunctionImage {
   std::vector<UpvalueImage> upvalues;
   std::vector<FunctionImage> children;
 
-  // Debug information, empty in a stripped chunk.
+  // Debug information. A stripped chunk keeps only the operand names that are keys or constants.
   std::vector<std::int32_t> lines;  // one for each instruction
   std::vector<LocalImage> locals;
   std::vector<OperandNameImage> operand_names;  // ordered by instruction

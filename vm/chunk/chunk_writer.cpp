@@ -18,6 +18,17 @@ void put_unsigned(std::string& out, std::uint64_t value) {
   out.push_back(static_cast<char>(value));
 }
 
+// Errors in stripped code still name keys, as stock Lua's do. They name no variable, not even _ENV.
+FunctionImage stripped_tables(const FunctionImage& function) {
+  FunctionImage tables;
+  for (OperandNameImage operand : function.operand_names) {
+    if (operand.kind == NameKind::Global) operand.kind = NameKind::Field;
+    if (operand.kind == NameKind::Upvalue) operand.name = StringId::None;
+    if (operand.kind != NameKind::Local) tables.operand_names.push_back(operand);
+  }
+  return tables;
+}
+
 // Strings are renumbered in order of first use, so those that only debug information needs are left
 // out of a stripped chunk.
 class BodyWriter {
@@ -41,6 +52,7 @@ class BodyWriter {
   }
 
   void put_string(StringId id) {
+    if (id == StringId::None) return put_count(0);
     const auto index = static_cast<std::size_t>(id);
     if (numbers_[index] == 0) {
       numbers_[index] = ++string_count_;
@@ -50,10 +62,7 @@ class BodyWriter {
     put_count(numbers_[index]);
   }
 
-  void put_name(StringId id) {
-    if (strip_ || id == StringId::None) return put_count(0);
-    put_string(id);
-  }
+  void put_name(StringId id) { put_string(strip_ ? StringId::None : id); }
 
   void put_constant(const ConstantImage& constant) {
     const auto put_tag = [this](ConstantTag tag) { put_byte(static_cast<int>(tag)); };
@@ -107,7 +116,7 @@ class BodyWriter {
     put_count(function.children.size());
     for (const FunctionImage& child : function.children) put_function(child);
 
-    if (strip_) return put_debug_tables({});
+    if (strip_) return put_debug_tables(stripped_tables(function));
     put_debug_tables(function);
   }
 
@@ -129,7 +138,7 @@ class BodyWriter {
       put_count(operand.instruction);
       put_byte(operand.operand_register);
       put_byte(static_cast<int>(operand.kind));
-      put_name(operand.name);
+      put_string(operand.name);
     }
   }
 

@@ -19,6 +19,10 @@ end
 local copy = load(string.dump(function() return print, captured end))
 check.values(copy())(print, nil)
 check.fails("?:-1:", load(string.dump(function(t) return t.x end, true)))
+local function stripped(source) return load(string.dump(load(source), true)) end
+check.fails("?:-1: attempt to call a nil value (field 'missing')", stripped "missing()")
+check.fails("bad argument #1 to 'rep'", stripped "('x'):rep()")
+check.fails("(upvalue '?')", stripped "local up; (function() up() end)()")
 check.fails("unable to dump given function", string.dump, print)
 check.equal(select(2, load(fresh, "x", "t")), "attempt to load a binary chunk (mode is 't')")
 check.equal(select(2, load("", "x", "b")), "attempt to load a text chunk (mode is 'b')")
