@@ -20,7 +20,7 @@ add_library(perilune_vm SHARED abi/library.cpp)
 add_library(perilune::vm ALIAS perilune_vm)
 target_link_libraries(perilune_vm PRIVATE perilune_vm_contents)
 target_include_directories(perilune_vm PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_include_directories(perilune_vm SYSTEM PUBLIC ${PERILUNE_LUA_INCLUDE_DIR})
+target_include_directories(perilune_vm SYSTEM PUBLIC $<BUILD_INTERFACE:${PERILUNE_LUA_INCLUDE_DIR}>)
 # mimalloc and the profiler's threads can't be unloaded. The library's calls of its own functions
 # stay within it, even in a process that also has stock Lua.
 target_link_options(perilune_vm PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

@@ -14,8 +14,8 @@ class FieldSet {
   template <typename Content>
   FieldSet& add(const char* key, Content content) {
     // Built in place: g++ 12 takes a moved variant for uninitialised.
-    fields_.emplace_back().first = key;
-    ReportValue& value = fields_.back().second;
+    fields_.emplace_back().key = key;
+    ReportValue& value = fields_.back().value;
     if constexpr (std::integral<Content>) {
       value.content = static_cast<std::int64_t>(content);
     } else if constexpr (std::same_as<Content, ReportValue>) {

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <string>
-#include <utility>
 #include <variant>
 #include <vector>
 
@@ -16,14 +15,19 @@ namespace perilune::profiler {
 
 inline constexpr std::int64_t kReportFormatVersion = 1;
 
+struct ReportField;
 struct ReportValue;
 using ReportList = std::vector<ReportValue>;
-// The keys are string literals.
-using ReportFields = std::vector<std::pair<const char*, ReportValue>>;
+using ReportFields = std::vector<ReportField>;
 
 // Strings are raw bytes.
 struct ReportValue {
   std::variant<std::int64_t, double, std::string, ReportList, ReportFields> content;
+};
+
+struct ReportField {
+  const char* key = nullptr;  // A string literal.
+  ReportValue value{};
 };
 
 // A field that the profile can't know is absent.

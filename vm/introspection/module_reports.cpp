@@ -59,8 +59,8 @@ WeighedTree weigh_tree(StateProfiler& state) {
   tree.totals = tree.profile.tree.totals(Weight::Time);
   tree.heaviest_first.resize(tree.totals.size() - 1);
   std::iota(tree.heaviest_first.begin(), tree.heaviest_first.end(), 1);
-  std::ranges::stable_sort(tree.heaviest_first, std::greater(),
-                           [&](std::size_t node) { return tree.totals[node]; });
+  std::ranges::sort(tree.heaviest_first, {},
+                    [&](std::size_t node) { return std::pair(-tree.totals[node], node); });
   return tree;
 }
 
