@@ -31,10 +31,13 @@ struct Shape : Object {
   Shape* parent;
   Shape* next_in_chain;  // of the ShapeTree
 
-  int find(const String* key) const {
-    for (std::uint32_t bucket = key->hash;; ++bucket) {
-      const int slot = buckets[bucket & kBucketMask];
-      if (keys[slot] == key || slot == kAbsent) return slot;
+  int find(const String* key) const { return find(key, key->hash & kBucketMask); }
+  // For a caller that has the key's first bucket at hand.
+  int find(const String* key, std::size_t bucket) const {
+    for (;; bucket = (bucket + 1) & kBucketMask) {
+      const int slot = buckets[bucket];
+      if (slot == kAbsent || keys[slot] == key) [[likely]]
+        return slot;
     }
   }
 };

@@ -140,18 +140,58 @@ struct GetGlobal {
   }
 };
 
-// Most sites see several classes, and a shape's own index is about as quick as a cache would be.
+inline void store_method(const Instruction* pc, Value* base, const Value& found) {
+  Value* method = &RegisterA::at(pc, base);
+  method[1] = RegisterB::at(pc, base);
+  method[0] = found;
+}
+
+PERILUNE_SLOW_PATH get_any_method(Vm& vm, Instruction* pc, Value* base) {
+  const Value& object = RegisterB::at(pc, base);
+  const auto* key = pc->pointer<const String>();
+  const Value* found =
+      object.is_table() ? find_anywhere(vm, *object.table(), key) : find_in_class(vm, object, key);
+  if (found == nullptr) PERILUNE_GOTO(general);
+  store_method(pc, base, *found);
+  PERILUNE_NEXT(Dispatch);
+}
+
+// Finds a method among the fields of an object or its classes. Most sites see several classes, and
+// a shape's own index is about as quick as a cache would be.
 struct GetMethod {
+  static constexpr int kMaxClasses = 3;
+
+  // The table that `__index` names, or null.
+  static const Table* class_of(const Table* metatable) {
+    if (metatable == nullptr || metatable->shape->index_slot == Shape::kAbsent) [[unlikely]]
+      return nullptr;
+    const Value& fallback = metatable->fields[metatable->shape->index_slot];
+    return fallback.is_table() ? fallback.table() : nullptr;
+  }
+
   PERILUNE_OP {
     const Value& object = RegisterB::at(pc, base);
-    const auto* key = pc->pointer<const String>();
-    const Value* found = object.is_table() ? find_anywhere(vm, *object.table(), key)
-                                           : find_in_class(vm, object, key);
-    if (found == nullptr) [[unlikely]]
-      PERILUNE_GOTO(general);
-    Value* method = &RegisterA::at(pc, base);
-    method[1] = object;
-    method[0] = *found;
+    const Table* holder = object.table();
+    if (!object.is_table()) [[unlikely]] {
+      if (!object.is_string()) PERILUNE_GOTO(get_any_method);
+      holder = class_of(vm.type_metatables[static_cast<int>(Type::String)]);
+      if (holder == nullptr) PERILUNE_GOTO(general);
+    }
+    const Value* found = nullptr;
+#pragma GCC unroll 4
+    for (int classes = 0; classes <= kMaxClasses; ++classes) {
+      const std::size_t slot = holder->shape->find(pc->pointer<const String>(), pc->c);
+      if (slot != Shape::kAbsent) {
+        found = &holder->fields[slot];
+        break;
+      }
+      holder = holder->is_dictionary() ? nullptr : class_of(holder->metatable);
+      if (holder == nullptr) [[unlikely]]
+        break;
+    }
+    if (found == nullptr || found->is_nil()) [[unlikely]]
+      PERILUNE_GOTO(get_any_method);
+    store_method(pc, base, *found);
     PERILUNE_NEXT(Then);
   }
 };

@@ -264,6 +264,7 @@ std::uint16_t Translation::translate(TableSite*& next_site) {
     case Opcode::GetIndex: return get_index();
     case Opcode::SetIndex: return set_index();
     case Opcode::GetMethod:
+      out_.c = prototype_.constants[in_.c].string()->hash & Shape::kBucketMask;
       return take_key(prototype_.constants[in_.c]) ? kOp<GetMethod> : kOp<General>;
 
     case Opcode::NewTable: set_pointer(next_site++); return kOp<NewTable>;
@@ -325,27 +326,37 @@ std::uint16_t Translation::translate(TableSite*& next_site) {
   }
 }
 
-// By the first op and then the second, the fused op, or 0. Rows exist only for ops that lead.
 struct FusionTable {
-  static constexpr std::size_t kMaxLeaders = 48;
+  static constexpr std::size_t kMaxLeaders = 32;
+  // By the first op's row and the second op: the fused op, or 0. Row 0 is for ops that never lead.
   std::array<std::uint8_t, SingleOps::kSize> row_of{};
-  std::array<std::array<std::uint16_t, SingleOps::kSize>, kMaxLeaders> rows{};
+  std::array<std::array<std::uint16_t, AllOps::kSize>, kMaxLeaders> rows{};
+  std::array<std::uint16_t, AllOps::kSize> first_of{};  // of a fused op
 };
 
-template <typename... Pairs>
-constexpr FusionTable tabulate(List<Pairs...> /*pairs*/) {
+template <typename... Sequences>
+constexpr FusionTable tabulate(List<Sequences...> /*sequences*/) {
   FusionTable table;
   std::uint8_t rows = 0;
   std::uint16_t op = SingleOps::kSize;
-  for (const auto& [first, second] :
-       {std::pair(kOp<typename Pairs::First>, kOp<typename Pairs::Second>)...}) {
+  for (const auto& [first, second] : {std::pair(
+           kOp<typename Sequences::First>, AllOps::index_of<typename Sequences::Second>())...}) {
     if (table.row_of[first] == 0) table.row_of[first] = ++rows;
+    table.first_of[op] = first;
     table.rows[table.row_of[first]][second] = op++;
   }
   return table;
 }
 
 constexpr FusionTable kFusions = tabulate(FusedOps());
+
+// The op that does `op` and as much as possible of `following`.
+std::uint16_t fuse(std::uint16_t op, std::uint16_t following) {
+  const auto& row = kFusions.rows[kFusions.row_of[op]];
+  if (row[following] != 0) return row[following];
+  const std::uint16_t shorter = row[kFusions.first_of[following]];
+  return shorter != 0 ? shorter : op;
+}
 
 template <Intrinsic... kWhich>
 std::uint16_t intrinsic_op(Vm& vm, NativeFunction function, IntrinsicCalls<kWhich...> /*ops*/) {
@@ -363,7 +374,7 @@ std::uint16_t choose_call_op(Vm& vm, const Instruction* pc, const Value& callee)
   if (control_instruction(vm, function) != nullptr) return kOp<CallControl>;
   // A site that has seen two native functions is likely to see more.
   const bool varies = pc->op > kLastLuaCallOp || callee.tag != Tag::LightFunction;
-  return varies ? kOp<CallNative> : intrinsic_op(vm, function, IntrinsicOps());
+  return varies ? kOp<CallNative> : fuse(intrinsic_op(vm, function, IntrinsicOps()), pc[1].op);
 }
 
 }  // namespace perilune::ops
@@ -375,11 +386,9 @@ void translate(Vm& vm, Prototype& prototype) {
   Instruction* const code = prototype.code();
   for (std::size_t index = 0; index < prototype.base_code.size(); ++index) {
     code[index].op = ops::Translation(vm, prototype, index).translate(next_site);
-    if (index == 0) continue;
-    Instruction& previous = code[index - 1];
-    const std::uint16_t fused =
-        ops::kFusions.rows[ops::kFusions.row_of[previous.op]][code[index].op];
-    if (fused != 0) previous.op = fused;
+  }
+  for (std::size_t index = prototype.base_code.size() - 1; index-- > 0;) {
+    code[index].op = ops::fuse(code[index].op, code[index + 1].op);
   }
 }
 
