@@ -11,14 +11,13 @@ Dictionary* Dictionary::create(void* block, std::uint32_t capacity) {
   return new (header) Dictionary{static_cast<std::uint32_t>(buckets - 1), capacity, 0, 0};
 }
 
-Value* Dictionary::find(const Value& key) {
-  const std::uint32_t hash = hash_of(key);
-  if (key.tag != Tag::LongString) return find(key.tag, key.bits, hash);
+Value* Dictionary::find_long(String* key) {
+  const std::uint32_t hash = key->long_hash();
   for (std::uint32_t link = bucket(hash & bucket_mask); link != 0;
        link = linked(link).value.spare) {
     const Value other = linked(link).key();
     if (other.tag == Tag::LongString && other.string()->hash == hash &&
-        (other.bits == key.bits || other.string()->view() == key.string()->view())) {
+        (other.string() == key || other.string()->view() == key->view())) {
       return &linked(link).value;
     }
   }

@@ -49,6 +49,10 @@ struct Dictionary {
   DictionaryEntry* begin() { return reinterpret_cast<DictionaryEntry*>(this + 1); }
   DictionaryEntry* end() { return begin() + used; }
 
+  std::size_t index_of(const Value* slot) {
+    return reinterpret_cast<const DictionaryEntry*>(slot) - begin();
+  }
+
   // Runs of sixteen integers stay adjacent, since neighbouring keys tend to be used together.
   static std::uint32_t hash_integer(std::uint64_t bits) {
     return hash_address(bits >> 4) + static_cast<std::uint32_t>(bits & 15);
@@ -79,7 +83,10 @@ struct Dictionary {
     const auto bits = static_cast<std::uint64_t>(key);
     return find(Tag::Integer, bits, hash_integer(bits));
   }
-  Value* find(const Value& key);
+  Value* find(const Value& key) {
+    return key.tag == Tag::LongString ? find_long(key.string())
+                                      : find(key.tag, key.bits, hash_of(key));
+  }
   // Also finds a key that was cleared and then forgotten.
   DictionaryEntry* find_for_traversal(const Value& key);
 
@@ -95,6 +102,7 @@ struct Dictionary {
   }
 
  private:
+  Value* find_long(String* key);
   // Spare buckets shorten the chains, and cost little while the dictionary is small.
   static std::size_t bucket_count(std::uint32_t capacity) {
     return capacity <= 4096 ? capacity * 2 : capacity;

@@ -25,7 +25,9 @@ struct Frame {
   static constexpr std::uint32_t kCountMask = 0x00ff'ffff;
   static constexpr std::uint32_t kHasVarargs = 1 << 24;
   static constexpr std::uint32_t kIsMetamethod = 1 << 25;  // the caller's instruction is unfinished
-  static constexpr std::uint32_t kHasToClose = 1 << 26;    // native frames only
+  // With kIsMetamethod: all that is left is to store the result in the instruction's register.
+  static constexpr std::uint32_t kGivesOperand = 1 << 27;
+  static constexpr std::uint32_t kHasToClose = 1 << 26;  // native frames only
 
   enum Flag : std::uint8_t {
     kTailCalled = 1,

@@ -107,7 +107,7 @@ inline void Marker::visit_table(Table& table) {
   mark(table.shape);
   if (table.metatable != nullptr) {
     mark(table.metatable);
-    if ((table.metatable->shape->metamethods & bit_of(Metamethod::Mode)) != 0) [[unlikely]] {
+    if (may_define(table.metatable, bit_of(Metamethod::Mode))) [[unlikely]] {
       const Weakness weakness = weakness_of(table);
       if (weakness != Weakness::None && visit_weak_table(table, weakness)) return;
     }

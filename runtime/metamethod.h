@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <iterator>
 
+#include "runtime/bytecode.h"
+
 namespace perilune {
 
 // From Add to BitNot, the order is that of the C API's LUA_OP* numbers.
@@ -46,6 +48,11 @@ inline constexpr const char* kMetamethodNames[] = {
     "__mode", "__name",   "__pairs", "__metatable", "__tostring"};
 inline constexpr int kMetamethodCount = std::size(kMetamethodNames);
 static_assert(kMetamethodCount == static_cast<int>(Metamethod::ToString) + 1);
+
+// For the opcodes from Add to BitNot.
+constexpr Metamethod metamethod_of_operator(Opcode op) {
+  return static_cast<Metamethod>(static_cast<int>(op) - static_cast<int>(Opcode::Add));
+}
 
 constexpr std::uint32_t bit_of(Metamethod metamethod) {
   return std::uint32_t{1} << static_cast<int>(metamethod);

@@ -70,6 +70,10 @@ struct Prototype : Object {
     return static_cast<std::uint32_t>(pc - code());
   }
   const BaseInstruction& base_of(const Instruction* pc) const { return base_code[index_of(pc)]; }
+  // An RK operand of a base instruction, in a frame whose registers start at `base`.
+  const Value& operand(const Value* base, std::int32_t code) const {
+    return is_constant_operand(code) ? constants[constant_index(code)] : base[code];
+  }
   // -1 if stripped.
   int line_of(const Instruction* pc) const { return lines.empty() ? -1 : lines[index_of(pc)]; }
 

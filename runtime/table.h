@@ -58,7 +58,10 @@ struct Table : Object {
   }
   Value* find(const Value& key) const {
     if (key.tag == Tag::ShortString) return find(key.string());
-    return key.is_integer() ? find(key.integer()) : find_other(key);
+    if (key.is_integer()) return find(key.integer());
+    if (key.tag < Tag::Table) return find_other(key);
+    return is_dictionary() ? dictionary->find(key.tag, key.bits, Dictionary::hash_address(key.bits))
+                           : nullptr;
   }
 
   template <typename Key>
@@ -145,6 +148,11 @@ inline std::uint32_t Table::next(std::uint32_t position, Value* out) const {
     return array_capacity + index + 1;
   }
   return kEnd;
+}
+
+// False if `metatable` is null, or is sure to have none of these metamethods (see `bit_of`).
+inline bool may_define(const Table* metatable, std::uint32_t metamethods) {
+  return metatable != nullptr && (metatable->shape->metamethods & metamethods) != 0;
 }
 
 // The most array slots that share a table's cell.

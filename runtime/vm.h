@@ -96,6 +96,13 @@ struct Vm {
     return (attention.load(std::memory_order_relaxed) & kSampleDue) != 0;
 #endif
   }
+  bool counts_calls() const {
+#ifdef PERILUNE_NO_PROBES
+    return false;
+#else
+    return probe_level >= ProbeLevel::Count;
+#endif
+  }
   // The `pc` of the running frame is up to date.
   void take_due_sample() {
     if (sample_due()) [[unlikely]]
@@ -121,8 +128,7 @@ struct Vm {
   }
   // Null if it is nil, or there is no metatable.
   const Value* find_metamethod(const Table* metatable, Metamethod which) const {
-    if (metatable == nullptr || (metatable->shape->metamethods & bit_of(which)) == 0)
-      return nullptr;
+    if (!may_define(metatable, bit_of(which))) return nullptr;
     const Value* found = metatable->find(name_of(which));
     return found == nullptr || found->is_nil() ? nullptr : found;
   }

@@ -20,14 +20,16 @@ constexpr int kHandlerNesting = 20;
 constexpr int kMaxCallChain = 2000;
 
 // Makes room for a frame with `slots` above `top`, and returns where `function` is then.
-Value* make_room(Thread& thread, Value* function, std::size_t slots) {
-  if (thread.frame + 1 == thread.frames_end) [[unlikely]]
-    thread.grow_frames();
-  if (thread.has_room(slots)) [[likely]]
-    return function;
+[[gnu::noinline]] Value* grow_for_frame(Thread& thread, Value* function, std::size_t slots) {
+  if (thread.frame + 1 == thread.frames_end) thread.grow_frames();
   const std::uint32_t index = thread.index_of(function);
-  grow_stack_or_raise(thread, slots);
+  ensure_stack(thread, slots);
   return thread.stack + index;
+}
+
+inline Value* make_room(Thread& thread, Value* function, std::size_t slots) {
+  const bool fits = thread.frame + 1 != thread.frames_end && thread.has_room(slots);
+  return fits ? function : grow_for_frame(thread, function, slots);
 }
 
 // Puts `__call` metamethods in front of the arguments until there is a function.
@@ -53,19 +55,19 @@ void begin_lua_frame(Thread& thread, Prototype& prototype) {
   thread.top = arrange_arguments(*thread.frame, prototype, thread.top) + prototype.parameter_count;
 }
 
-void count_call(Thread& thread, const Value& callee, bool tail) {
-  Vm& vm = *thread.vm;
-  vm.take_due_sample();
-  if (vm.probe_level < ProbeLevel::Count) return;
-  const Frame* caller = thread.frame;
-  while (!caller->is_function() && caller != thread.frames) --caller;
-  vm.probes->call_counter(caller->is_function() ? caller : nullptr, callee, tail).add();
-}
-
 void announce_entry(Thread& thread) {
   if (thread.vm->probe_level == ProbeLevel::Trace) thread.vm->probes->entered(thread);
   if (has_hook(thread, HookEvent::Call)) [[unlikely]]
     run_call_hook(thread);
+}
+
+// Gives where `first` is afterwards.
+[[gnu::noinline]] Value* announce_exit(Thread& thread, Value* first, int count) {
+  Vm& vm = *thread.vm;
+  if (has_hook(thread, HookEvent::Return)) first = run_return_hook(thread, first, count);
+  vm.take_due_sample();
+  if (vm.probe_level == ProbeLevel::Trace) vm.probes->leaving(thread);
+  return first;
 }
 
 Instruction* call_native(Thread& thread, Value* function, std::uint32_t returns) {
@@ -80,6 +82,15 @@ Instruction* call_native(Thread& thread, Value* function, std::uint32_t returns)
 }
 
 }  // namespace
+
+void count_call(Thread& thread, const Value& callee, bool tail) {
+  Vm& vm = *thread.vm;
+  vm.take_due_sample();
+  if (vm.probe_level < ProbeLevel::Count) return;
+  const Frame* caller = thread.frame;
+  while (!caller->is_function() && caller != thread.frames) --caller;
+  vm.probes->call_counter(caller->is_function() ? caller : nullptr, callee, tail).add();
+}
 
 void grow_stack_or_raise(Thread& thread, std::size_t slots) {
   if (thread.can_grow_by(slots)) return thread.grow_stack(slots);
@@ -99,11 +110,9 @@ void push_hidden_frame(Thread& thread, FrameKind kind) {
   push_native_frame(thread, thread.top, 0, kind);
 }
 
-Instruction* start_call(Thread& thread, Value* function, std::uint32_t returns) {
-  if (function->tag != Tag::LuaFunction) {
-    function = resolve_callable(thread, function);
-    if (function->is_native()) return call_native(thread, function, returns);
-  }
+Instruction* start_any_call(Thread& thread, Value* function, std::uint32_t returns) {
+  if (!function->is_function()) function = resolve_callable(thread, function);
+  if (function->is_native()) return call_native(thread, function, returns);
   Prototype& prototype = *function->lua_function()->prototype;
   function = make_room(thread, function, slots_for(prototype));
   if (thread.vm->probes != nullptr) count_call(thread, *function, false);
@@ -135,11 +144,8 @@ Instruction* start_tail_call(Thread& thread, Value* function) {
 }
 
 Instruction* finish_call(Thread& thread, Value* first, int count) {
-  Vm& vm = *thread.vm;
-  if (has_hook(thread, HookEvent::Return)) [[unlikely]]
-    first = run_return_hook(thread, first, count);
-  vm.take_due_sample();
-  if (vm.probe_level == ProbeLevel::Trace) vm.probes->leaving(thread);
+  if (thread.vm->attention.load(std::memory_order_relaxed) != 0) [[unlikely]]
+    first = announce_exit(thread, first, count);
   const Frame& frame = *thread.frame--;
   thread.top = move_results(frame.origin(), first, count, frame.wanted());
   if ((frame.returns & Frame::kIsMetamethod) != 0) return finish_instruction(thread);

@@ -31,8 +31,6 @@ void call(Thread& thread, Value* function, int results, bool may_yield = false);
 // The same from a frame of the VM's own, so that nothing names the callee after the running code.
 void call_unnamed(Thread& thread, Value* function, int results, FrameKind kind = FrameKind::Errand);
 
-// `returns` is as in Frame.
-Instruction* start_call(Thread& thread, Value* function, std::uint32_t returns);
 // A native callee is called like any other, and the instruction after returns its results.
 Instruction* start_tail_call(Thread& thread, Value* function);
 // Returns from the running frame. Its variables are closed already.
@@ -62,6 +60,24 @@ inline Frame& push_native_frame(Thread& thread, Value* base, std::uint32_t retur
   frame.pc = thread.vm->native_pc;
   frame.reserved = static_cast<std::uint32_t>(thread.top - base + kNativeSlots);
   return frame;
+}
+
+// Adds to the count of calls of `callee` from the running frame, at the levels that have one.
+void count_call(Thread& thread, const Value& callee, bool tail);
+Instruction* start_any_call(Thread& thread, Value* function, std::uint32_t returns);
+
+// `returns` is as in Frame. Inline for a Lua function that has its arguments and room.
+[[gnu::always_inline]] inline Instruction* start_call(Thread& thread, Value* function,
+                                                      std::uint32_t returns) {
+  if (function->tag != Tag::LuaFunction) return start_any_call(thread, function, returns);
+  Prototype& prototype = *function->lua_function()->prototype;
+  if (thread.vm->attention.load(std::memory_order_relaxed) != 0 || prototype.is_vararg ||
+      thread.top <= function + prototype.parameter_count || thread.frame + 1 == thread.frames_end ||
+      function + 1 + prototype.register_count > thread.stack_limit) [[unlikely]]
+    return start_any_call(thread, function, returns);
+  if (thread.vm->counts_calls()) count_call(thread, *function, false);
+  push_frame(thread, function + 1, returns, FrameKind::Lua).pc = prototype.code();
+  return prototype.code();
 }
 
 // Completes the parameters of a new Lua frame, whose arguments stop at `end`, and returns its base.

@@ -1,5 +1,8 @@
 #include "vm/interpreter/general.h"
 
+#include <array>
+#include <utility>
+
 #include "vm/interpreter/calls.h"
 #include "vm/interpreter/closing.h"
 #include "vm/interpreter/collection.h"
@@ -14,55 +17,56 @@ namespace {
 // The running frame's current instruction.
 class Step {
  public:
-  Step(Thread& thread, Instruction* pc)
+  Step(Thread& thread, Instruction* pc, Prototype& prototype, const BaseInstruction& instruction)
       : thread_(thread),
         pc_(pc),
         base_(thread.frame->base),
-        prototype_(thread.frame->prototype()),
-        instruction_(prototype_.base_of(pc)) {}
+        prototype_(prototype),
+        instruction_(instruction) {}
 
-  Instruction* execute();
+  // `op` is the instruction's own, as a constant.
+  [[gnu::always_inline]] inline Instruction* execute(Opcode op);
   Instruction* finish();
 
  private:
   Value& a() const { return base_[instruction_.a]; }
-  const Value& operand(std::int32_t code) const {
-    return is_constant_operand(code) ? constant(constant_index(code)) : base_[code];
-  }
-  const Value& b() const { return operand(instruction_.b); }
-  const Value& c() const { return operand(instruction_.c); }
+  const Value& b() const { return prototype_.operand(base_, instruction_.b); }
+  const Value& c() const { return prototype_.operand(base_, instruction_.c); }
   const Value& constant(std::int32_t index) const { return prototype_.constants[index]; }
   Upvalue& upvalue(int index) const { return *base_[-1].lua_function()->upvalues()[index]; }
 
   // A sample that is due is taken here, so that the time goes to this instruction's line.
-  Instruction* next() const {
+  [[gnu::always_inline]] Instruction* next() const {
     thread_.vm->take_due_sample();
     return pc_ + 1;
   }
-  Instruction* next_after_allocating() const {
+  [[gnu::always_inline]] Instruction* next_after_allocating() const {
     collect_if_due(thread_);
     return next();
   }
-  Instruction* jump_if(bool taken) const {
+  [[gnu::always_inline]] Instruction* jump_if(bool taken) const {
     thread_.vm->take_due_sample();
     return taken ? prototype_.code() + instruction_.c : pc_ + 1;
   }
   // Calls the metamethod that an operation has pushed, if it has.
-  Instruction* proceed(Value* metamethod, int results) const {
+  [[gnu::always_inline]] Instruction* proceed(Value* metamethod, int results) const {
     if (metamethod == nullptr) return next();
     return start_call(thread_, metamethod, Frame::wanting(results) | Frame::kIsMetamethod);
   }
 
-  Instruction* get(const Value& object, const Value& key) const {
+  [[gnu::always_inline]] Instruction* get(const Value& object, const Value& key) const {
     return proceed(begin_get(thread_, object, key, a()), 1);
   }
-  Instruction* set(const Value& object, const Value& key, bool literal) const {
+  [[gnu::always_inline]] Instruction* set(const Value& object, const Value& key,
+                                          bool literal) const {
     const KeyOrigin origin = literal ? KeyOrigin::Literal : KeyOrigin::Computed;
-    return proceed(begin_set(thread_, object, key, c(), origin), 0);
+    Value* metamethod = begin_set(thread_, object, key, c(), origin);
+    return metamethod != nullptr ? start_call(thread_, metamethod, Frame::wanting(0)) : next();
   }
   Table& table_under_construction() const;
-  Instruction* compare(Metamethod relation, const Value& left, const Value& right) const;
-  Instruction* conclude_comparison(bool holds) const;
+  [[gnu::always_inline]] inline Instruction* compare(Metamethod relation, const Value& left,
+                                                     const Value& right) const;
+  [[gnu::always_inline]] inline Instruction* conclude_comparison(bool holds) const;
   Instruction* concat() const;
   Instruction* close() const;
   Instruction* return_values() const;
@@ -129,11 +133,11 @@ Instruction* Step::copy_varargs() const {
   return next();
 }
 
-Instruction* Step::execute() {
+Instruction* Step::execute(Opcode op) {
   const BaseInstruction& i = instruction_;
-  synchronise(thread_, pc_, i);
+  synchronise(thread_, pc_, op, i);
   Vm& vm = *thread_.vm;
-  switch (i.op) {
+  switch (op) {
     case Opcode::Move: a() = b(); return next();
     case Opcode::LoadConstant: a() = constant(i.b); return next();
     case Opcode::LoadNil: move_results(&a(), nullptr, 0, i.b); return next();
@@ -209,17 +213,14 @@ Instruction* Step::execute() {
       return jump_if(true);
 
     default: {
-      const auto operation =
-          static_cast<Metamethod>(static_cast<int>(i.op) - static_cast<int>(Opcode::Add));
-      const Value& right = i.op >= Opcode::Negate ? b() : c();
-      return proceed(begin_arithmetic(thread_, operation, b(), right, a()), 1);
+      const Value& right = op >= Opcode::Negate ? b() : c();
+      return proceed(begin_arithmetic(thread_, metamethod_of_operator(op), b(), right, a()), 1);
     }
   }
 }
 
 Instruction* Step::finish() {
   const Opcode op = instruction_.op;
-  if (op == Opcode::SetIndex || op == Opcode::SetUpvalueField) return pc_ + 1;
   if (op == Opcode::Close) return close();
   if (op == Opcode::Return) return return_values();
   if (op == Opcode::Concat) {
@@ -235,10 +236,32 @@ Instruction* Step::finish() {
   return conclude_comparison(thread_.top[-1].is_true() != negates);
 }
 
+// A function for each opcode, so that each has only the code and the registers that it needs.
+template <Opcode kOp>
+Instruction* execute_as(Thread& thread, Instruction* pc, Prototype& prototype,
+                        const BaseInstruction& instruction) {
+  return Step(thread, pc, prototype, instruction).execute(kOp);
+}
+
+template <int... kOp>
+constexpr auto tabulate_opcodes(std::integer_sequence<int, kOp...> /*opcodes*/) {
+  return std::array{execute_as<static_cast<Opcode>(kOp)>...};
+}
+
+constexpr auto kExecutors = tabulate_opcodes(std::make_integer_sequence<int, kOpcodeCount>());
+
 }  // namespace
 
-Instruction* execute_general(Thread& thread, Instruction* pc) { return Step(thread, pc).execute(); }
+Instruction* execute_general(Thread& thread, Instruction* pc) {
+  Prototype& prototype = thread.frame->prototype();
+  const BaseInstruction& instruction = prototype.base_of(pc);
+  return kExecutors[static_cast<int>(instruction.op)](thread, pc, prototype, instruction);
+}
 
-Instruction* finish_instruction(Thread& thread) { return Step(thread, thread.frame->pc).finish(); }
+Instruction* finish_instruction(Thread& thread) {
+  Instruction* pc = thread.frame->pc;
+  Prototype& prototype = thread.frame->prototype();
+  return Step(thread, pc, prototype, prototype.base_of(pc)).finish();
+}
 
 }  // namespace perilune

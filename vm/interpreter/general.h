@@ -1,8 +1,7 @@
 // The general interpreter: executes any one base instruction, whatever its operands.
 //
 // It is the definition of what instructions do. The handlers are shortcuts for common cases: each
-// comes here, having changed nothing, when its case doesn't apply. Under hooks everything runs
-// here.
+// comes here, having changed nothing, when its case doesn't apply.
 #pragma once
 
 #include "runtime/vm.h"
@@ -10,12 +9,17 @@
 namespace perilune {
 
 // Records in the running Lua frame that it is at `pc`, as anything that it calls out to expects.
-inline void synchronise(Thread& thread, Instruction* pc, const BaseInstruction& instruction) {
+inline void synchronise(Thread& thread, Instruction* pc, Opcode op,
+                        const BaseInstruction& instruction) {
   thread.frame->pc = pc;
-  const Opcode op = instruction.op;
   const bool takes_list = op == Opcode::Call || op == Opcode::TailCall || op == Opcode::Return ||
                           op == Opcode::InitList;
   if (!takes_list || instruction.b != kMultiple) thread.top = thread.frame->base + instruction.live;
+}
+
+inline void synchronise(Thread& thread, Instruction* pc) {
+  const BaseInstruction& instruction = thread.frame->prototype().base_of(pc);
+  synchronise(thread, pc, instruction.op, instruction);
 }
 
 // Both return the next instruction, as in vm/interpreter/calls.h.

@@ -36,16 +36,6 @@ void run_transfer_hook(Thread& thread, HookEvent event, const Value* first, std:
   run_hook(thread, event, -1);
 }
 
-// `previous` is the instruction that the frame executed last, or its first if there is none. It can
-// be anything if the hook was set while the frame was running, as a signal handler does.
-bool starts_line(const Prototype& prototype, const Instruction* previous, const Instruction* pc) {
-  if (std::less<>()(previous, prototype.code()) || std::greater_equal<>()(previous, pc))
-    return true;
-  // In stock Lua the first call of an iterator is part of the loop's preparation.
-  if (prototype.base_of(previous).op == Opcode::IteratePrepare) return false;
-  return prototype.line_of(previous) != prototype.line_of(pc);
-}
-
 }  // namespace
 
 void run_call_hook(Thread& thread) {
@@ -66,11 +56,11 @@ Instruction* execute_with_hooks(Thread& thread, Instruction* pc) {
   Frame& frame = *thread.frame;
   const Instruction* previous = frame.pc;
   const Prototype& prototype = frame.prototype();
-  if ((frame.flags & Frame::kHookYielded) != 0 || !thread.hooks_allowed) {
+  if ((frame.flags & Frame::kHookYielded) != 0) {
     frame.flags &= ~Frame::kHookYielded;
     return execute_general(thread, pc);
   }
-  synchronise(thread, pc, prototype.base_of(pc));
+  synchronise(thread, pc);
 
   if (has_hook(thread, HookEvent::Count)) {
     const int left = thread.hook_countdown.load(std::memory_order_relaxed) - 1;

@@ -2,6 +2,8 @@
 // about.
 #pragma once
 
+#include <functional>
+
 #include "runtime/vm.h"
 
 namespace perilune {
@@ -11,6 +13,32 @@ enum class HookEvent : std::uint8_t { Call, Return, Line, Count, TailCall };
 
 inline bool has_hook(const Thread& thread, HookEvent event) {
   return (thread.hook_mask.load(std::memory_order_relaxed) >> static_cast<int>(event) & 1) != 0;
+}
+
+// `previous` is the instruction that the frame executed last, or its first if there is none. It can
+// be anything if the hook was set while the frame was running, as a signal handler does.
+inline bool starts_line(const Prototype& prototype, const Instruction* previous,
+                        const Instruction* pc) {
+  if (std::less<>()(previous, prototype.code()) || std::greater_equal<>()(previous, pc))
+    return true;
+  // In stock Lua the first call of an iterator is part of the loop's preparation.
+  return prototype.line_of(previous) != prototype.line_of(pc) &&
+         prototype.base_of(previous).op != Opcode::IteratePrepare;
+}
+
+// Counts `pc` as executed and returns true, unless a hook is due before it.
+inline bool pass_without_hook(Thread& thread, Instruction* pc) {
+  Frame& frame = *thread.frame;
+  if ((frame.flags & Frame::kHookYielded) != 0) return false;
+  if (has_hook(thread, HookEvent::Line) && starts_line(frame.prototype(), frame.pc, pc))
+    return false;
+  if (has_hook(thread, HookEvent::Count)) {
+    const int left = thread.hook_countdown.load(std::memory_order_relaxed) - 1;
+    if (left == 0) return false;
+    thread.hook_countdown.store(left, std::memory_order_relaxed);
+  }
+  frame.pc = pc;
+  return true;
 }
 
 // For the running frame, which has just been entered.

@@ -26,9 +26,7 @@ VariableName name_of_register(const Prototype& prototype, std::uint32_t instruct
 }
 
 std::optional<Metamethod> metamethod_of(Opcode op) {
-  if (op >= Opcode::Add && op <= Opcode::BitNot) {
-    return static_cast<Metamethod>(static_cast<int>(op) - static_cast<int>(Opcode::Add));
-  }
+  if (op >= Opcode::Add && op <= Opcode::BitNot) return metamethod_of_operator(op);
   switch (op) {
     case Opcode::GetUpvalueField:
     case Opcode::GetIndex:

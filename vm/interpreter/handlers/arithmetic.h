@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/interpreter/arithmetic.h"
-#include "vm/interpreter/handlers/handler.h"
+#include "vm/interpreter/handlers/metamethods.h"
 
 namespace perilune::ops {
 
@@ -11,13 +11,13 @@ PERILUNE_SLOW_PATH arithmetic_on_any_numbers(Vm& vm, Instruction* pc, Value* bas
   const Value& left = Left::at(pc, base);
   const Value& right = Right::at(pc, base);
   using Rules = Operator<kOperator>;
+  if (!left.is_number() || !right.is_number()) PERILUNE_GOTO(operate_by_metamethod);
   if constexpr (Rules::kIsBitwise) {
     const std::optional<std::int64_t> a = exact_integer(left);
     const std::optional<std::int64_t> b = exact_integer(right);
     if (!a.has_value() || !b.has_value()) PERILUNE_GOTO(general);
     RegisterA::at(pc, base) = Value::of(Rules::apply(*a, *b));
   } else {
-    if (!left.is_number() || !right.is_number()) PERILUNE_GOTO(general);
     if (Rules::kKeepsIntegers && left.is_integer() && right.is_integer()) PERILUNE_GOTO(general);
     RegisterA::at(pc, base) = Value::of(Rules::apply(left.as_float(), right.as_float()));
   }

@@ -2,13 +2,19 @@
 #pragma once
 
 #include "runtime/conversion.h"
-#include "vm/interpreter/handlers/handler.h"
+#include "vm/interpreter/handlers/metamethods.h"
 
 namespace perilune::ops {
 
-// A test says whether it holds, or that only the general interpreter can tell.
+// A test says whether it holds, or that it can't tell without calling something. Those that may say
+// that have a Relation.
 enum class Verdict : std::uint8_t { No, Yes, Unknown };
 inline Verdict verdict(bool holds) { return holds ? Verdict::Yes : Verdict::No; }
+
+// Such an integer converts to a float exactly.
+inline bool is_small(const Value& value) {
+  return value.is_integer() && value.bits + (std::uint64_t{1} << 53) <= std::uint64_t{1} << 54;
+}
 
 template <typename Operand>
 struct IsTrue {
@@ -25,25 +31,46 @@ struct HasTag {
   }
 };
 
-template <typename Left, typename Right>
-struct IsEqual {
-  static bool may_define_equality(const Table* metatable) {
-    return metatable != nullptr && (metatable->shape->metamethods & bit_of(Metamethod::Equal)) != 0;
+template <Metamethod kRelation, typename Left, typename Right>
+struct Relation {
+  static Verdict test_strings(Instruction* pc, Value* base) {
+    const Value& left = Left::at(pc, base);
+    const Value& right = Right::at(pc, base);
+    if (!left.is_string() || !right.is_string()) return Verdict::Unknown;
+    if (kRelation == Metamethod::Equal)
+      return verdict(left.string()->view() == right.string()->view());
+    return verdict(compare_strings(*left.string(), *right.string()) <
+                   (kRelation == Metamethod::Less ? 0 : 1));
   }
 
+  // The raw comparison has not settled it.
+  [[gnu::noinline]] static Instruction* ask_metamethod(Vm& vm, Instruction* pc, Value* base) {
+    const Value& left = Left::at(pc, base);
+    const Value* function = find_function(vm, left, kRelation);
+    if (function == nullptr) PERILUNE_GOTO(general);
+    pc = call_metamethod(vm, pc, base, Frame::wanting(1) | Frame::kIsMetamethod, *function, left,
+                         Right::at(pc, base));
+    PERILUNE_GOTO(resume_at);
+  }
+};
+
+template <typename Left, typename Right>
+struct IsEqual : Relation<Metamethod::Equal, Left, Right> {
   [[gnu::always_inline]] static Verdict test(Instruction* pc, Value* base) {
     const Value& left = Left::at(pc, base);
     const Value& right = Right::at(pc, base);
     if (left.tag != right.tag) {
-      return right.is_number() && left.is_number() ? Verdict::Unknown : Verdict::No;
+      if (!right.is_number() || !left.is_number()) return Verdict::No;
+      return is_small(left) || is_small(right) ? verdict(left.as_float() == right.as_float())
+                                               : Verdict::Unknown;
     }
     if (right.tag == Tag::ShortString || right.is_integer())
       return verdict(left.bits == right.bits);
     if (right.is_float()) return verdict(left.number() == right.number());
     if (left.bits == right.bits || right.tag <= Tag::True) return Verdict::Yes;
     if (right.is_table()) {
-      const bool may_call = may_define_equality(left.table()->metatable) ||
-                            may_define_equality(right.table()->metatable);
+      const bool may_call = may_define(left.table()->metatable, bit_of(Metamethod::Equal)) ||
+                            may_define(right.table()->metatable, bit_of(Metamethod::Equal));
       return may_call ? Verdict::Unknown : Verdict::No;
     }
     return right.tag == Tag::LongString || right.tag == Tag::Userdata ? Verdict::Unknown
@@ -52,14 +79,10 @@ struct IsEqual {
 };
 
 template <bool kOrEqual, typename Left, typename Right>
-struct IsLess {
+struct IsLess : Relation<kOrEqual ? Metamethod::LessEqual : Metamethod::Less, Left, Right> {
   template <typename Number>
   static Verdict compare(Number left, Number right) {
     return verdict(kOrEqual ? left <= right : left < right);
-  }
-  // Such an integer converts to a float exactly.
-  static bool is_small(const Value& value) {
-    return value.is_integer() && value.bits + (std::uint64_t{1} << 53) <= std::uint64_t{1} << 54;
   }
 
   [[gnu::always_inline]] static Verdict test(Instruction* pc, Value* base) {
@@ -80,11 +103,21 @@ struct Jump {
 };
 
 template <typename Test, bool kExpected>
+PERILUNE_SLOW_PATH jump_if_related(Vm& vm, Instruction* pc, Value* base) {
+  const Verdict outcome = Test::test_strings(pc, base);
+  if (outcome == Verdict::Unknown) PERILUNE_GOTO(Test::ask_metamethod);
+  if (outcome == verdict(kExpected)) PERILUNE_GOTO(take_jump);
+  PERILUNE_NEXT(Dispatch);
+}
+
+template <typename Test, bool kExpected>
 struct JumpIf {
   PERILUNE_OP {
     const Verdict outcome = Test::test(pc, base);
-    if (outcome == Verdict::Unknown) [[unlikely]]
-      PERILUNE_GOTO(general);
+    if constexpr (requires { Test::test_strings; }) {
+      if (outcome == Verdict::Unknown) [[unlikely]]
+        PERILUNE_GOTO(jump_if_related<Test, kExpected>);
+    }
     if (outcome == verdict(kExpected)) PERILUNE_GOTO(take_jump);
     PERILUNE_NEXT(Then);
   }
@@ -100,14 +133,26 @@ struct MoveAndJumpIf {
   }
 };
 
+inline void store_verdict(const Instruction* pc, Value* base, Verdict outcome) {
+  RegisterA::at(pc, base).set_boolean(outcome == static_cast<Verdict>(pc->payload));
+}
+
+template <typename Test>
+PERILUNE_SLOW_PATH store_relation(Vm& vm, Instruction* pc, Value* base) {
+  const Verdict outcome = Test::test_strings(pc, base);
+  if (outcome == Verdict::Unknown) PERILUNE_GOTO(Test::ask_metamethod);
+  store_verdict(pc, base, outcome);
+  PERILUNE_NEXT(Dispatch);
+}
+
 // Stores whether the test's outcome is the payload.
 template <typename Test>
 struct StoreTest {
   PERILUNE_OP {
     const Verdict outcome = Test::test(pc, base);
     if (outcome == Verdict::Unknown) [[unlikely]]
-      PERILUNE_GOTO(general);
-    RegisterA::at(pc, base).set_boolean(outcome == static_cast<Verdict>(pc->payload));
+      PERILUNE_GOTO(store_relation<Test>);
+    store_verdict(pc, base, outcome);
     PERILUNE_NEXT(Then);
   }
 };

@@ -9,7 +9,7 @@
 namespace perilune::ops {
 
 PERILUNE_SLOW_PATH collect_and_go_on(Vm& vm, Instruction* pc, Value* base) {
-  synchronise(*vm.thread, pc, vm.thread->frame->prototype().base_of(pc));
+  synchronise(*vm.thread, pc);
   collect_step(vm);
   ++pc;
   PERILUNE_GOTO(resume_at);

@@ -11,7 +11,9 @@ namespace perilune::ops {
 struct Unprobed {};
 
 template <typename FirstOp, typename SecondOp>
-struct Fused : std::conditional_t<std::is_base_of_v<Probed, FirstOp> || std::is_base_of_v<Probed, SecondOp>, Probed, Unprobed> {
+struct Fused
+    : std::conditional_t<std::is_base_of_v<Probed, FirstOp> || std::is_base_of_v<Probed, SecondOp>,
+                         Probed, Unprobed> {
   using First = FirstOp;
   using Second = SecondOp;
 
@@ -44,8 +46,8 @@ using Increment = Arithmetic<Metamethod::Add, RegisterB, IntegerImmediate>;
 using Decrement = Arithmetic<Metamethod::Subtract, RegisterB, IntegerImmediate>;
 using IfTrue = JumpIf<IsTrue<RegisterA>, true>;
 using IfFalse = JumpIf<IsTrue<RegisterA>, false>;
-using IfText = JumpIf<IsEqual<RegisterA, Immediate<Tag::ShortString>>, true>;
-using UnlessText = JumpIf<IsEqual<RegisterA, Immediate<Tag::ShortString>>, false>;
+using IfText = JumpIf<IsEqual<RegisterA, TextImmediate>, true>;
+using UnlessText = JumpIf<IsEqual<RegisterA, TextImmediate>, false>;
 using UnlessTag = JumpIf<HasTag<RegisterA>, false>;
 using IfTag = JumpIf<HasTag<RegisterA>, true>;
 using UnlessLess = JumpIf<IsLess<false, RegisterA, PayloadRegister>, false>;
@@ -75,16 +77,12 @@ using All = Join<
     FollowedBy<Item, Field, Item, Invoke>,
     FollowedBy<StoreField, Field, StoreField, ReturnOne, ReturnNone>,
     FollowedBy<StoreIndex, Field, StoreIndex, NumericLoop, ReturnNone>,
-    FollowedBy<StoreConstant, NumericLoop>,
-    FollowedBy<InitField<RegisterC>, InitField<RegisterC>>,
-    FollowedBy<SetUpvalue, GetUpvalue, ReturnNone>,
-    FollowedBy<Length, Increment>,
+    FollowedBy<StoreConstant, NumericLoop>, FollowedBy<InitField<RegisterC>, InitField<RegisterC>>,
+    FollowedBy<SetUpvalue, GetUpvalue, ReturnNone>, FollowedBy<Length, Increment>,
     FollowedBy<Add, Add, Multiply, StoreField, NumericLoop, ReturnOne>,
-    FollowedBy<Subtract, Field, StoreField>,
-    FollowedBy<Multiply, Add, Subtract, Multiply>,
+    FollowedBy<Subtract, Field, StoreField>, FollowedBy<Multiply, Add, Subtract, Multiply>,
     FollowedBy<Increment, Move, Index, StoreField, StoreIndex, SetUpvalue, Invoke, WhileAtMost>,
-    FollowedBy<Decrement, Move, Index, Invoke>,
-    FollowedBy<IfFalse, Field, GetUpvalue>,
+    FollowedBy<Decrement, Move, Index, Invoke>, FollowedBy<IfFalse, Field, GetUpvalue>,
     FollowedBy<IfTrue, LoadConstant>,
     FollowedBy<CallIntrinsic<Intrinsic::Type>, IfText, UnlessText>,
     FollowedBy<CallIntrinsic<Intrinsic::Ipairs>, PrepareGenericLoop>,

@@ -112,6 +112,7 @@ struct Immediate {
   static Value at(const Instruction* pc, Value* /*base*/) { return {kTag, pc->payload}; }
 };
 using IntegerImmediate = Immediate<Tag::Integer>;
+using TextImmediate = Immediate<Tag::ShortString>;
 using FloatImmediate = Immediate<Tag::Float>;
 
 // `offset` is in bytes, among the running function's upvalues.

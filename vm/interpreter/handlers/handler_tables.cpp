@@ -34,10 +34,34 @@ constexpr HandlerTable table_of(Handler handler) {
   return table;
 }
 
-Instruction* handle_with_hooks(Vm& vm, Instruction* pc, Value* base) {
-  if (pc->op < kPseudoCount) PERILUNE_GOTO(kTablesByLevel[0][pc->op]);
+// One instruction at a time, with calls and returns left to the general interpreter.
+template <typename Op>
+constexpr Handler single_step() {
+  if constexpr (requires { typename Op::First; }) {
+    return single_step<typename Op::First>();
+  } else {
+    return std::is_base_of_v<Probed, Op> ? general : handle<Op, ProbeLevel::Off>;
+  }
+}
+
+template <typename... Ops>
+constexpr HandlerTable single_steps(List<Ops...> /*ops*/) {
+  return {single_step<Ops>()...};
+}
+
+constexpr HandlerTable kSingleSteps = single_steps(AllOps());
+
+PERILUNE_SLOW_PATH run_due_hooks(Vm& vm, Instruction* pc, Value* base) {
   pc = execute_with_hooks(*vm.thread, pc);
   PERILUNE_GOTO(resume_at);
+}
+
+Instruction* handle_with_hooks(Vm& vm, Instruction* pc, Value* base) {
+  if (pc->op < kPseudoCount || !vm.thread->hooks_allowed) {
+    PERILUNE_GOTO(kTablesByLevel[static_cast<int>(vm.probe_level)][pc->op]);
+  }
+  if (!pass_without_hook(*vm.thread, pc)) PERILUNE_GOTO(run_due_hooks);
+  PERILUNE_GOTO(kSingleSteps[pc->op]);
 }
 
 constexpr HandlerTable kHookTable = table_of(handle_with_hooks);

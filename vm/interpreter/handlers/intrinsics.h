@@ -188,9 +188,7 @@ inline Table* plain_list(const Value& value) {
   if (!value.is_table()) return nullptr;
   Table* table = value.table();
   constexpr std::uint32_t kRelevant = bit_of(Metamethod::Length) | bit_of(Metamethod::NewIndex);
-  if (table->metatable != nullptr && (table->metatable->shape->metamethods & kRelevant) != 0) {
-    return nullptr;
-  }
+  if (may_define(table->metatable, kRelevant)) return nullptr;
   return table->find_nearby_border() ? table : nullptr;
 }
 

@@ -82,10 +82,11 @@ using BranchOps =
     Join<List<Jump, MoveAndJumpIf<false>, MoveAndJumpIf<true>>,
          JumpsIf<IsTrue<RegisterA>, HasTag<RegisterA>, IsEqual<RegisterA, PayloadRegister>,
                  IsEqual<RegisterA, IntegerImmediate>, IsEqual<RegisterA, FloatImmediate>,
-                 IsEqual<RegisterA, Immediate<Tag::ShortString>>>,
+                 IsEqual<RegisterA, TextImmediate>>,
          OrderJumps<RegisterA, PayloadRegister>, OrderJumps<RegisterA, IntegerImmediate>,
          OrderJumps<IntegerImmediate, RegisterA>, OrderJumps<RegisterA, FloatImmediate>,
-         OrderJumps<FloatImmediate, RegisterA>,
+         OrderJumps<FloatImmediate, RegisterA>, OrderJumps<RegisterA, TextImmediate>,
+         OrderJumps<TextImmediate, RegisterA>,
          List<StoreTest<IsEqual<RegisterB, RegisterC>>, StoreTest<IsEqual<RegisterB, ConstantC>>,
               StoreTest<IsLess<false, RegisterB, RegisterC>>,
               StoreTest<IsLess<true, RegisterB, RegisterC>>,
@@ -95,8 +96,9 @@ using BranchOps =
               StoreTest<IsLess<true, ConstantC, RegisterB>>>>;
 
 template <typename Source>
-using WriteOps = List<SetField<RegisterA, Source>, SetField<UpvalueA, Source>, InitField<Source>,
-                      SetIndex<RegisterB, Source>, SetIndex<IntegerImmediate, Source>>;
+using WriteOps =
+    List<SetField<RegisterA, Source>, SetField<UpvalueA, Source>, SetGlobal<UpvalueA, Source>,
+         InitField<Source>, SetIndex<RegisterB, Source>, SetIndex<IntegerImmediate, Source>>;
 using TableOps = Join<List<GetField<RegisterB>, GetField<UpvalueB>, GetGlobal, GetMethod,
                            GetIndex<RegisterC>, GetIndex<IntegerImmediate>, Length>,
                       WriteOps<RegisterC>, WriteOps<ConstantC>>;

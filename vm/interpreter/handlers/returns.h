@@ -21,11 +21,31 @@ void announce_return(Vm& vm, Instruction* pc) {
   }
 }
 
+PERILUNE_SLOW_PATH finish_and_go_on(Vm& vm, Instruction* pc, Value* base) {
+  Thread& thread = *vm.thread;
+  thread.frame->pc = pc;
+  Value* first = &RegisterA::at(pc, base);
+  thread.top = arguments_end(thread, pc, first - 1);
+  pc = finish_call(thread, first, static_cast<int>(thread.top - first));
+  PERILUNE_GOTO(resume_at);
+}
+
+template <ProbeLevel kLevel>
+PERILUNE_SLOW_PATH return_from_metamethod(Vm& vm, Instruction* pc, Value* base) {
+  const Frame* frame = vm.thread->frame;
+  if ((frame->returns & Frame::kGivesOperand) == 0 || pc->b == 0 || pc->b == kOpenArguments) {
+    PERILUNE_GOTO(finish_and_go_on);
+  }
+  announce_return<kLevel>(vm, pc);
+  RegisterA::at(frame[-1].pc, frame[-1].base) = RegisterA::at(pc, base);
+  PERILUNE_GOTO(go_on_in_caller);
+}
+
 template <ProbeLevel kLevel>
 PERILUNE_SLOW_PATH return_list(Vm& vm, Instruction* pc, Value* base) {
   Thread& thread = *vm.thread;
   Frame& frame = *thread.frame;
-  if ((frame.returns & Frame::kIsMetamethod) != 0) PERILUNE_GOTO(general);
+  if ((frame.returns & Frame::kIsMetamethod) != 0) PERILUNE_GOTO(return_from_metamethod<kLevel>);
   announce_return<kLevel>(vm, pc);
   Value* first = &RegisterA::at(pc, base);
   const auto count = static_cast<int>(arguments_end(thread, pc, first - 1) - first);

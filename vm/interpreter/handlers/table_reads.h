@@ -3,7 +3,7 @@
 // A literal key is in the payload, and `c` caches where it was last found (see runtime/shape.h).
 #pragma once
 
-#include "vm/interpreter/handlers/handler.h"
+#include "vm/interpreter/handlers/metamethods.h"
 
 namespace perilune::ops {
 
@@ -67,10 +67,16 @@ using UpvalueA = UpvalueOperand<true>;
 using UpvalueB = UpvalueOperand<false>;
 
 template <typename Object>
+PERILUNE_SLOW_PATH get_field_of_other(Vm& vm, Instruction* pc, Value* base) {
+  const Value* found = find_in_class(vm, Object::at(pc, base), pc->pointer<const String>());
+  if (found == nullptr) PERILUNE_GOTO(get_by_metamethod<Object, TextImmediate>);
+  RegisterA::at(pc, base) = *found;
+  PERILUNE_NEXT(Dispatch);
+}
+
+template <typename Object>
 PERILUNE_SLOW_PATH get_uncached_field(Vm& vm, Instruction* pc, Value* base) {
-  const Value& object = Object::at(pc, base);
-  if (!object.is_table()) PERILUNE_GOTO(general);
-  const Table& table = *object.table();
+  const Table& table = *Object::at(pc, base).table();
   const auto* key = pc->pointer<const String>();
   const Value* found = nullptr;
   if (table.is_dictionary()) {
@@ -81,7 +87,7 @@ PERILUNE_SLOW_PATH get_uncached_field(Vm& vm, Instruction* pc, Value* base) {
   }
   if (found == nullptr || found->is_nil()) {
     found = find_inherited(vm, table.metatable, key);
-    if (found == nullptr) PERILUNE_GOTO(general);
+    if (found == nullptr) PERILUNE_GOTO(get_by_metamethod<Object, TextImmediate>);
   }
   RegisterA::at(pc, base) = *found;
   PERILUNE_NEXT(Dispatch);
@@ -92,7 +98,7 @@ struct GetField {
   PERILUNE_OP {
     const Value& object = Object::at(pc, base);
     if (!object.is_table()) [[unlikely]]
-      PERILUNE_GOTO(general);
+      PERILUNE_GOTO(get_field_of_other<Object>);
     const Table& table = *object.table();
     const std::size_t slot = pc->c;
     if (table.shape->keys[slot] != pc->pointer<String>()) [[unlikely]]
@@ -115,27 +121,34 @@ PERILUNE_SLOW_PATH get_uncached_global(Vm& vm, Instruction* pc, Value* base) {
     found = find_inherited(vm, table.metatable, key);
     if (found == nullptr) PERILUNE_GOTO(general);
   } else if (table.is_dictionary()) {
-    const auto* entry = reinterpret_cast<const DictionaryEntry*>(found);
-    pc->c = static_cast<std::uint16_t>(entry - table.dictionary->begin());
+    pc->c = static_cast<std::uint16_t>(table.dictionary->index_of(found));
   }
   RegisterA::at(pc, base) = *found;
   PERILUNE_NEXT(Dispatch);
 }
 
-// The globals are a dictionary, so here `c` is the index of an entry.
+// The globals are a dictionary, so a site caches the index of an entry. Null unless that is the
+// entry of the instruction's key, and has a value.
+[[gnu::always_inline]] inline Value* cached_global(const Instruction* pc, const Value& environment,
+                                                   std::size_t index) {
+  if (!environment.is_table() || !environment.table()->is_dictionary()) [[unlikely]]
+    return nullptr;
+  Dictionary& globals = *environment.table()->dictionary;
+  if (index >= globals.used) [[unlikely]]
+    return nullptr;
+  DictionaryEntry& entry = globals.begin()[index];
+  if (entry.key_bits != pc->payload || entry.key_tag() != Tag::ShortString || entry.value.is_nil())
+      [[unlikely]]
+    return nullptr;
+  return &entry.value;
+}
+
 struct GetGlobal {
   PERILUNE_OP {
-    const Value& environment = UpvalueB::at(pc, base);
-    if (!environment.is_table() || !environment.table()->is_dictionary()) [[unlikely]]
+    const Value* global = cached_global(pc, UpvalueB::at(pc, base), pc->c);
+    if (global == nullptr) [[unlikely]]
       PERILUNE_GOTO(get_uncached_global);
-    Dictionary& globals = *environment.table()->dictionary;
-    if (pc->c >= globals.used) [[unlikely]]
-      PERILUNE_GOTO(get_uncached_global);
-    const DictionaryEntry& entry = globals.begin()[pc->c];
-    if (entry.key_bits != pc->payload || entry.key_tag() != Tag::ShortString ||
-        entry.value.is_nil()) [[unlikely]]
-      PERILUNE_GOTO(get_uncached_global);
-    RegisterA::at(pc, base) = entry.value;
+    RegisterA::at(pc, base) = *global;
     PERILUNE_NEXT(Then);
   }
 };
@@ -199,7 +212,7 @@ struct GetMethod {
 PERILUNE_SLOW_PATH get_by_any_key(Vm& vm, Instruction* pc, Value* base) {
   const Value* found =
       find_anywhere<const Value&>(vm, *RegisterB::at(pc, base).table(), RegisterC::at(pc, base));
-  if (found == nullptr) PERILUNE_GOTO(general);
+  if (found == nullptr) PERILUNE_GOTO(get_by_metamethod<RegisterB, RegisterC>);
   RegisterA::at(pc, base) = *found;
   PERILUNE_NEXT(Dispatch);
 }
@@ -217,7 +230,7 @@ PERILUNE_SLOW_PATH get_outside_array(Vm& vm, Instruction* pc, Value* base) {
     PERILUNE_GOTO(get_by_any_key);
   }
   if (found == nullptr) [[unlikely]]
-    PERILUNE_GOTO(general);
+    PERILUNE_GOTO(get_by_metamethod<RegisterB, Key>);
   RegisterA::at(pc, base) = *found;
   PERILUNE_NEXT(Dispatch);
 }
@@ -227,7 +240,7 @@ struct GetIndex {
   PERILUNE_OP {
     const Value& object = RegisterB::at(pc, base);
     if (!object.is_table()) [[unlikely]]
-      PERILUNE_GOTO(general);
+      PERILUNE_GOTO(get_by_metamethod<RegisterB, Key>);
     const Table& table = *object.table();
     const Value& key = Key::at(pc, base);
     if (!key.is_integer() || !table.in_array(key.integer())) [[unlikely]]
@@ -240,20 +253,29 @@ struct GetIndex {
   }
 };
 
+PERILUNE_SLOW_PATH length_of_any(Vm& vm, Instruction* pc, Value* base) {
+  const Value& object = RegisterB::at(pc, base);
+  if (!object.is_table() || vm.find_metamethod(object, Metamethod::Length) != nullptr) {
+    PERILUNE_GOTO(operate_by_metamethod);
+  }
+  RegisterA::at(pc, base) = Value::of(object.table()->length());
+  PERILUNE_NEXT(Dispatch);
+}
+
 struct Length {
   PERILUNE_OP {
     const Value& object = RegisterB::at(pc, base);
     std::uint64_t length = 0;
     if (object.is_table()) [[likely]] {
       Table& table = *object.table();
-      if (vm.find_metamethod(table.metatable, Metamethod::Length) != nullptr ||
-          !table.find_nearby_border()) [[unlikely]]
-        PERILUNE_GOTO(general);
+      if (may_define(table.metatable, bit_of(Metamethod::Length)) || !table.find_nearby_border())
+          [[unlikely]]
+        PERILUNE_GOTO(length_of_any);
       length = table.length_hint;
     } else if (object.is_string()) {
       length = object.string()->length;
     } else {
-      PERILUNE_GOTO(general);
+      PERILUNE_GOTO(length_of_any);
     }
     RegisterA::at(pc, base) = Value(Tag::Integer, length);
     PERILUNE_NEXT(Then);

@@ -11,30 +11,28 @@ inline bool takes_new_keys(const Vm& vm, const Table& table) {
   return vm.find_metamethod(table.metatable, Metamethod::NewIndex) == nullptr;
 }
 
-// Not a handler, so that the key may be a temporary. False if the general interpreter is needed.
-[[gnu::noinline]] inline bool store_anywhere(Vm& vm, Table& table, Tag key_tag,
-                                             std::uint64_t key_bits, const Value& value,
-                                             KeyOrigin origin) {
-  const Value key(key_tag, key_bits);
-  Value* slot = table.find(key);
-  if ((slot == nullptr || slot->is_nil()) && !takes_new_keys(vm, table)) return false;
-  if (slot != nullptr) {
-    *slot = value;
-    vm.collector.barrier(&table, value);
-    return true;
-  }
-  if (key_fault(key) != nullptr) return false;
-  table.insert(vm, key, value, origin);
+// Not a handler, so that the key may be a temporary.
+[[gnu::noinline]] inline void insert_key(Vm& vm, Table& table, Tag key_tag, std::uint64_t key_bits,
+                                         const Value& value, KeyOrigin origin) {
+  table.insert(vm, Value(key_tag, key_bits), value, origin);
   vm.take_due_sample();
-  return true;
 }
 
 template <typename Object, typename Key, typename Source, KeyOrigin kOrigin>
 PERILUNE_SLOW_PATH set_by_any_key(Vm& vm, Instruction* pc, Value* base) {
-  vm.thread->frame->pc = pc;
-  if (!store_anywhere(vm, *Object::at(pc, base).table(), Key::at(pc, base).tag,
-                      Key::at(pc, base).bits, Source::at(pc, base), kOrigin)) {
-    PERILUNE_GOTO(general);
+  Table& table = *Object::at(pc, base).table();
+  const Value& key = Key::at(pc, base);
+  const Value& value = Source::at(pc, base);
+  Value* slot = table.find(key);
+  if ((slot == nullptr || slot->is_nil()) && !takes_new_keys(vm, table)) [[unlikely]]
+    PERILUNE_GOTO(set_by_metamethod<Object, Key, Source>);
+  if (slot != nullptr) {
+    *slot = value;
+    vm.collector.barrier(&table, value);
+  } else {
+    if (key_fault(key) != nullptr) PERILUNE_GOTO(general);
+    vm.thread->frame->pc = pc;
+    insert_key(vm, table, key.tag, key.bits, value, kOrigin);
   }
   PERILUNE_NEXT(Dispatch);
 }
@@ -42,8 +40,7 @@ PERILUNE_SLOW_PATH set_by_any_key(Vm& vm, Instruction* pc, Value* base) {
 // Finds the field, or adds it if the table has room and its next shape exists.
 template <typename Object, typename Source>
 PERILUNE_SLOW_PATH set_uncached_field(Vm& vm, Instruction* pc, Value* base) {
-  constexpr Handler kSlower =
-      set_by_any_key<Object, Immediate<Tag::ShortString>, Source, KeyOrigin::Literal>;
+  constexpr Handler kSlower = set_by_any_key<Object, TextImmediate, Source, KeyOrigin::Literal>;
   Table& table = *Object::at(pc, base).table();
   const Value& value = Source::at(pc, base);
   const auto* key = pc->pointer<const String>();
@@ -57,7 +54,7 @@ PERILUNE_SLOW_PATH set_uncached_field(Vm& vm, Instruction* pc, Value* base) {
     table.shape = child;
     field = &table.fields[count];
   } else if (field->is_nil() && !takes_new_keys(vm, table)) {
-    PERILUNE_GOTO(general);
+    PERILUNE_GOTO(kSlower);
   } else if (!table.is_dictionary()) {
     pc->b = static_cast<std::uint16_t>(field - table.fields);
   }
@@ -70,7 +67,7 @@ struct SetField {
   PERILUNE_OP {
     const Value& object = Object::at(pc, base);
     if (!object.is_table()) [[unlikely]]
-      PERILUNE_GOTO(general);
+      PERILUNE_GOTO(set_by_metamethod<Object, TextImmediate, Source>);
     Table& table = *object.table();
     const std::size_t slot = pc->b;
     if (table.shape->keys[slot] != pc->pointer<String>()) [[unlikely]]
@@ -81,6 +78,30 @@ struct SetField {
         [[unlikely]]
       PERILUNE_GOTO(set_uncached_field<Object, Source>);
     field = value;
+    PERILUNE_NEXT(Then);
+  }
+};
+
+template <typename Source>
+PERILUNE_SLOW_PATH set_uncached_global(Vm& vm, Instruction* pc, Value* base) {
+  const Value& environment = UpvalueA::at(pc, base);
+  if (!environment.is_table()) PERILUNE_GOTO(general);
+  if (const Table& table = *environment.table(); table.is_dictionary()) {
+    const Value* found = table.dictionary->find(pc->pointer<const String>());
+    if (found != nullptr) pc->b = static_cast<std::uint16_t>(table.dictionary->index_of(found));
+  }
+  PERILUNE_GOTO(set_by_any_key<UpvalueA, TextImmediate, Source, KeyOrigin::Literal>);
+}
+
+template <typename Environment, typename Source>
+struct SetGlobal {
+  PERILUNE_OP {
+    const Value& environment = Environment::at(pc, base);
+    const Value& value = Source::at(pc, base);
+    Value* global = cached_global(pc, environment, pc->b);
+    if (global == nullptr || vm.collector.needs_barrier(environment.object(), value)) [[unlikely]]
+      PERILUNE_GOTO(set_uncached_global<Source>);
+    *global = value;
     PERILUNE_NEXT(Then);
   }
 };
@@ -105,15 +126,14 @@ struct SetIndex {
     constexpr Handler kSlower = set_by_any_key<RegisterA, Key, Source, KeyOrigin::Computed>;
     const Value& object = RegisterA::at(pc, base);
     if (!object.is_table()) [[unlikely]]
-      PERILUNE_GOTO(general);
+      PERILUNE_GOTO(set_by_metamethod<RegisterA, Key, Source>);
     Table& table = *object.table();
     const Value& key = Key::at(pc, base);
     if (!key.is_integer() || !table.in_array(key.integer())) [[unlikely]]
       PERILUNE_GOTO(kSlower);
     Value& item = table.array[key.integer() - 1];
     const Value& value = Source::at(pc, base);
-    if ((table.metatable != nullptr && item.is_nil() &&
-         (table.metatable->shape->metamethods & bit_of(Metamethod::NewIndex)) != 0) ||
+    if ((may_define(table.metatable, bit_of(Metamethod::NewIndex)) && item.is_nil()) ||
         vm.collector.needs_barrier(&table, value)) [[unlikely]]
       PERILUNE_GOTO(kSlower);
     item = value;

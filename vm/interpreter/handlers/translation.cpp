@@ -50,6 +50,11 @@ class Translation {
   void set_pointer(const void* pointer) {
     out_.payload = reinterpret_cast<std::uintptr_t>(pointer);
   }
+  // Only speed depends on this, so a stripped function can guess.
+  bool is_environment(int upvalue) const {
+    const String* name = prototype_.upvalues[upvalue].name;
+    return name == nullptr || name->view() == "_ENV";
+  }
   // Whether the constant is a short string, which is then in the payload.
   bool take_key(const Value& key) {
     out_.payload = key.bits;
@@ -109,8 +114,7 @@ std::uint16_t Translation::load(const Value& constant) {
 std::uint16_t Translation::get_upvalue_field() {
   out_.b = upvalue_offset(in_.b);
   if (!take_key(prototype_.constants[in_.c])) return kOp<General>;
-  const String* name = prototype_.upvalues[in_.b].name;
-  return name == nullptr || name->view() == "_ENV" ? kOp<GetGlobal> : kOp<GetField<UpvalueB>>;
+  return is_environment(in_.b) ? kOp<GetGlobal> : kOp<GetField<UpvalueB>>;
 }
 
 std::uint16_t Translation::get_index() {
@@ -184,8 +188,7 @@ std::uint16_t Translation::jump_if_equal() {
   const bool expected = in_.flag != 0;
   const Value* constant = constant_of(in_.b);
   if (constant == nullptr) return jump_op<IsEqual<RegisterA, PayloadRegister>>(expected);
-  if (take_key(*constant))
-    return jump_op<IsEqual<RegisterA, Immediate<Tag::ShortString>>>(expected);
+  if (take_key(*constant)) return jump_op<IsEqual<RegisterA, TextImmediate>>(expected);
   if (constant->is_integer()) return jump_op<IsEqual<RegisterA, IntegerImmediate>>(expected);
   if (constant->is_float()) return jump_op<IsEqual<RegisterA, FloatImmediate>>(expected);
   out_.payload = static_cast<std::uint64_t>(constant->tag);
@@ -200,13 +203,13 @@ std::uint16_t Translation::jump_if_ordered(bool or_equal, bool reversed) {
     return order_jump_op<RegisterA, PayloadRegister>(or_equal, expected);
   }
   out_.payload = constant->bits;
-  if (constant->is_integer()) {
-    return reversed ? order_jump_op<IntegerImmediate, RegisterA>(or_equal, expected)
-                    : order_jump_op<RegisterA, IntegerImmediate>(or_equal, expected);
-  }
-  if (!constant->is_float()) return kOp<General>;
-  return reversed ? order_jump_op<FloatImmediate, RegisterA>(or_equal, expected)
-                  : order_jump_op<RegisterA, FloatImmediate>(or_equal, expected);
+  const auto against = [&]<typename Constant>(Constant /*kind*/) {
+    return reversed ? order_jump_op<Constant, RegisterA>(or_equal, expected)
+                    : order_jump_op<RegisterA, Constant>(or_equal, expected);
+  };
+  if (constant->is_integer()) return against(IntegerImmediate());
+  if (constant->is_float()) return against(FloatImmediate());
+  return constant->tag == Tag::ShortString ? against(TextImmediate()) : kOp<General>;
 }
 
 std::uint16_t Translation::translate_jump() {
@@ -260,7 +263,8 @@ std::uint16_t Translation::translate(TableSite*& next_site) {
     case Opcode::SetUpvalueField:
       out_.a = upvalue_offset(in_.a);
       out_.b = 0;
-      return take_key(prototype_.constants[in_.b]) ? write<SetField, UpvalueA>() : kOp<General>;
+      if (!take_key(prototype_.constants[in_.b])) return kOp<General>;
+      return is_environment(in_.a) ? write<SetGlobal, UpvalueA>() : write<SetField, UpvalueA>();
     case Opcode::GetIndex: return get_index();
     case Opcode::SetIndex: return set_index();
     case Opcode::GetMethod:
