@@ -4,8 +4,10 @@
 #include <array>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "profiler/analysis/flat_figures.h"
 
 namespace perilune::profiler {
 namespace {
@@ -66,6 +68,7 @@ class TimelineBuilder {
     std::int64_t coroutine = 0;
     TaskId task = TaskId::Main;
     Nanoseconds latest_ns = 0;
+    Nanoseconds collecting_ns = 0;  // Since the last sample, which leaves that time out.
   };
 
   [[nodiscard]] bool has_events(EventKind kind) const {
@@ -105,6 +108,9 @@ class TimelineBuilder {
       case EventKind::FunctionExit: return add_exit(event, lane_of(event.worker, TrackKind::Calls));
       case EventKind::ZoneExit: return add_exit(event, lane_of(event.worker, TrackKind::Zones));
       case EventKind::GcPause:
+        workers_[event.worker].collecting_ns =
+            std::min(workers_[event.worker].collecting_ns + std::max<Nanoseconds>(event.value, 0),
+                     kLargestTotal / 2);
         return add_span(event.worker, TrackKind::Collector,
                         {time, time + event.value, event.detail});
       case EventKind::Sample: return add_sample(event);
@@ -124,7 +130,8 @@ class TimelineBuilder {
   }
 
   void add_switch(const Event& event) {
-    workers_[event.worker] = {event.value, event.task, event.timestamp_ns};
+    workers_[event.worker].coroutine = event.value;
+    workers_[event.worker].task = event.task;
     Lane& lane = lane_of(event.worker, TrackKind::Tasks);
     close_to_depth(lane, 0, event.timestamp_ns);
     if (event.value != 0) open_span(lane, event.timestamp_ns, index_of(event.task));
@@ -134,10 +141,11 @@ class TimelineBuilder {
     Lane& lane = lane_of(event.worker, TrackKind::Samples);
     std::vector<Span>& spans = lane.track.spans;
     Nanoseconds start = event.timestamp_ns - event.value;
+    const Nanoseconds collecting = std::exchange(workers_[event.worker].collecting_ns, 0);
     if (!lane.open.empty()) {
       // Ticks jitter. A longer gap is time spent paused, outside the VM or filtered out.
       const Nanoseconds previous_end = spans[lane.open.front()].end_ns;
-      if (start - previous_end <= event.value / 4) {
+      if (start - previous_end <= collecting + (event.value / 4)) {
         start = previous_end;
       } else {
         lane.open.clear();

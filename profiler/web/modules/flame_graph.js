@@ -3,7 +3,7 @@
 
 import { onKeys } from "./dom.js";
 import { ROW_HEIGHT, ScrollCanvas } from "./scroll_canvas.js";
-import { functionName, growthText, Tooltip } from "./widgets.js";
+import { functionName, growthText, shortPlace, Tooltip } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Session } from "./session.js" */
@@ -158,11 +158,12 @@ export class FlameGraph {
     const unmatched = matches && !matches[frame.id];
     this.#surface.context.globalAlpha = unmatched || frame.depth < this.zoomed.depth ? 0.55 : 1;
     this.#surface.fillBox(box, unmatched ? palette.border : colour);
+    const ink = unmatched ? palette.text : palette.ink;
     this.#surface.labelBox(
       box,
-      palette,
+      ink,
       report.functions.names[frame.id],
-      report.functions.places[frame.id],
+      shortPlace(report.functions.places[frame.id]),
     );
   }
 

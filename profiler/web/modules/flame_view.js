@@ -3,7 +3,14 @@
 import { button, card, element, fill, muted, table, tableRow } from "./dom.js";
 import { FlameGraph } from "./flame_graph.js";
 import { matchedCost } from "./stacks.js";
-import { functionName, noStacksText, shapeSwitches, shareBar, swatch } from "./widgets.js";
+import {
+  functionName,
+  noStacksText,
+  shapeSwitches,
+  shareBar,
+  shortPlace,
+  swatch,
+} from "./widgets.js";
 
 /** @import { Session, View } from "./session.js" */
 
@@ -70,7 +77,7 @@ function topLinesCard(session, id) {
   ];
   const rows = costliest(own.length > 0 ? own : all, ({ costs }) => costs[weight]).map(
     ({ file, line, costs }) => {
-      const place = `${files[file].name.replace(/.*\//, "").slice(-32)}:${line}`;
+      const place = `${shortPlace(files[file].name).slice(-32)}:${line}`;
       return tableRow(columns, [
         shareBar(costs[weight] / session.costs.whole),
         session.format(costs[weight]),

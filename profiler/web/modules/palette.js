@@ -18,6 +18,8 @@ export class Palette {
     const style = getComputedStyle(document.documentElement);
     this.dark = document.documentElement.dataset.theme === "dark";
     this.text = style.getPropertyValue("--text");
+    /** For text on a frame, whose colour is light in both themes. */
+    this.ink = "#151a22";
     this.muted = style.getPropertyValue("--muted");
     this.border = style.getPropertyValue("--border");
     this.raised = style.getPropertyValue("--raised");
@@ -36,10 +38,9 @@ export class Palette {
     const [firstHue, spread, saturation] = COLOUR_FAMILIES[kind] ?? COLOUR_FAMILIES.synthetic;
     const along = (hash % 101) / 100;
     const hue = firstHue + spread * along;
-    // Yellows look lighter than reds, and turn muddy when darkened.
-    if (this.dark)
-      return `hsl(${hue - spread * along * 0.3} ${saturation * 0.66}% ${40 - 4 * along}%)`;
-    return `hsl(${hue} ${saturation}% ${(spread > 30 ? 76 : 80) - 6 * along}%)`;
+    const lightness = (spread > 30 ? 76 : 80) - 6 * along;
+    if (this.dark) return `hsl(${hue} ${saturation * 0.74}% ${lightness - 12}%)`;
+    return `hsl(${hue} ${saturation}% ${lightness}%)`;
   }
 
   /**
@@ -52,7 +53,7 @@ export class Palette {
       Math.min(1, (2 * Math.abs(after - before)) / Math.max(before, after, 1)),
     );
     const hue = after > before ? 4 : 213;
-    if (this.dark) return `hsl(${hue} ${58 * strength}% ${28 + 14 * strength}%)`;
+    if (this.dark) return `hsl(${hue} ${74 * strength}% ${68 - 3 * strength}%)`;
     return `hsl(${hue} ${86 * strength}% ${88 - 17 * strength}%)`;
   }
 }

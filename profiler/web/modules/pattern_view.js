@@ -18,7 +18,11 @@ const PATTERN_HEADINGS = {
  */
 function patternChain(session, { functions, gaps }) {
   const items = functions.map((id, i) =>
-    element("li", { class: gaps[i] ? "after-gap" : "" }, functionName(session, id)),
+    element(
+      "li",
+      { class: gaps[i] ? "after-gap" : "" },
+      functionName(session, id, { brief: true }),
+    ),
   );
   return element("ol", {}, ...items);
 }

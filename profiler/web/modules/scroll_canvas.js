@@ -3,8 +3,6 @@
 
 import { element } from "./dom.js";
 
-/** @import { Palette } from "./palette.js" */
-
 export const ROW_HEIGHT = 20;
 const TEXT_INSET = 5;
 const NARROWEST_LABEL = 26;
@@ -92,11 +90,11 @@ export class ScrollCanvas {
   /**
    * Writes as much of `name` as fits in a box, and `detail` after it if all of that fits too.
    * @param {{x: number, y: number, width: number}} box
-   * @param {Palette} palette
+   * @param {string} colour
    * @param {string} name
    * @param {string} detail
    */
-  labelBox({ x, y, width }, palette, name, detail) {
+  labelBox({ x, y, width }, colour, name, detail) {
     if (width < NARROWEST_LABEL) return;
     const { context } = this;
     const room = width - 2 * TEXT_INSET;
@@ -107,12 +105,12 @@ export class ScrollCanvas {
       text = `${name.slice(0, --length)}…`;
       if (context.measureText(text).width <= room) break;
     }
-    if (length === 0) return;
-    context.fillStyle = palette.text;
+    if (length < Math.min(2, name.length)) return;
+    context.fillStyle = colour;
     context.fillText(text, x + TEXT_INSET, y + ROW_HEIGHT / 2);
     if (!detail || used + 8 + context.measureText(detail).width > room) return;
     const opacity = context.globalAlpha;
-    context.globalAlpha *= 0.62;
+    context.globalAlpha *= 0.68;
     context.fillText(detail, x + TEXT_INSET + used + 8, y + ROW_HEIGHT / 2);
     context.globalAlpha = opacity;
   }

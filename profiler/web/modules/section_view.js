@@ -1,7 +1,7 @@
 // Shows a terminal view's tables as cards, so that the two always have the same figures.
 
 import { button, card, element, fill, table, tableRow } from "./dom.js";
-import { functionName, shareBar } from "./widgets.js";
+import { functionName, shareBar, shortPlace } from "./widgets.js";
 
 /** @import { Block, Cell, Section } from "./report_types.js" */
 /** @import { Session, View } from "./session.js" */
@@ -15,7 +15,7 @@ function sectionCell(session, { text, tone, share, function: id, line }) {
   if (id !== undefined && line === undefined) return functionName(session, id);
   const file = id === undefined ? -1 : session.report.functions.files[id];
   if (file < 0) return element("span", { class: `tone-${tone}` }, text);
-  const place = text.replace(/.*\//, "");
+  const place = shortPlace(text);
   return button({ class: "link", title: text }, () => session.showSource(file, line ?? 0), place);
 }
 
@@ -43,7 +43,7 @@ function sectionTable(session, { columns = [], rows = [] }) {
  * @returns {View}
  */
 export function sectionView(session, { title, blocks }) {
-  const cards = element("div", { class: "card-row sections" });
+  const cards = element("div", { class: "sections" });
 
   function update() {
     /** @type {HTMLElement[]} */

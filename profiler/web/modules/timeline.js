@@ -179,13 +179,11 @@ export class Timeline {
       const box = { x, y, width: Math.max(right - x, 1) };
       const name = (track.names ?? report.functions.names)[subject];
       const colour = track.names ? palette.frame(track.kind, name) : this.#session.colour(subject);
-      this.#surface.fillBox(
-        box,
-        matches && !track.names && !matches[subject] ? palette.border : colour,
-      );
+      const unmatched = matches && !track.names && !matches[subject];
+      this.#surface.fillBox(box, unmatched ? palette.border : colour);
       this.#surface.labelBox(
         box,
-        palette,
+        unmatched ? palette.muted : palette.ink,
         name,
         box.width > 60 ? formatDuration(track.durations[span]) : "",
       );

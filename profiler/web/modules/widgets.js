@@ -28,20 +28,27 @@ export function growthText(before, after, text = formatGrowth(before, after)) {
 }
 
 /**
+ * A place without its folders.
+ * @param {string} place
+ */
+export function shortPlace(place) {
+  return place.startsWith("[") ? place : place.slice(place.lastIndexOf("/") + 1);
+}
+
+/**
  * A function's name and place. The place leads to its source, if the report has that.
  * @param {Session} session
  * @param {number} id
+ * @param {{brief?: boolean}} [options]
  */
-export function functionName(session, id) {
+export function functionName(session, id, { brief = false } = {}) {
   const { names, places, files, firstLines } = session.report.functions;
+  const text = brief ? shortPlace(places[id]) : places[id];
+  const showSource = () => session.showSource(files[id], firstLines[id]);
   const place =
     files[id] < 0
-      ? element("span", { class: "place" }, places[id])
-      : button(
-          { class: "place link" },
-          () => session.showSource(files[id], firstLines[id]),
-          places[id],
-        );
+      ? element("span", { class: "place" }, text)
+      : button({ class: "place link" }, showSource, text);
   const name = element("span", { class: "name" }, names[id]);
   const attributes = { class: "function", title: session.label(id) };
   return element("span", attributes, swatch(session.colour(id)), name, places[id] && place);

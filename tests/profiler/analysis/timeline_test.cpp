@@ -27,6 +27,15 @@ TEST(Timeline, JoinsSamplesWhileTheirStacksAgree) {
   EXPECT_EQ(timeline_of(profile), "Samples: a 0-30 >b 0-20 >c 20-30 a 80-90 >c 80-90\n");
 }
 
+TEST(Timeline, APauseOfTheCollectorDoesNotBreakTheSamplesAroundIt) {
+  Profile profile = profile_of("a 1");
+  profile.events = {
+      {.timestamp_ns = 10, .value = 10, .stack = NodeId{1}, .kind = EventKind::Sample},
+      {.timestamp_ns = 15, .value = 50, .kind = EventKind::GcPause},
+      {.timestamp_ns = 70, .value = 10, .stack = NodeId{1}, .kind = EventKind::Sample}};
+  EXPECT_EQ(timeline_of(profile), "GC pauses: GC 15-65\nSamples: a 0-70\n");
+}
+
 TEST(Timeline, NestsCallsFromAWrappedRingByCoroutine) {
   Profile profile = profile_of("a;b;c 1");
   profile.tasks.push_back({.name = "pump"});
