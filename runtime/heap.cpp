@@ -49,19 +49,32 @@ void Heap::collect_after(std::uint64_t bytes) {
 void Heap::observe(HeapObserver* observer, std::size_t bytes, bool with_frees) {
   observer_ = observer;
   observing_frees_ = observer != nullptr && with_frees;
-  observe_at_ =
-      observer == nullptr ? kNever : allocated_bytes() + std::min<std::uint64_t>(bytes, kNever);
+  observing_all_ = observer != nullptr && bytes == kEveryAllocation;
+  observe_at_ = observer == nullptr || observing_all_
+                    ? kNever
+                    : allocated_bytes() + std::min<std::uint64_t>(bytes, kNever);
   set_budget();
 }
 
 void Heap::set_budget() {
   const std::uint64_t allocated = allocated_bytes();
-  limit_ = std::min({collect_at_, observe_at_, kNever});
+  limit_ = std::min({collect_at_, observing_all_ ? allocated : observe_at_, kNever});
   budget_ = static_cast<std::int64_t>(limit_ - allocated);
 }
 
 void Heap::exceed_budget(const void* address, std::size_t size, AllocationType type) {
-  if (allocated_bytes() <= observe_at_) return;
+  const std::uint64_t allocated = allocated_bytes();
+  if (observing_all_) {
+    limit_ = std::min(allocated, collect_at_);
+    budget_ = static_cast<std::int64_t>(limit_ - allocated);
+    observer_->counted(address, size, type);
+  } else if (allocated > observe_at_) {
+    report_allocation(address, size, type);
+  }
+}
+
+[[gnu::noinline]] void Heap::report_allocation(const void* address, std::size_t size,
+                                               AllocationType type) {
   const std::uint64_t unreported = observer_->allocated(address, size, type);
   observe_at_ = allocated_bytes() + std::min(unreported, kNever);
   set_budget();

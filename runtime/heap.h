@@ -90,7 +90,8 @@ class Heap {
   std::uint64_t overdue_bytes() const { return allocated_bytes() - collect_at_; }
   void collect_after(std::uint64_t bytes);
 
-  // Null stops observing. `bytes` is as HeapObserver::allocated returns it.
+  // Null stops observing. `bytes` is as HeapObserver::allocated returns it, or this.
+  static constexpr std::size_t kEveryAllocation = SIZE_MAX;
   void observe(HeapObserver* observer, std::size_t bytes, bool with_frees);
   HeapObserver* observer() const { return observer_; }
 
@@ -165,6 +166,7 @@ class Heap {
       observer_->freed(address, size);
   }
   void exceed_budget(const void* address, std::size_t size, AllocationType type);
+  void report_allocation(const void* address, std::size_t size, AllocationType type);
   void set_budget();
 
   void* find_room(std::size_t size);
@@ -181,6 +183,7 @@ class Heap {
   std::uint64_t freed_bytes_ = 0;
   HeapObserver* observer_ = nullptr;
   bool observing_frees_ = false;
+  bool observing_all_ = false;
 
   Vm& vm_;
   std::array<SizeClass, kClassCount> classes_;

@@ -33,9 +33,10 @@ struct Thread;
 class HeapObserver {
  public:
   // Reports the allocation that took the total past the wanted number of bytes, and returns how
-  // many more may pass unreported: 0 asks for every allocation. Resizing a block frees the old one
-  // and allocates a new one.
+  // many more may pass unreported. Resizing a block frees the old one and allocates a new one.
   virtual std::size_t allocated(const void* address, std::size_t size, AllocationType type) = 0;
+  // Takes its place if Heap::kEveryAllocation was asked for.
+  virtual void counted(const void* address, std::size_t size, AllocationType type) = 0;
   // Only if asked for in Heap::observe. Heap::freed_bytes has the total in any case.
   virtual void freed(const void* address, std::size_t size) = 0;
   // Only for those whose `probe_data` is set.

@@ -10,10 +10,10 @@ namespace perilune::profiler {
 namespace {
 
 // The mean gap between picked bytes grows with what has been allocated, so that a short run gets
-// thousands of picks and a long one pays under 1% for them.
-constexpr double kLeastMeanGap = 512;
+// hundreds of picks and a long one pays under 1% for them.
+constexpr double kLeastMeanGap = 1024;
 constexpr double kMostMeanGap = 256 * 1024;
-constexpr double kPicksWanted = 1024;
+constexpr double kPicksWanted = 512;
 
 }  // namespace
 

@@ -28,7 +28,7 @@ CallTree::Node* CallTree::find_or_add(Node& parent, FunctionId function,
                                       std::size_t limit) noexcept {
   const std::uint64_t key = key_of(parent, function);
   if (const auto found = children_.find(key); found != children_.end()) return found->second;
-  if (nodes_.size() > limit) {
+  if (size() > limit) {
     losses_.note(Loss::Nodes);
     return nullptr;
   }

@@ -48,6 +48,7 @@ class CallTree {
   void clear(std::size_t capacity);
 
   Node& root() { return nodes_.front(); }
+  [[nodiscard]] std::size_t size() const { return children_.size() + 1; }
   [[nodiscard]] const std::deque<Node>& nodes() const { return nodes_; }
 
   // The node for `parent`'s stack with a call of `function` on top, within the bounds.

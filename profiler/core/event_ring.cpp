@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <thread>
+#include <utility>
 
 namespace perilune::profiler {
 
@@ -19,12 +21,34 @@ void EventRing::reset(std::size_t capacity) {
   capacity_ = capacity;
   last_ = first_ + capacity;
   next_ = first_;
-  pushed_ = 0;
+  half_laps_ = pushed_when_prepared_ = slots_prepared_ = 0;
 }
 
-Event EventRing::decode(Slot& slot) {
-  const auto load = [](std::uint64_t& word) {
-    return std::atomic_ref(word).load(std::memory_order_acquire);
+std::uint64_t EventRing::pushed() const {
+  for (;; std::this_thread::yield()) {
+    const std::uint64_t half_laps = half_laps_.load(std::memory_order_acquire);
+    const auto index = static_cast<std::uint64_t>(next_.load(std::memory_order_acquire) - first_);
+    if (half_laps % 2 == 0 && half_laps == half_laps_.load(std::memory_order_acquire)) {
+      return (half_laps / 2 * (capacity_ + 1)) + index;
+    }
+  }
+}
+
+void EventRing::prepare() {
+  constexpr std::size_t kSlotsPerPage = 4096 / sizeof(Slot);
+  if (slots_prepared_ >= capacity_) return;
+  const std::uint64_t count = pushed();
+  const std::uint64_t ahead = 2 * (count - std::exchange(pushed_when_prepared_, count));
+  const std::uint64_t end = std::min<std::uint64_t>(count + ahead, capacity_);
+  slots_prepared_ = std::max(slots_prepared_, count);
+  for (; slots_prepared_ < end; slots_prepared_ += kSlotsPerPage) {
+    store(first_[slots_prepared_].kind, 0);
+  }
+}
+
+Event EventRing::decode(const Slot& slot) {
+  const auto load = [](const std::uint64_t& word) {
+    return __atomic_load_n(&word, __ATOMIC_ACQUIRE);
   };
   const std::uint64_t place = load(slot.place);
   const std::uint64_t kind = load(slot.kind);

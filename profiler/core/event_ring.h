@@ -24,19 +24,29 @@ class EventRing {
   void reset(std::size_t capacity);
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
-  void push(const Event& event) {
-    Slot* slot = next_;
-    next_ = slot == last_ ? first_ : slot + 1;
+  [[gnu::always_inline]] void push(const Event& event) {
+    Slot* slot = next_.load(std::memory_order_relaxed);
     store(slot->timestamp, static_cast<std::uint64_t>(event.timestamp_ns));
     store(slot->value, static_cast<std::uint64_t>(event.value));
     store(slot->place, index_of(event.function) | (index_of(event.stack) << 32));
     store(slot->kind,
           index_of(event.kind) | (std::uint64_t{event.detail} << 8) | (index_of(event.task) << 32));
-    pushed_.store(pushed_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+    if (slot != last_) [[likely]] {
+      next_.store(slot + 1, std::memory_order_release);
+    } else {
+      const std::uint64_t turns = half_laps_.load(std::memory_order_relaxed);
+      half_laps_.store(turns + 1, std::memory_order_release);
+      next_.store(first_, std::memory_order_release);
+      half_laps_.store(turns + 2, std::memory_order_release);
+    }
   }
 
+  // Has the system supply the pages for twice as many events as were pushed since the last call,
+  // so that the time which that takes doesn't fall on a push.
+  void prepare();
+
   // Events are numbered from 0 in the order of their pushes.
-  [[nodiscard]] std::uint64_t pushed() const { return pushed_.load(std::memory_order_acquire); }
+  [[nodiscard]] std::uint64_t pushed() const;
 
   struct Contents {
     std::vector<Event> events;  // Oldest first.
@@ -49,18 +59,20 @@ class EventRing {
     std::uint64_t timestamp, value, place, kind;
   };
 
-  static void store(std::uint64_t& word, std::uint64_t value) {
-    std::atomic_ref(word).store(value, std::memory_order_release);
+  [[gnu::always_inline]] static void store(std::uint64_t& word, std::uint64_t value) {
+    __atomic_store_n(&word, value, __ATOMIC_RELEASE);
   }
-  static Event decode(Slot& slot);
+  static Event decode(const Slot& slot);
 
   // There is a slot more than the capacity: the one being written.
   Slot only_slot_{};
   Slot* first_ = &only_slot_;
   Slot* last_ = first_;
-  Slot* next_ = first_;
-  std::atomic<std::uint64_t> pushed_ = 0;
+  std::atomic<Slot*> next_ = first_;
+  std::atomic<std::uint64_t> half_laps_ = 0;  // Odd while `next_` goes back to the start.
   std::size_t capacity_ = 0;
+  std::uint64_t pushed_when_prepared_ = 0;
+  std::size_t slots_prepared_ = 0;
 };
 
 }  // namespace perilune::profiler

@@ -175,6 +175,8 @@ class Profiler {
   void after_fork_in_parent() { ledger_.mutex.unlock(); }
   void after_fork_in_child();
 
+  // In `trace`: takes more out of the running frame's time, for a probe that is dearer than most.
+  void add_probe_cost(Nanoseconds cost) noexcept { tracer_.add_debt(cost); }
   // What is set aside in `trace` for each probe.
   void set_probe_cost(const ProbeCost& cost) { tracer_.set_cost(cost); }
 

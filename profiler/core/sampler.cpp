@@ -110,7 +110,9 @@ void Sampler::take_sample() noexcept {
                        .stack = node.id,
                        .kind = EventKind::Sample});
   }
-  if (ledger_.traces()) tracer_.skip_to(ledger_.timeline.now());
+  if (!ledger_.traces()) return;
+  ledger_.ring.prepare();
+  tracer_.skip_to(ledger_.timeline.now());
 }
 
 void Sampler::charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept {

@@ -1,9 +1,14 @@
 #include "profiler/core/tracer.h"
 
+#include <algorithm>
+
 namespace perilune::profiler {
 namespace {
 
 constexpr std::size_t kFirstTraceFrames = 4;
+// Clock readings scatter around a probe's cost. Carrying this much debt evens that out without a
+// negative time, and without letting a cost that is set too high eat later work.
+constexpr Nanoseconds kMostDebt = 256;
 
 }  // namespace
 
@@ -25,102 +30,157 @@ void Tracer::load(Coroutine* coroutine) {
   cursor_ = top_->node;
 }
 
-[[gnu::always_inline]] inline void Tracer::record(EventKind kind, const TraceFrame& frame,
+[[gnu::always_inline]] inline void Tracer::record(EventKind kind, FunctionId function, NodeId stack,
                                                   Nanoseconds now, std::int64_t value) {
-  ledger_.ring.push({.timestamp_ns = now,
-                     .value = value,
-                     .function = frame.entry->id,
-                     .stack = frame.node->id,
-                     .kind = kind});
+  ledger_.ring.push(
+      {.timestamp_ns = now, .value = value, .function = function, .stack = stack, .kind = kind});
+}
+
+// For a node whose change the tree has noted. Returns the traced time.
+[[gnu::always_inline]] inline Nanoseconds Tracer::charge_noted(TraceFrame& top, Nanoseconds now,
+                                                               Nanoseconds probe_cost) {
+  CallTree::Node& node = *top.node;
+  FunctionEntry& entry = *top.entry;
+  const Nanoseconds due = now - last_ - probe_cost + node.probe_debt;
+  const Nanoseconds time = std::max<Nanoseconds>(due, 0);
+  const Nanoseconds traced = traced_ + time;
+  node.probe_debt = std::max(due - time, -kMostDebt);
+  node.self[index_of(Weight::Time)] += time;
+  entry.self_ns += time;
+  traced_ = traced;
+  last_ = now;
+  return traced;
+}
+
+void Tracer::charge(Nanoseconds now, Nanoseconds probe_cost) noexcept {
+  ledger_.tree.add(*top_->node, Weight::Time, 0);
+  charge_noted(*top_, now, probe_cost);
 }
 
 // A function's total runs while any active coroutine holds it.
-[[gnu::always_inline]] inline void Tracer::hold(TraceFrame& frame) {
-  frame.outer_holder = frame.entry->holder;
-  frame.entry->holder = running_;
-  if (frame.outer_holder == nullptr) frame.entry->active_since = traced_;
+[[gnu::always_inline]] inline void Tracer::hold(TraceFrame& frame, Nanoseconds traced) {
+  FunctionEntry& entry = *frame.entry;
+  Coroutine* const outer = frame.outer_holder = entry.holder;
+  entry.holder = running_;
+  if (outer == nullptr) entry.active_since = traced;
 }
 
-[[gnu::always_inline]] inline void Tracer::let_go(const TraceFrame& frame) {
-  frame.entry->holder = frame.outer_holder;
-  if (frame.outer_holder == nullptr) frame.entry->total_ns += traced_ - frame.entry->active_since;
+[[gnu::always_inline]] inline void Tracer::let_go(const TraceFrame& frame, Nanoseconds traced) {
+  FunctionEntry& entry = *frame.entry;
+  Coroutine* const outer = frame.outer_holder;
+  entry.holder = outer;
+  if (outer == nullptr) entry.total_ns += traced - entry.active_since;
 }
 
-[[gnu::always_inline]] inline TraceFrame& Tracer::push(CallTree::Node& node, FunctionId function,
-                                                       std::uint32_t key) {
-  TraceFrame& frame = *++top_;
-  TraceStack& stack = running_->trace;
-  cursor_ = frame.node = &node;
-  frame.entry = &ledger_.functions[function];
+[[gnu::always_inline]] inline TraceFrame& Tracer::push(TraceFrame& top, CallTree::Node& node,
+                                                       FunctionId function, std::uint32_t key,
+                                                       Nanoseconds traced) {
+  TraceFrame& frame = (&top)[1];
+  Coroutine* const running = running_;
+  FunctionEntry& entry = ledger_.functions[function];
+  top_ = &frame;
+  frame.node = &node;
+  frame.entry = &entry;
   frame.key = key;
-  frame.start = traced_ - stack.time_suspended;
+  frame.start = traced - running->trace.time_suspended;
   frame.is_timed = frame.is_recorded = false;
-  frame.is_first = frame.entry->holder != running_;
+  frame.is_first = entry.holder != running;
   if (frame.is_first) {
-    frame.outer_first = stack.innermost_first;
-    stack.innermost_first = static_cast<std::uint32_t>(&frame - bottom_);
-    hold(frame);
+    frame.outer_first = running->trace.innermost_first;
+    running->trace.innermost_first = static_cast<std::uint32_t>(&frame - bottom_);
+    hold(frame, traced);
   }
+  cursor_ = &node;
   return frame;
 }
 
-[[gnu::always_inline]] inline void Tracer::pop(EventKind exit_kind) {
-  const TraceFrame& frame = *top_--;
+[[gnu::always_inline]] inline void Tracer::pop(TraceFrame& frame, EventKind exit_kind,
+                                               Nanoseconds now, Nanoseconds traced) {
   FunctionEntry& entry = *frame.entry;
   TraceStack& stack = running_->trace;
-  cursor_ = top_->node;
+  top_ = &frame - 1;
+  cursor_ = (&frame - 1)->node;
   if (frame.is_timed) {
-    const Nanoseconds duration = traced_ - stack.time_suspended - frame.start;
-    if (duration < entry.min_ns) entry.min_ns = duration;
-    if (duration > entry.max_ns) entry.max_ns = duration;
+    const Nanoseconds duration = traced - stack.time_suspended - frame.start;
+    if (duration < entry.min_ns) [[unlikely]]
+      entry.min_ns = duration;
+    if (duration > entry.max_ns) [[unlikely]]
+      entry.max_ns = duration;
   }
   if (frame.is_first) {
     stack.innermost_first = frame.outer_first;
-    let_go(frame);
+    let_go(frame, traced);
   }
-  if (frame.is_recorded) record(exit_kind, frame, last_, last_ - frame.raw_start);
+  if (frame.is_recorded) record(exit_kind, entry.id, frame.node->id, now, now - frame.raw_start);
 }
 
-[[gnu::always_inline]] inline void Tracer::begin_call(TraceFrame& frame, bool is_tail_call) {
-  ledger_.tree.add(*frame.node, Weight::Calls, 1);
+void Tracer::pop_top() {
+  pop(*top_, is_zone(*top_) ? EventKind::ZoneExit : EventKind::FunctionExit, last_, traced_);
+}
+
+// For a node whose change the tree has noted.
+[[gnu::always_inline]] inline void Tracer::begin_call(TraceFrame& frame, bool is_tail_call,
+                                                      Nanoseconds now) {
+  CallTree::Node& node = *frame.node;
+  const FunctionEntry& entry = *frame.entry;
   frame.is_timed = true;
+  node.self[index_of(Weight::Calls)] += 1;
   if (!calls_.keeps()) return;
-  const Nanoseconds now = last_;
+  const FunctionId function = entry.id;
+  const NodeId stack = node.id;
   frame.is_recorded = true;
   frame.raw_start = now;
-  if (is_tail_call) record(EventKind::TailCall, frame, now, 0);
-  record(EventKind::FunctionEnter, frame, now, 0);
-  if (frame.entry->captures) record(EventKind::ClosureApplied, frame, now, 0);
+  if (is_tail_call) record(EventKind::TailCall, function, stack, now, 0);
+  record(EventKind::FunctionEnter, function, stack, now, 0);
+  if (entry.captures) record(EventKind::ClosureApplied, function, stack, now, 0);
 }
 
 void Tracer::enter(FunctionId function, StackPosition position, bool is_tail_call) noexcept {
-  charge(ledger_.timeline.now(), cost_.enter);
-  if (!is_tail_call && top_->key < key_of(position) && top_ != last_slot_) [[likely]] {
-    if (CallTree::Node* node = CallTree::predicted_child(*top_->node, function)) [[likely]] {
-      begin_call(push(*node, function, key_of(position)), false);
-      return;
-    }
+  TraceFrame& top = *top_;
+  if (!ledger_.timeline.counts_cycles() || !top.node->changed || is_tail_call ||
+      top.key >= key_of(position) || &top == last_slot_) [[unlikely]] {
+    return enter_carefully(function, position, is_tail_call);
   }
-  enter_carefully(function, position, is_tail_call);
+  const Nanoseconds now = ledger_.timeline.now_by_cycles();
+  const Nanoseconds traced = charge_noted(top, now, cost_.enter);
+  CallTree::Node* node = CallTree::predicted_child(*top.node, function);
+  if (node == nullptr || !node->changed) [[unlikely]] {
+    return enter_unpredicted(function, position, false);
+  }
+  begin_call(push(top, *node, function, key_of(position), traced), false, now);
 }
 
 void Tracer::exit(StackPosition position) noexcept {
-  charge(ledger_.timeline.now(), cost_.exit);
-  if (top_->key == key_of(position)) [[likely]] {
-    pop(EventKind::FunctionExit);
-  } else {
-    unwind(key_of(position));
+  TraceFrame& top = *top_;
+  if (!ledger_.timeline.counts_cycles() || !top.node->changed || top.key != key_of(position))
+      [[unlikely]] {
+    return exit_carefully(position);
   }
+  const Nanoseconds now = ledger_.timeline.now_by_cycles();
+  pop(top, EventKind::FunctionExit, now, charge_noted(top, now, cost_.exit));
+}
+
+[[gnu::noinline]] void Tracer::exit_carefully(StackPosition position) noexcept {
+  charge(ledger_.timeline.now(), cost_.exit);
+  unwind(key_of(position));
 }
 
 [[gnu::noinline]] void Tracer::enter_carefully(FunctionId function, StackPosition position,
                                                bool is_tail_call) noexcept {
+  charge(ledger_.timeline.now(), cost_.enter);
   if (top_->key >= key_of(position)) unwind(key_of(position));
-  const std::size_t nodes = ledger_.tree.nodes().size();
+  enter_unpredicted(function, position, is_tail_call);
+}
+
+[[gnu::noinline]] void Tracer::enter_unpredicted(FunctionId function, StackPosition position,
+                                                 bool is_tail_call) noexcept {
+  const std::size_t nodes = ledger_.tree.size();
   if (TraceFrame* frame = push_anywhere(function, key_of(position))) {
-    begin_call(*frame, is_tail_call);
+    ledger_.tree.add(*frame->node, Weight::Calls, 0);
+    begin_call(*frame, is_tail_call, last_);
   }
-  if (ledger_.tree.nodes().size() != nodes) skip_to(ledger_.timeline.now());
+  // Adding a node takes much longer than the probe's cost.
+  if (ledger_.tree.size() != nodes) skip_to(ledger_.timeline.now());
 }
 
 TraceFrame* Tracer::push_anywhere(FunctionId function, std::uint32_t key) noexcept {
@@ -136,7 +196,7 @@ TraceFrame* Tracer::push_anywhere(FunctionId function, std::uint32_t key) noexce
     }
     load(running_);
   }
-  return &push(ledger_.tree.descend(*top_->node, function), function, key);
+  return &push(*top_, ledger_.tree.descend(*top_->node, function), function, key, traced_);
 }
 
 void Tracer::push_zone(FunctionId function, ZoneToken token, bool is_timed,
@@ -147,15 +207,13 @@ void Tracer::push_zone(FunctionId function, ZoneToken token, bool is_timed,
   frame->is_timed = is_timed;
   frame->is_recorded = is_recorded;
   frame->raw_start = last_;
-  if (is_recorded) record(EventKind::ZoneEnter, *frame, last_, 0);
+  if (is_recorded) record(EventKind::ZoneEnter, function, frame->node->id, last_, 0);
 }
 
 // Zones that are still open outlive the calls that end, and stand on what remains.
 [[gnu::noinline]] void Tracer::unwind(std::uint32_t key) noexcept {
   const TraceFrame* const old_top = top_;
-  while (top_ != bottom_ && top_->key >= key) {
-    pop(is_zone(*top_) ? EventKind::ZoneExit : EventKind::FunctionExit);
-  }
+  while (top_ != bottom_ && top_->key >= key) pop_top();
   pop_closed_zones();
   for (const TraceFrame* ended = top_ + 1; ended <= old_top; ++ended) {
     if (!is_zone(*ended) || ended->zone == ZoneToken::None) continue;
@@ -166,7 +224,7 @@ void Tracer::push_zone(FunctionId function, ZoneToken token, bool is_timed,
 }
 
 void Tracer::pop_closed_zones() {
-  while (is_zone(*top_) && top_->zone == ZoneToken::None) pop(EventKind::ZoneExit);
+  while (is_zone(*top_) && top_->zone == ZoneToken::None) pop_top();
 }
 
 void Tracer::enter_zone(FunctionId function, ZoneToken token, bool is_recorded) noexcept {
@@ -206,14 +264,15 @@ bool Tracer::resume(Coroutine& coroutine) noexcept {
   }
   stack.time_suspended += traced_ - stack.suspended_at;
   load(&coroutine);
-  for (auto i = stack.innermost_first; i != 0; i = frames[i].outer_first) hold(frames[i]);
+  for (auto i = stack.innermost_first; i != 0; i = frames[i].outer_first) hold(frames[i], traced_);
   pop_closed_zones();
   return true;
 }
 
 void Tracer::suspend(Coroutine* resumer) noexcept {
   TraceStack& stack = running_->trace;
-  for (auto i = stack.innermost_first; i != 0; i = bottom_[i].outer_first) let_go(bottom_[i]);
+  for (auto i = stack.innermost_first; i != 0; i = bottom_[i].outer_first)
+    let_go(bottom_[i], traced_);
   stack.top = static_cast<std::uint32_t>(top_ - bottom_);
   stack.suspended_at = traced_;
   load(resumer);
@@ -231,7 +290,7 @@ void Tracer::rebuild(std::span<const StackWalk::Entry> entries) noexcept {
 }
 
 void Tracer::end_frames() noexcept {
-  while (top_ != bottom_) pop(is_zone(*top_) ? EventKind::ZoneExit : EventKind::FunctionExit);
+  while (top_ != bottom_) pop_top();
   running_->trace.is_current = false;
 }
 
@@ -252,8 +311,8 @@ void Tracer::end_suspended_frames(Coroutine& coroutine, Nanoseconds now) noexcep
       frame.entry->max_ns = std::max(frame.entry->max_ns.get(), duration);
     }
     if (!frame.is_recorded) continue;
-    record(is_zone(frame) ? EventKind::ZoneExit : EventKind::FunctionExit, frame, now,
-           now - frame.raw_start);
+    record(is_zone(frame) ? EventKind::ZoneExit : EventKind::FunctionExit, frame.entry->id,
+           frame.node->id, now, now - frame.raw_start);
   }
   stack.innermost_first = 0;
   stack.is_current = false;

@@ -6,7 +6,6 @@
 // traced time, the clock that all durations here are read from.
 #pragma once
 
-#include <algorithm>
 #include <span>
 
 #include "profiler/core/coroutine.h"
@@ -33,19 +32,7 @@ class Tracer {
   }
 
   // Charges the time up to `now`.
-  void charge(Nanoseconds now, Nanoseconds probe_cost) {
-    // Clock readings scatter around the probe's cost. Carrying a little debt evens that out
-    // without a negative time, and without letting a cost set too high eat later work.
-    constexpr Nanoseconds kMostDebt = 256;
-    CallTree::Node& node = *cursor_.get();
-    const Nanoseconds due = now - last_ - probe_cost + node.probe_debt;
-    const Nanoseconds time = std::max<Nanoseconds>(due, 0);
-    node.probe_debt = std::max(due - time, -kMostDebt);
-    ledger_.tree.add(node, Weight::Time, time);
-    top_->entry->self_ns += time;
-    traced_ += time;
-    last_ = now;
-  }
+  void charge(Nanoseconds now, Nanoseconds probe_cost) noexcept;
   // The time since the last charge was the profiler's own.
   void skip_to(Nanoseconds now) { last_ = now; }
   // For a probe that reads no clock.
@@ -78,16 +65,25 @@ class Tracer {
   static std::uint32_t key_of(StackPosition position) { return position * 4; }
   static bool is_zone(const TraceFrame& frame) { return (frame.key & kZoneKey) != 0; }
 
-  TraceFrame& push(CallTree::Node& node, FunctionId function, std::uint32_t key);
+  // The common cases of `enter` and `exit` call nothing, so they need no stack frame. Each hands
+  // what it can't do to a careful version.
+  Nanoseconds charge_noted(TraceFrame& top, Nanoseconds now, Nanoseconds probe_cost);
+  TraceFrame& push(TraceFrame& top, CallTree::Node& node, FunctionId function, std::uint32_t key,
+                   Nanoseconds traced);
+  void begin_call(TraceFrame& frame, bool is_tail_call, Nanoseconds now);
+  void pop(TraceFrame& frame, EventKind exit_kind, Nanoseconds now, Nanoseconds traced);
+  void enter_unpredicted(FunctionId function, StackPosition position, bool is_tail_call) noexcept;
+  void enter_carefully(FunctionId function, StackPosition position, bool is_tail_call) noexcept;
+  void exit_carefully(StackPosition position) noexcept;
+
   TraceFrame* push_anywhere(FunctionId function, std::uint32_t key) noexcept;
   void push_zone(FunctionId function, ZoneToken token, bool is_timed, bool is_recorded) noexcept;
-  void begin_call(TraceFrame& frame, bool is_tail_call);
-  void enter_carefully(FunctionId function, StackPosition position, bool is_tail_call) noexcept;
-  void pop(EventKind exit_kind);
+  void pop_top();
   void unwind(std::uint32_t key) noexcept;
-  void hold(TraceFrame& frame);
-  void let_go(const TraceFrame& frame);
-  void record(EventKind kind, const TraceFrame& frame, Nanoseconds now, std::int64_t value);
+  void hold(TraceFrame& frame, Nanoseconds traced);
+  static void let_go(const TraceFrame& frame, Nanoseconds traced);
+  void record(EventKind kind, FunctionId function, NodeId stack, Nanoseconds now,
+              std::int64_t value);
   void load(Coroutine* coroutine);
 
   Ledger& ledger_;

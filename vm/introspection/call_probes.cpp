@@ -125,10 +125,32 @@ void CallProbes::closure_created(Prototype& prototype) {
 
 void CallProbes::entered(Thread& thread) {
   const Frame& frame = *thread.frame;
-  const profiler::FunctionId function = stack_.function_of(frame);
+  if (!frame.is_lua() || frame.flags != 0 || frame.prototype().probe_id == 0) [[unlikely]] {
+    return entered_unusually(thread);
+  }
+  profiler_.enter(static_cast<profiler::FunctionId>(frame.prototype().probe_id),
+                  thread.depth() + position_offset_);
+}
+
+[[gnu::noinline]] void CallProbes::entered_unusually(Thread& thread) {
+  const Frame& frame = *thread.frame;
+  const bool is_tail_call = (frame.flags & Frame::kTailCalled) != 0;
+  CallKind kind = is_tail_call ? CallKind::Tail : CallKind::Lua;
+  profiler::FunctionId function{};
+  if (frame.is_lua()) {
+    function = stack_.function_of(frame.prototype());
+  } else {
+    const auto& native =
+        stack_.natives().describe(native_function_of(frame.function()), &frame - 1);
+    function = native.id;
+    // The interpreter takes its shortcuts only in calls from Lua.
+    if (kind = native.kind; !(&frame - 1)->is_lua()) kind = CallKind::Native;
+  }
   if (function == profiler::FunctionId::None) return;
-  profiler_.enter(function, thread.depth() + position_offset_,
-                  (frame.flags & Frame::kTailCalled) != 0);
+  const CallCost extra = extra_costs_[static_cast<std::size_t>(kind)];
+  profiler_.add_probe_cost(extra.before);
+  profiler_.enter(function, thread.depth() + position_offset_, is_tail_call);
+  profiler_.add_probe_cost(extra.inside);
 }
 
 void CallProbes::leaving(Thread& thread) { profiler_.exit(thread.depth() + position_offset_); }

@@ -21,6 +21,7 @@ class CallProbes final : public Probes {
 
   // Turns the probes on or off, as the profiler now needs.
   void follow_profiler();
+  void set_extra_costs(const ExtraCosts& costs) { extra_costs_ = costs; }
 
   // Any thread may call these.
   [[nodiscard]] bool is_inside() const { return inside_; }
@@ -45,6 +46,7 @@ class CallProbes final : public Probes {
     profiler::CallCounter* counter = nullptr;
   };
 
+  void entered_unusually(Thread& thread);
   profiler::CallCounter& find_counter(const Frame* caller, const Value& callee, bool tail);
 
   Vm& vm_;
@@ -52,6 +54,7 @@ class CallProbes final : public Probes {
   VmStack& stack_;
   HeapProbes& heap_;
   std::uint32_t position_offset_ = 0;
+  ExtraCosts extra_costs_{};
   profiler::Relaxed<bool> inside_;
   profiler::Relaxed<pthread_t> system_thread_ = pthread_self();
   std::function<void()> before_sample_;

@@ -16,9 +16,10 @@ std::vector<std::string> pause_phase_names() {
 
 void HeapProbes::follow_profiler() {
   const profiler::Config& config = profiler_.config();
-  counts_ = profiler_.collecting(profiler::Mode::Count) && config.track_allocations;
+  const bool counts = profiler_.collecting(profiler::Mode::Count) && config.track_allocations;
   gap_ = profiler_.collecting() ? profiler_.allocation_gap() : Heap::kNever;
-  vm_.heap.observe(this, counts_ ? 0 : gap_, profiler_.running() && config.live_heap);
+  vm_.heap.observe(this, counts ? Heap::kEveryAllocation : gap_,
+                   profiler_.running() && config.live_heap);
 }
 
 profiler::HeapActivity HeapProbes::take_activity() {
@@ -30,40 +31,60 @@ profiler::HeapActivity HeapProbes::take_activity() {
           .peak_bytes = std::max(std::exchange(peak_bytes_, 0), heap.bytes_in_use())};
 }
 
-[[gnu::noinline]] profiler::SiteCounter& HeapProbes::find_site(AllocationType type) {
-  Place place = stack_.innermost_place();
-  if (compiling_frame_ == vm_.thread->depth()) place.function = profiler::FunctionId::Compiler;
-  return profiler_.site_counter(place.function, place.where, static_cast<profiler::TypeId>(type));
+std::size_t HeapProbes::allocated(const void* address, std::size_t size, AllocationType type) {
+  return profiler_.allocated(nullptr, static_cast<profiler::TypeId>(type), address, size);
 }
 
-// Nearly all allocations are made by a Lua instruction, or by a C function that one called.
-inline profiler::SiteCounter& HeapProbes::site(AllocationType type) {
+// Nearly all allocations are made by a Lua instruction, or by a C function that one called. The
+// `pc` of other frames is in no site's key.
+[[gnu::always_inline]] inline HeapProbes::SiteKey HeapProbes::key_of(AllocationType type) const {
   const Frame* frame = vm_.thread->frame;
-  auto key = static_cast<std::uint64_t>(type);
+  auto native_and_type = static_cast<std::uint64_t>(type);
   if (frame->kind == FrameKind::Native) {
-    key |= reinterpret_cast<std::uintptr_t>(native_function_of(frame->function())) << 4;
+    native_and_type |= reinterpret_cast<std::uintptr_t>(native_function_of(frame->function())) << 4;
     --frame;
   }
-  if (!frame->is_lua() || compiling_frame_ != kNoFrame) [[unlikely]] {
-    return find_site(type);
-  }
-  const std::uintptr_t hash = (reinterpret_cast<std::uintptr_t>(frame->pc) >> 4) + (key * 101);
-  RecentSite& recent = recent_sites_[hash % recent_sites_.size()];
-  if (recent.pc != frame->pc || recent.native_and_type != key) [[unlikely]] {
-    Prototype& prototype = frame->prototype();
-    prototype.probe_data = this;
-    recent = {frame->pc, key, &find_site(type)};
-  }
-  return *recent.counter;
+  return {frame->pc, native_and_type};
 }
 
-std::size_t HeapProbes::allocated(const void* address, std::size_t size, AllocationType type) {
-  const auto type_id = static_cast<profiler::TypeId>(type);
-  if (!counts_) return profiler_.allocated(nullptr, type_id, address, size);
-  profiler::SiteCounter& counter = site(type);
+[[gnu::always_inline]] inline HeapProbes::RecentSite& HeapProbes::slot_of(SiteKey key) {
+  const std::uintptr_t hash = (reinterpret_cast<std::uintptr_t>(key.pc) >> 4) +
+                              ((key.native_and_type ^ (key.native_and_type >> 12)) * 129);
+  return recent_sites_[hash % recent_sites_.size()];
+}
+
+void HeapProbes::counted(const void* address, std::size_t size, AllocationType type) {
+  const SiteKey key = key_of(type);
+  const RecentSite& recent = slot_of(key);
+  if (recent.key != key || compiling_frame_ != kNoFrame) [[unlikely]] {
+    return count_at_new_site(address, size, type);
+  }
+  recent.counter->add(size);
+  if (size > gap_) [[unlikely]]
+    return pass_on(address, size, type, *recent.counter);
+  gap_ -= size;
+}
+
+[[gnu::noinline]] void HeapProbes::count_at_new_site(const void* address, std::size_t size,
+                                                     AllocationType type) {
+  Place place = stack_.innermost_place();
+  if (compiling_frame_ == vm_.thread->depth()) place.function = profiler::FunctionId::Compiler;
+  profiler::SiteCounter& counter =
+      profiler_.site_counter(place.function, place.where, static_cast<profiler::TypeId>(type));
+  const Frame* frame = vm_.thread->frame;
+  if (frame->kind == FrameKind::Native) --frame;
+  if (frame->is_lua() && compiling_frame_ == kNoFrame) {
+    frame->prototype().probe_data = this;
+    slot_of(key_of(type)) = {key_of(type), &counter};
+  }
   counter.add(size);
-  gap_ = size <= gap_ ? gap_ - size : profiler_.allocated(&counter, type_id, address, size);
-  return 0;
+  if (size > gap_) return pass_on(address, size, type, counter);
+  gap_ -= size;
+}
+
+[[gnu::noinline]] void HeapProbes::pass_on(const void* address, std::size_t size,
+                                           AllocationType type, profiler::SiteCounter& counter) {
+  gap_ = profiler_.allocated(&counter, static_cast<profiler::TypeId>(type), address, size);
 }
 
 void HeapProbes::freed(const void* address, std::size_t /*size*/) { profiler_.freed(address); }

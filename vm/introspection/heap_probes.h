@@ -27,6 +27,7 @@ class HeapProbes final : public HeapObserver {
   profiler::HeapActivity take_activity();
 
   std::size_t allocated(const void* address, std::size_t size, AllocationType type) override;
+  void counted(const void* address, std::size_t size, AllocationType type) override;
   void freed(const void* address, std::size_t size) override;
   void prototype_freed(Prototype& prototype) override;
   void thread_freed(Thread& thread) override;
@@ -36,19 +37,26 @@ class HeapProbes final : public HeapObserver {
  private:
   static constexpr std::uint32_t kNoFrame = UINT32_MAX;
 
-  struct RecentSite {
+  struct SiteKey {
     const Instruction* pc = nullptr;
     std::uint64_t native_and_type = 0;
+
+    friend bool operator==(const SiteKey&, const SiteKey&) = default;
+  };
+  struct RecentSite {
+    SiteKey key;
     profiler::SiteCounter* counter = nullptr;
   };
 
-  profiler::SiteCounter& site(AllocationType type);
-  profiler::SiteCounter& find_site(AllocationType type);
+  [[nodiscard]] SiteKey key_of(AllocationType type) const;
+  RecentSite& slot_of(SiteKey key);
+  void count_at_new_site(const void* address, std::size_t size, AllocationType type);
+  void pass_on(const void* address, std::size_t size, AllocationType type,
+               profiler::SiteCounter& counter);
 
   Vm& vm_;
   profiler::Profiler& profiler_;
   VmStack& stack_;
-  bool counts_ = false;
   std::size_t gap_ = 0;  // While counting: the bytes that the profiler need not hear of.
   std::uint32_t compiling_frame_ = kNoFrame;
   bool sites_are_stale_ = false;
@@ -56,7 +64,7 @@ class HeapProbes final : public HeapObserver {
   std::uint64_t freed_before_ = 0;
   std::uint64_t peak_bytes_ = 0;
   std::uint64_t cycles_ = 0;
-  std::array<RecentSite, 1024> recent_sites_{};
+  std::array<RecentSite, 2048> recent_sites_{};
 };
 
 }  // namespace perilune::introspection

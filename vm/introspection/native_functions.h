@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "profiler/core/profiler.h"
 #include "runtime/vm.h"
+#include "vm/introspection/probe_calibration.h"
 
 namespace perilune::introspection {
 
@@ -15,27 +16,32 @@ class NativeFunctions {
 
   // `FunctionId::None` for one that is hidden. `caller` may be null.
   profiler::FunctionId id_of(NativeFunction function, const Frame* caller) {
-    Recent& recent = recent_[(reinterpret_cast<std::uintptr_t>(function) >> 4) % recent_.size()];
+    return describe(function, caller).id;
+  }
+
+  struct Description {
+    NativeFunction function = nullptr;
+    profiler::FunctionId id = profiler::FunctionId::None;
+    CallKind kind = CallKind::Native;
+  };
+  const Description& describe(NativeFunction function, const Frame* caller) {
+    Description& recent =
+        recent_[(reinterpret_cast<std::uintptr_t>(function) >> 4) % recent_.size()];
     if (recent.function != function) [[unlikely]] {
-      recent = {function, find(function, caller)};
+      recent = {function, find(function, caller), call_kind_of(vm_, function)};
     }
-    return recent.id;
+    return recent;
   }
 
   // Leaves a function out of stacks and counts. What it does is charged to its caller.
   void hide(NativeFunction function);
 
  private:
-  struct Recent {
-    NativeFunction function = nullptr;
-    profiler::FunctionId id = profiler::FunctionId::None;
-  };
-
   profiler::FunctionId find(NativeFunction function, const Frame* caller) noexcept;
 
   Vm& vm_;
   profiler::Profiler& profiler_;
-  std::array<Recent, 256> recent_{};
+  std::array<Description, 1024> recent_{};
   absl::flat_hash_map<NativeFunction, profiler::FunctionId> ids_;
   absl::flat_hash_map<std::string, std::uint32_t> name_uses_;
 };

@@ -1,8 +1,8 @@
 #include "vm/introspection/probe_calibration.h"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
+#include <cmath>
 
 #include "vm/abi/lua_abi.h"
 #include "vm/introspection/private_state.h"
@@ -13,74 +13,131 @@ namespace {
 
 using profiler::Nanoseconds;
 
-constexpr int kRepeats = 400;
+constexpr int kRepeats = 256;
 constexpr std::size_t kRounds = 7;
 
-// The loops that `Loop` names, in that order on the stack.
+// One loop for each CallKind, and then the two below. Each does its thing `n` times.
 constexpr std::string_view kLoops = R"lua(
-  local step = 1
+  local step, list = 1, {}
+  for i = 1, 256 do list[i] = i end
   local function plain(x) return x + 1 end
   local function closure(x) return x + step end
+  local function chain(n) if n > 1 then return chain(n - 1) end end
   local yield = coroutine.yield
   local resume = coroutine.wrap(function() while true do yield() end end)
   return
     function(n) local f, g, x = plain, closure, 0 for _ = 1, n // 2 do x = f(x) x = g(x) end end,
-    function(n) local abs, x = math.abs, 0 for i = 1, n do x = abs(i) end end,
+    function(n) chain(n) end,
+    function(n) local ult = math.ult for i = 1, n do ult(i, n) end end,
+    function(n) local abs, type = math.abs, type for i = 1, n // 2 do abs(i) type(i) end end,
+    function() for _ in ipairs(list) do end end,
+    function(n) local pcall, f = pcall, plain for i = 1, n do pcall(f, i) end end,
     function(n) for _ = 1, n do local _ = {} end end,
     function(n) for _ = 1, n do resume() end end
 )lua";
-enum Loop : std::uint8_t { kCalls = 1, kBuiltinCalls, kAllocations, kSwitches };
+constexpr std::size_t kAllocationLoop = ExtraCosts().size();
+constexpr std::size_t kSwitchLoop = kAllocationLoop + 1;
 
-Nanoseconds time_loop(lua_State* L, Loop loop) {
-  lua_pushvalue(L, loop);
+// Per repeat.
+struct LoopTimes {
+  double plain = 0;
+  double added = 0;
+  double in_callees = 0;  // While traced.
+};
+
+double time_loop(lua_State* L, std::size_t loop) {
+  lua_pushvalue(L, static_cast<int>(loop) + 1);
   lua_pushinteger(L, kRepeats);
   const auto start = std::chrono::steady_clock::now();
   if (lua_pcall(L, 1, 0, 0) != LUA_OK) throw std::bad_alloc();
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+  const std::chrono::nanoseconds time = std::chrono::steady_clock::now() - start;
+  return static_cast<double>(time.count()) / kRepeats;
 }
 
-// The median, since some rounds are interrupted.
-Nanoseconds added_per_repeat(const PrivateState& state, Loop loop) {
+LoopTimes time_round(const PrivateState& state, std::size_t loop) {
   StateProfiler& tracing = *StateProfiler::find(state.vm());
-  std::array<Nanoseconds, kRounds> added{};
-  for (Nanoseconds& round : added) {
-    lua_gc(state.state(), LUA_GCCOLLECT);
-    tracing.resume();
-    round = time_loop(state.state(), loop);
-    tracing.pause();
-    lua_gc(state.state(), LUA_GCCOLLECT);
-    round -= time_loop(state.state(), loop);
+  LoopTimes times{.plain = time_loop(state.state(), loop)};
+  tracing.resume();
+  times.added = time_loop(state.state(), loop) - times.plain;
+  tracing.pause();
+  for (const profiler::TreeNode& node : tracing.profiler().take_tree_changes().nodes) {
+    if (node.parent == profiler::NodeId::Root) continue;
+    times.in_callees += static_cast<double>(node.self[profiler::Weight::Time]) / kRepeats;
   }
-  std::ranges::sort(added);
-  return std::max<Nanoseconds>((added[kRounds / 2] + (kRepeats / 2)) / kRepeats, 0);
+  if (loop == kAllocationLoop) lua_gc(state.state(), LUA_GCCOLLECT);
+  return times;
 }
 
-std::optional<profiler::ProbeCost> calibrate() try {
+// The medians, since some rounds are interrupted and the first finds nothing cached.
+LoopTimes measure(const PrivateState& state, std::size_t loop) {
+  std::array<LoopTimes, kRounds> rounds;
+  for (LoopTimes& round : rounds) round = time_round(state, loop);
+  LoopTimes median;
+  for (const auto field : {&LoopTimes::plain, &LoopTimes::added, &LoopTimes::in_callees}) {
+    std::ranges::sort(rounds, {}, field);
+    median.*field = rounds[kRounds / 2].*field;
+  }
+  return median;
+}
+
+// Untraced, about half of a loop's time is the callee's own.
+CallCost split(const LoopTimes& times) {
+  const Nanoseconds inside = std::llround(std::max(times.in_callees - (times.plain / 2), 0.0));
+  return {.before = std::llround(times.added) - inside, .inside = inside};
+}
+
+TraceCosts measure_costs(const PrivateState& state) {
+  const auto times_of = [&](CallKind kind) {
+    return measure(state, static_cast<std::size_t>(kind));
+  };
+  const CallCost usual = split(times_of(CallKind::Lua));
+  const Nanoseconds call = usual.before + usual.inside;
+  TraceCosts costs{.usual = {.enter = usual.before, .exit = usual.inside}};
+  const auto extra = [&](CallKind kind) -> auto& {
+    return costs.extra[static_cast<std::size_t>(kind)];
+  };
+  for (const CallKind kind : {CallKind::Native, CallKind::Intrinsic, CallKind::Iterator}) {
+    const CallCost cost = split(times_of(kind));
+    extra(kind) = {cost.before - usual.before, cost.inside - usual.inside};
+  }
+  const CallCost tail = split(times_of(CallKind::Tail));
+  // In a chain, the function that is left pays for it all.
+  extra(CallKind::Tail).inside = tail.before + tail.inside - call;
+  const Nanoseconds control = std::llround(times_of(CallKind::Control).added) - call;
+  extra(CallKind::Control).inside = control - call;
+  costs.usual.allocation = std::max(std::llround(measure(state, kAllocationLoop).added), 0LL);
+  costs.usual.task_switch = std::llround(measure(state, kSwitchLoop).added / 2) - control;
+  return costs;
+}
+
+std::optional<TraceCosts> calibrate() try {
   const PrivateState state;
   if (!state.open_libraries() || !state.run(kLoops)) return {};
   lua_gc(state.state(), LUA_GCSTOP);
   StateProfiler& tracing = StateProfiler::attach_for_calibration(state.vm());
-  if (!tracing.start({.mode = profiler::Mode::Trace, .hz = 1, .max_events = 4096}, Owner::Host)
-           .ok()) {
-    return {};
-  }
-  const Nanoseconds call = added_per_repeat(state, kCalls);
-  const Nanoseconds builtin_call = added_per_repeat(state, kBuiltinCalls);
-  const Nanoseconds round_trip = added_per_repeat(state, kSwitches);
-  return profiler::ProbeCost{
-      .enter = call - (call / 2),
-      .exit = call / 2,
-      .allocation = added_per_repeat(state, kAllocations),
-      .task_switch = std::max<Nanoseconds>((round_trip / 2) - std::min(call, builtin_call), 0)};
+  const profiler::Config config{.mode = profiler::Mode::Trace, .hz = 1, .max_events = 1024};
+  if (!tracing.start(config, Owner::Host).ok()) return {};
+  tracing.pause();
+  return measure_costs(state);
 } catch (const std::bad_alloc&) {
   return {};
 }
 
 }  // namespace
 
-std::optional<profiler::ProbeCost> calibrated_probe_cost() {
-  static const std::optional<profiler::ProbeCost> kCost = calibrate();
-  return kCost;
+CallKind call_kind_of(Vm& vm, NativeFunction function) {
+  for (std::size_t index = 0; index < kIntrinsicCount; ++index) {
+    const auto which = static_cast<Intrinsic>(index);
+    if (vm.intrinsics[which] != function) continue;
+    if (which == Intrinsic::IpairsStep || which == Intrinsic::Next) return CallKind::Iterator;
+    return which >= Intrinsic::Pcall ? CallKind::Control : CallKind::Intrinsic;
+  }
+  return CallKind::Native;
+}
+
+std::optional<TraceCosts> calibrated_costs() {
+  static const std::optional<TraceCosts> kCosts = calibrate();
+  return kCosts;
 }
 
 }  // namespace perilune::introspection

@@ -255,7 +255,10 @@ void StateProfiler::restart_if_forked() noexcept {
 }
 
 std::optional<profiler::ProbeCost> StateProfiler::measure_probe_cost() {
-  return is_calibrating_ ? profiler::ProbeCost{} : calibrated_probe_cost();
+  const std::optional<TraceCosts> costs = is_calibrating_ ? TraceCosts{} : calibrated_costs();
+  if (!costs) return {};
+  calls_.set_extra_costs(costs->extra);
+  return costs->usual;
 }
 
 }  // namespace perilune::introspection

@@ -34,6 +34,7 @@ class VmStack {
   profiler::FunctionId function_of(Prototype& prototype) { return scripts_.id_of(prototype); }
   // `caller` may be null.
   profiler::FunctionId function_of(const Value& function, const Frame* caller);
+  NativeFunctions& natives() { return natives_; }
   void hide(NativeFunction function) { natives_.hide(function); }
 
   void walk(profiler::StackWalk& walk);

@@ -163,11 +163,13 @@ PERILUNE_SLOW_PATH call_native(Vm& vm, Instruction* pc, Value* base) {
   const int count = function(thread.state());
 
   Frame* frame = thread.frame;
-  if (vm.attention.load(std::memory_order_relaxed) != 0 || frame->returns > Frame::kCountMask)
-      [[unlikely]] {
+  constexpr bool kTraces = kLevel == ProbeLevel::Trace;
+  if (vm.attention.load(std::memory_order_relaxed) != (kTraces ? Vm::kWatched : 0) ||
+      (kTraces && vm.hooked) || frame->returns > Frame::kCountMask) [[unlikely]] {
     pc = return_from_native(thread, count);
     PERILUNE_GOTO(resume_at);
   }
+  if (kTraces && vm.probe_level == ProbeLevel::Trace) vm.probes->leaving(thread);
   if (count == 1 && frame->returns <= Frame::wanting(1)) [[likely]] {
     frame->base[-1] = thread.top[-1];
     thread.top = frame->base;
