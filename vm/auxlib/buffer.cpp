@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "vm/auxlib/text_buffer.h"
+#include "vm/interpreter/closing.h"
 
 namespace perilune {
 namespace {
@@ -50,6 +51,14 @@ void place_spill(lua_State* L, int slot) {
   lua_setmetatable(L, -2);
   lua_replace(L, slot);
   lua_toclose(L, slot);
+}
+
+// Closes it without calling either metamethod, which would show in profiles as a nameless function.
+void discard_spill(lua_State* L, const Value& slot) {
+  Userdata& owner = *slot.userdata();
+  resize_spill(L, *static_cast<Spill*>(owner.memory()), 0);
+  owner.metatable = nullptr;
+  unmark_last_to_close(Thread::of(L));
 }
 
 bool has_spilled(const luaL_Buffer& buffer) { return buffer.b != buffer.init.b; }
@@ -114,8 +123,8 @@ void luaL_addvalue(luaL_Buffer* buffer) {
 void luaL_pushresult(luaL_Buffer* buffer) {
   lua_State* L = buffer->L;
   perilune::push_string(L, {buffer->b, buffer->n});
-  if (perilune::has_spilled(*buffer)) lua_closeslot(L, -2);
   perilune::Value* result = --perilune::Thread::of(L).top;
+  if (perilune::has_spilled(*buffer)) perilune::discard_spill(L, result[-1]);
   result[-1] = *result;
 }
 

@@ -24,8 +24,7 @@ void mark_to_close(Thread& thread, Value* slot) {
 }
 
 Value* push_close_call(Thread& thread, const Value& error) {
-  const Value& variable = thread.stack[thread.last_to_close];
-  thread.last_to_close = variable.spare;
+  const Value& variable = unmark_last_to_close(thread);
   const Value* metamethod = thread.vm->find_metamethod(variable, Metamethod::Close);
   thread.push(metamethod != nullptr ? *metamethod : kNil);
   thread.push(variable);

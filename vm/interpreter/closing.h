@@ -8,6 +8,13 @@ namespace perilune {
 // Does nothing for false and nil, and raises if the value has no `__close`.
 void mark_to_close(Thread& thread, Value* slot);
 
+// Takes the last variable off the list, and returns it.
+inline const Value& unmark_last_to_close(Thread& thread) {
+  const Value& variable = thread.stack[thread.last_to_close];
+  thread.last_to_close = variable.spare;
+  return variable;
+}
+
 // Takes the last variable off the list and pushes the call of its metamethod, for the caller to
 // make. Returns the slot of the function.
 Value* push_close_call(Thread& thread, const Value& error);

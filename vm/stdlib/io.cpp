@@ -7,6 +7,7 @@
 #include "vm/stdlib/io_file.h"
 #include "vm/stdlib/io_reading.h"
 #include "vm/stdlib/module_table.h"
+#include "vm/stdlib/process_status.h"
 
 namespace perilune {
 namespace {
@@ -23,11 +24,7 @@ int close_ordinary_file(lua_State* L) {
   return luaL_fileresult(L, std::fclose(stream_argument(L, 1).f) == 0, nullptr);
 }
 
-int close_process(lua_State* L) {
-  std::FILE* pipe = stream_argument(L, 1).f;
-  errno = 0;
-  return luaL_execresult(L, pclose(pipe));
-}
+int close_process(lua_State* L) { return push_process_status(L, pclose(stream_argument(L, 1).f)); }
 
 int refuse_to_close(lua_State* L) {
   stream_argument(L, 1).closef = refuse_to_close;

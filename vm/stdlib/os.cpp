@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <cerrno>
 #include <clocale>
 #include <cstdio>
 #include <cstdlib>
@@ -11,6 +10,7 @@
 #include "vm/auxlib/stack_access.h"
 #include "vm/stdlib/module_table.h"
 #include "vm/stdlib/os_dates.h"
+#include "vm/stdlib/process_status.h"
 
 namespace perilune {
 namespace {
@@ -21,9 +21,8 @@ int os_clock(lua_State* L) {
 
 int os_execute(lua_State* L) {
   const char* command = luaL_optstring(L, 1, nullptr);
-  errno = 0;
   const int status = std::system(command);
-  return command != nullptr ? luaL_execresult(L, status) : push_boolean(L, status != 0);
+  return command != nullptr ? push_process_status(L, status) : push_boolean(L, status != 0);
 }
 
 int os_exit(lua_State* L) {

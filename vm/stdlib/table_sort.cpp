@@ -140,6 +140,7 @@ bool is_plain_float(const Value& value) {
 }
 
 bool collates_by_bytes() {
+  if (uselocale(nullptr) != LC_GLOBAL_LOCALE) return false;
   const std::string_view locale = std::setlocale(LC_COLLATE, nullptr);
   return locale == "C" || locale == "POSIX";
 }

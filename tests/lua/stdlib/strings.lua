@@ -34,3 +34,14 @@ check.equal("a" + setmetatable({}, { __add = function(left) return left .. "!" e
 
 check.equal(load(string.dump(function(a) return a * 2 end, true))(21), 42)
 check.fails("unable to dump given function", string.dump, print)
+
+-- A result that outgrows its buffer leaves enclosing to-be-closed variables as they were, whether
+-- it is finished or abandoned.
+local closed, long = 0, ("x"):rep(2000)
+do
+  local _ <close> = check.on_close(function() closed = closed + 1 end)
+  check.equal(#("ab"):gsub(".", function() return ("%s%s"):format(long, long) end), 8000)
+  check.fails("invalid value (table)", table.concat, { long, 1, {} })
+  check.equal(closed, 0)
+end
+check.equal(closed, 1)
