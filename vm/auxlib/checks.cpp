@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "vm/auxlib/errors.h"
+#include "vm/auxlib/stack_access.h"
 #include "vm/auxlib/userdata_type.h"
 #include "vm/capi/slots.h"
 
@@ -85,7 +85,7 @@ void* luaL_checkudata(lua_State* L, int ud, const char* tname) {
 }
 
 void luaL_checkstack(lua_State* L, int sz, const char* msg) {
-  if (lua_checkstack(L, sz) != 0) return;
+  if (perilune::make_stack_room(L, L, sz)) return;
   perilune::library_error(L, msg != nullptr ? "stack overflow (%s)" : "stack overflow", msg);
 }
 

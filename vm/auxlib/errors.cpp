@@ -6,6 +6,7 @@
 #include <cstdarg>
 #include <cstring>
 
+#include "runtime/vm.h"
 #include "vm/auxlib/library_name.h"
 
 namespace perilune {
@@ -29,11 +30,7 @@ void raise_top(lua_State* L) {
   __builtin_unreachable();
 }
 
-// lua_error gives this very string the status LUA_ERRMEM.
-void allocation_failed(lua_State* L) {
-  lua_pushliteral(L, "not enough memory");
-  raise_top(L);
-}
+void allocation_failed(lua_State* L) { raise_out_of_memory(*Thread::of(L).vm); }
 
 void library_error(lua_State* L, const char* format, ...) {
   va_list values;

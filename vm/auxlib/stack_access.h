@@ -109,6 +109,13 @@ inline std::string_view convert_to_text(lua_State* L, int argument) {
   return (stack_slot(L, argument) = *--Thread::of(L).top).string()->view();
 }
 
+// As lua_checkstack on `thread`, but false only at the stack's limit: lack of memory raises in `L`.
+inline bool make_stack_room(lua_State* L, lua_State* thread, int slots) {
+  if (lua_checkstack(thread, slots) != 0) return true;
+  if (Thread::of(thread).can_grow_by(slots)) allocation_failed(L);
+  return false;
+}
+
 // Makes room for `count` values beyond the few that any C function may push.
 inline void reserve_results(lua_State* L, int count, const char* complaint) {
   if (count >= LUA_MINSTACK / 2) luaL_checkstack(L, count, complaint);

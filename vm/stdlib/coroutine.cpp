@@ -27,7 +27,7 @@ constexpr int kResumeFailed = -1;
 // Replaces the top `arguments` values with what the coroutine yields or returns, and gives their
 // count. On failure, the error is on top of the stack.
 int resume_with_arguments(lua_State* L, lua_State* coroutine, int arguments) {
-  if (lua_checkstack(coroutine, arguments) == 0) {
+  if (!make_stack_room(L, coroutine, arguments)) {
     push_string(L, "too many arguments to resume");
     return kResumeFailed;
   }
@@ -39,6 +39,7 @@ int resume_with_arguments(lua_State* L, lua_State* coroutine, int arguments) {
   }
   if (lua_checkstack(L, results + 1) == 0) {
     lua_pop(coroutine, results);
+    if (Thread::of(L).can_grow_by(results + 1)) allocation_failed(L);
     push_string(L, "too many results to resume");
     return kResumeFailed;
   }

@@ -1,7 +1,7 @@
 // Many debug functions take an optional thread as their first argument.
 #pragma once
 
-#include "vm/auxlib/errors.h"
+#include "vm/auxlib/stack_access.h"
 
 namespace perilune {
 
@@ -13,7 +13,7 @@ struct DebugTarget {
 
   // The caller has the free slots of any C function, but another thread may have none.
   void reserve(int slots) const {
-    if (thread != caller && lua_checkstack(thread, slots) == 0) {
+    if (thread != caller && !make_stack_room(caller, thread, slots)) {
       library_error(caller, "stack overflow");
     }
   }

@@ -172,7 +172,7 @@ int table_unpack(lua_State* L) {
   const std::int64_t last = is_omitted(L, 3) ? list.length() : integer_argument(L, 3);
   if (first > last) return 0;
   const auto span = static_cast<std::uint64_t>(wrapping_subtract(last, first));
-  if (span >= INT_MAX || lua_checkstack(L, static_cast<int>(span) + 1) == 0) {
+  if (span >= INT_MAX || !make_stack_room(L, L, static_cast<int>(span) + 1)) {
     library_error(L, "too many results to unpack");
   }
   const int count = static_cast<int>(span) + 1;

@@ -14,4 +14,5 @@ assert(package.loadlib("libm.so.6", "*"))
 assert(("a1"):rep(20):find(("%a%d"):rep(20)))
 assert(debug.traceback("here"):find("main chunk") and debug.getinfo(1, "SlfL").activelines)
 assert(#table.move(table.pack(("x"):rep(40):byte(1, -1)), 1, 40, 1, {}) == 40)
+assert(coroutine.wrap(math.max)(table.unpack({ ("x"):rep(300):byte(1, -1) })) == 120)
 return "done"
