@@ -3,12 +3,6 @@
 # Targets that generate sources add themselves to this one, so that linting needs no full build.
 add_custom_target(perilune_generated_sources)
 
-function(perilune_add_folder folder)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endfunction()
-
 # Adds every folder below the calling one that has a CMakeLists.txt.
 function(perilune_add_subfolders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import costs, speed
+from . import costs, limits, speed
 from .catalog import ROOT, Bench, find_interpreters, find_workloads
 from .process import BenchError
 
@@ -17,6 +17,7 @@ MEASURES = {
     "calls": costs.measure_calls,
     "pauses": costs.measure_pauses,
     "scaling": costs.measure_scaling,
+    "limits": limits.measure_limits,
 }
 
 EPILOG = """measures:
@@ -27,6 +28,7 @@ EPILOG = """measures:
   calls         what each profiler mode adds to a call
   pauses        GC pauses with a 500 MB heap
   scaling       cost per call with ten times the length, depth, functions or coroutines
+  limits        very large inputs, under caps on memory and time
   all           all of these but instructions
 
 columns (the first is the baseline):

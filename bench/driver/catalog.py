@@ -76,7 +76,7 @@ class Bench:
 
 def find_interpreters(names: list[str], build: Path, scratch: Path) -> list[Interpreter]:
     perilune = str(build / "bin" / "perilune")
-    output = f"--profile-out={scratch}/profile.folded"
+    output = f"--profile-out={scratch}/profile.plcap"
     unprofiled = {"luajit": ("luajit", "-joff"), "perilune": (perilune,)}
     profiled = {mode: (perilune, f"--profile={mode}", output) for mode in PROFILER_MODES}
     profiled["record"] = (perilune, "--profile=sample", f"--profile-record={scratch}/recording")

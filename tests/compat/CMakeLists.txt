@@ -1,8 +1,4 @@
 # Debian's programs, C modules and hosts, compared with the same on Debian's lua5.4.
-if(NOT TARGET perilune)
-  return()
-endif()
-
 set(checks luacheck call_counts dkjson commands modules)
 # A sanitized library cannot be preloaded into a plain program.
 if(NOT PERILUNE_SANITIZE)

@@ -23,6 +23,10 @@ expect_text manual/modules/pl.stringx.html splitlines
 
 cp "$here"/programs/sample-1.0-1.rockspec .
 echo 'return {}' >sample.lua
-/usr/bin/lua5.4 /usr/bin/luarocks --tree rocks make --deps-mode none >installation
+/usr/bin/lua5.4 /usr/bin/luarocks --tree rocks make --deps-mode none >installation 2>&1
+# luarocks looks for a program named lua5.4 in the running interpreter's folder.
+mkdir bin
+ln -s "$perilune" bin/lua5.4
+perilune=$scratch/bin/lua5.4
 compare_with_stock "off count" /usr/bin/luarocks --tree rocks list
 expect_text expected '1\.0-1 \(installed\)'

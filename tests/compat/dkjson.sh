@@ -5,4 +5,4 @@ source "$(dirname "$0")/harness.sh"
 compare_with_stock count "$workloads/programs/dkjson.lua"
 expect_text expected '^status 0$'
 (($(head -n 1 expected) >= 2000000)) || fail "the document is too small"
-expect_text count.folded 'json\.decode \('
+expect_text count.folded 'scanvalue \([^)]*dkjson\.lua'

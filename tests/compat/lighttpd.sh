@@ -47,4 +47,4 @@ expect_text expected '^500'
 serve profiled LD_PRELOAD="$library" PERILUNE_OPTIONS="--profile=trace --profile-out=$scratch/web.folded"
 expect_same expected profiled
 cat web*.folded >all
-expect_text all 'primes_up_to \([^)]*magnet\.lua:[0-9]+\);is_prime \('
+expect_text all 'primes_up_to \([^;]*:10\);is_prime \('

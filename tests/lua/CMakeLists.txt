@@ -1,8 +1,4 @@
 # Each folder of scripts is a test, once for each way to run: profiling must change no result.
-if(NOT TARGET perilune)
-  return()
-endif()
-
 set(runner ${CMAKE_CURRENT_SOURCE_DIR}/run)
 file(GLOB topics CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(topic IN LISTS topics)

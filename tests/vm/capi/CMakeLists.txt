@@ -1,7 +1,3 @@
-if(NOT TARGET perilune_vm)
-  return()
-endif()
-
 perilune_test(capi_test perilune_vm perilune_lua_headers Threads::Threads)
 target_compile_definitions(capi_test PRIVATE
   ALLOCATION_SCRIPTS="${CMAKE_CURRENT_SOURCE_DIR}/allocation_scripts")

@@ -1,0 +1,30 @@
+# find_package(perilune) gives perilune::vm, which needs Lua 5.4's headers, and perilune::profiler,
+# which needs abseil, Boost's headers and zlib. A target is left out if what it needs is missing;
+# name it under COMPONENTS (vm, profiler) to make that an error.
+
+find_path(PERILUNE_LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.4 lua54 lua-5.4)
+if(PERILUNE_LUA_INCLUDE_DIR)
+  include(${CMAKE_CURRENT_LIST_DIR}/vm-targets.cmake)
+  set_property(TARGET perilune::vm APPEND PROPERTY
+    INTERFACE_INCLUDE_DIRECTORIES ${PERILUNE_LUA_INCLUDE_DIR})
+  set(perilune_vm_FOUND TRUE)
+endif()
+
+if(CMAKE_CXX_COMPILER_LOADED)
+  find_package(Threads QUIET)
+  find_package(absl QUIET)
+  find_package(Boost QUIET)
+  find_package(ZLIB QUIET)
+  if(Threads_FOUND AND absl_FOUND AND Boost_FOUND AND ZLIB_FOUND)
+    include(${CMAKE_CURRENT_LIST_DIR}/profiler-targets.cmake)
+    set(perilune_profiler_FOUND TRUE)
+  endif()
+endif()
+
+foreach(perilune_component IN LISTS perilune_FIND_COMPONENTS)
+  if(perilune_FIND_REQUIRED_${perilune_component} AND NOT perilune_${perilune_component}_FOUND)
+    set(perilune_FOUND FALSE)
+    set(perilune_NOT_FOUND_MESSAGE "The component '${perilune_component}' is unavailable. \
+'vm' needs liblua5.4-dev; 'profiler' needs C++, libabsl-dev, libboost-dev and zlib1g-dev.")
+  endif()
+endforeach()
