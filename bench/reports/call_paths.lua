@@ -1,4 +1,4 @@
--- Makes 100,000 distinct call paths through 500 functions, 30 frames deep on average.
+-- Makes 100,000 distinct call paths through 500 functions, up to 40 frames deep.
 local PATHS, FUNCTIONS, DEEPEST = 100000, 500, 40
 
 local lines = { "local steps = ..." }

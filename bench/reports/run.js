@@ -4,19 +4,32 @@
 
 import fs from "node:fs";
 import { launchBrowser, openPage } from "../../tests/readers/browser.js";
-import { convert, fileUrl, record, report } from "../../tests/readers/harness.js";
+import { attempt, convert, fileUrl, record, report, sum } from "../../tests/readers/harness.js";
 
 const ROUNDS = 5;
 const KEEP_ALL = ["--max-stacks", "0"];
 
 const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
 
-function printRow(title, times, target, remark = "") {
-  const time = median(times);
-  const verdict = time < target ? "under" : "OVER";
+/** Each of `rounds` is {wall, cpu}, in ms. On a busy machine, CPU time is the steadier figure. */
+function printRow(title, rounds, target, remark = "") {
+  const column = (key) =>
+    `${median(rounds.map((round) => round[key]))
+      .toFixed(0)
+      .padStart(5)} ms ${key}`;
   console.log(
-    `${title.padEnd(22)} ${time.toFixed(0).padStart(5)} ms  ${verdict} ${target} ms  ${remark}`,
+    `${title.padEnd(17)} ${column("wall")} ${column("cpu")}   target ${target} ms  ${remark}`,
   );
+}
+
+function timeCommand(...command) {
+  const script = 'TIMEFORMAT="%R %U %S"; time "$@"';
+  const { status, stderr } = attempt("bash", ["-c", script, "bash", ...command], {
+    env: { ...process.env, LC_ALL: "C" },
+  });
+  if (status !== 0) throw new Error(stderr);
+  const [wall, ...cpu] = stderr.split(" ").map((seconds) => 1000 * seconds);
+  return { wall, cpu: sum(cpu) };
 }
 
 function timeConversions() {
@@ -26,9 +39,9 @@ function timeConversions() {
   const times = extensions.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     extensions.forEach((extension, i) => {
-      const start = performance.now();
-      report("paths.plcap", "-o", `out${extension}`, ...KEEP_ALL);
-      times[i].push(performance.now() - start);
+      times[i].push(
+        timeCommand("perilune-report", "paths.plcap", "-o", `out${extension}`, ...KEEP_ALL),
+      );
     });
   }
   extensions.forEach((extension, i) => {
@@ -61,7 +74,17 @@ async function timePage() {
   const browser = await launchBrowser();
   for (let round = 0; round < ROUNDS; round++) {
     const { page, faults } = await openPage(browser, url);
-    for (const action in times) times[action].push(await page.evaluate(timeInPage, action));
+    const tools = await page.context().newCDPSession(page);
+    await tools.send("Performance.enable");
+    let spent = 0;
+    for (const action in times) {
+      const wall = await page.evaluate(timeInPage, action);
+      // The CPU time of the page's whole process, since it started.
+      const { metrics } = await tools.send("Performance.getMetrics");
+      const total = 1000 * metrics.find(({ name }) => name === "ProcessTime").value;
+      times[action].push({ wall, cpu: total - spent });
+      spent = total;
+    }
     if (faults.length > 0) throw new Error(faults.join("\n"));
     if (round === 0) {
       const count = () =>

@@ -4,89 +4,14 @@
 #include <limits>
 #include <numeric>
 
-#include "absl/strings/str_cat.h"
 #include "profiler/analysis/flat_figures.h"
-#include "profiler/analysis/keyed_rows.h"
-#include "profiler/analysis/tree_builder.h"
+#include "profiler/analysis/profile_sum.h"
 
 namespace perilune::profiler {
 namespace {
 
-constexpr std::size_t kSlowestFrames = 10;
-
-// Leaves out the path, so that runs from different folders or machines share their functions.
-std::string identity_of(const Function& function) {
-  return absl::StrCat(index_of(function.kind), ":", function.line, ":", function.last_line, ":",
-                      function.ordinal, ":", function.captures ? 1 : 0, ":", function.name.size(),
-                      ":", function.name, function.source);
-}
-
-// Narrow ids saturate, so that very many inputs share the last one.
-template <typename Id>
-Id saturated_id(std::size_t index) {
-  return static_cast<Id>(std::min<std::size_t>(index, (std::size_t{1} << (8 * sizeof(Id))) - 1));
-}
-
 absl::Status counts_too_large() {
   return absl::OutOfRangeError("the counts are too large to add up");
-}
-
-bool is_blank(const Profile& profile) { return !profile.mode && profile.figures == Figures{}; }
-
-bool has_live_figures(const Profile& profile) {
-  return std::ranges::any_of(profile.sites, [](auto& site) { return site.live_bytes > 0; });
-}
-
-void add_record(const CallRecord& row, CallRecord& sum) {
-  if (row.calls > 0) sum.min_ns = sum.calls == 0 ? row.min_ns : std::min(sum.min_ns, row.min_ns);
-  sum.max_ns = std::max(sum.max_ns, row.max_ns);
-  sum.calls += row.calls;
-  sum.self_ns += row.self_ns;
-  sum.total_ns += row.total_ns;
-  sum.cpu_self_ns += row.cpu_self_ns;
-  sum.cpu_total_ns += row.cpu_total_ns;
-  sum.closures_created += row.closures_created;
-}
-
-void add_metric(const Metric& row, Metric& sum) {
-  if (row.count == 0) return;
-  sum.min = sum.count == 0 ? row.min : std::min(sum.min, row.min);
-  sum.max = sum.count == 0 ? row.max : std::max(sum.max, row.max);
-  sum.last = row.last;
-  sum.sum += row.sum;
-  sum.count += row.count;
-}
-
-// Returns the column in `sum` of each of `metrics`.
-std::vector<std::uint32_t> add_metrics(const std::vector<Metric>& metrics,
-                                       std::vector<Metric>& sum) {
-  std::vector<std::uint32_t> columns;
-  for (const Metric& row : metrics) {
-    // A unit may be set after the first values. Two different units make two columns.
-    auto column = std::ranges::find_if(sum, [&](const Metric& known) {
-      return known.name == row.name &&
-             (known.unit == row.unit || known.unit.empty() || row.unit.empty());
-    });
-    if (column == sum.end()) column = sum.insert(column, {.name = row.name});
-    if (!row.unit.empty()) column->unit = row.unit;
-    add_metric(row, *column);
-    columns.push_back(static_cast<std::uint32_t>(column - sum.begin()));
-  }
-  return columns;
-}
-
-// A stable sort by an integer. Sorting positions keeps it to one instantiation for all rows.
-template <typename Row, typename Key>
-void keep_first_by(std::vector<Row>& rows, std::size_t limit, Key key) {
-  std::vector<std::pair<std::int64_t, std::size_t>> order;
-  for (const Row& row : rows) order.emplace_back(key(row), order.size());
-  if (rows.size() <= limit && std::is_sorted(order.begin(), order.end())) return;
-  std::sort(order.begin(), order.end());
-  order.resize(std::min(limit, order.size()));
-  std::vector<Row> kept;
-  kept.reserve(order.size());
-  for (const auto& entry : order) kept.push_back(std::move(rows[entry.second]));
-  rows = std::move(kept);
 }
 
 void order_columns(std::vector<Metric>& metrics, std::vector<Frame>& frames,
@@ -109,287 +34,7 @@ void order_columns(std::vector<Metric>& metrics, std::vector<Frame>& frames,
 
 }  // namespace
 
-// Until `result`, timestamps are times since the Unix epoch and the tree is in the builder.
-struct ProfileMerger::Sum {
-  // What one worker's latest increment has added to the live heap.
-  struct LiveShare {
-    std::vector<std::pair<std::size_t, AllocationSite>> sites;
-    std::vector<std::pair<NodeId, Weights>> nodes;
-  };
-
-  Profile profile;
-  TreeBuilder tree;
-  std::size_t inputs = 0;
-  std::int64_t time = 0;  // The tree's total.
-  KeyedRows<std::string> functions, types, phases, tasks, workers, notes, sources;
-  KeyedRows<std::pair<std::uint64_t, std::uint64_t>> records, edges, lines, sites;
-  std::vector<LiveShare> live;  // By worker.
-};
-
-// Translates one input's ids while it adds its rows.
-class ProfileMerger::Addition {
- public:
-  Addition(Sum& sum, const Profile& input, Coverage coverage)
-      : sum_(sum),
-        out_(sum.profile),
-        in_(input),
-        coverage_(coverage),
-        functions_(input.functions.size()) {}
-
-  void run() {
-    add_run_figures();
-    add_workers();
-    add_named_tables();
-    if (coverage_ == Coverage::Increment && has_live_figures(in_)) withdraw_live_share();
-    add_tree();
-    add_flat_records();
-    add_sites();
-    add_collector();
-    add_events();
-    add_frames();
-    ++sum_.inputs;
-  }
-
- private:
-  FunctionId function(FunctionId id) {
-    if (id < FunctionId::FirstDefined) return id;
-    FunctionId& known = functions_[index_of(id)];
-    if (known == FunctionId::None) {
-      const Function& entry = in_.function(id);
-      known =
-          static_cast<FunctionId>(sum_.functions.place(out_.functions, identity_of(entry), entry));
-    }
-    return known;
-  }
-
-  SourceLine line(SourceLine where) { return {function(where.function), where.line}; }
-  static std::uint64_t packed(FunctionId id, std::uint32_t number) {
-    return std::uint64_t{index_of(id)} << 32 | number;
-  }
-
-  // Events and pauses may name a worker, type or phase that the input has no entry for.
-  template <typename Id>
-  static Id translate(const std::vector<Id>& ids, std::size_t index) {
-    return index < ids.size() ? ids[index] : Id{};
-  }
-
-  void add_run_figures() {
-    if (is_blank(out_)) {
-      out_.mode = in_.mode;
-      out_.figures = in_.figures;
-      out_.hz = in_.hz;
-      out_.count_scale = in_.count_scale;
-      out_.start_unix_ns = in_.start_unix_ns;
-    } else if (!is_blank(in_)) {
-      if (out_.figures != in_.figures) {
-        add_note({.text = "the inputs were recorded with different settings; figures that any of "
-                          "them lacks are left out"});
-      }
-      out_.mode = std::min(out_.mode, in_.mode);
-      for (std::size_t i = 0; i < kFigureCount; ++i) {
-        out_.figures.accuracy[i] = std::min(out_.figures.accuracy[i], in_.figures.accuracy[i]);
-      }
-      if (out_.hz != in_.hz) out_.hz = 0;
-      out_.start_unix_ns = std::min(out_.start_unix_ns, in_.start_unix_ns);
-    }
-    if (out_.program.empty()) out_.program = in_.program;
-    out_.sample_rate = std::max(out_.sample_rate, in_.sample_rate);
-    out_.wall_time_ns += in_.wall_time_ns;
-    out_.cpu_time_ns += in_.cpu_time_ns;
-    out_.overhead_ns += in_.overhead_ns;
-    out_.outside_ns += in_.outside_ns;
-    out_.samples += in_.samples;
-  }
-
-  void add_note(const Note& note) { sum_.notes.place(out_.notes, note.text, note); }
-
-  void add_workers() {
-    const std::size_t run = coverage_ == Coverage::WholeRun ? sum_.inputs + 1 : 0;
-    for (const Worker& row : in_.workers) {
-      const std::string key = absl::StrCat(run, ":", run == 0 ? 0 : workers_.size(), ":",
-                                           row.process_id, ":", row.name);
-      const std::size_t index =
-          sum_.workers.place(out_.workers, key, {.name = row.name, .process_id = row.process_id});
-      out_.workers[index].samples += row.samples;
-      out_.workers[index].wall_time_ns += row.wall_time_ns;
-      out_.workers[index].cpu_time_ns += row.cpu_time_ns;
-      workers_.push_back(saturated_id<WorkerId>(index));
-    }
-  }
-
-  void add_named_tables() {
-    for (const std::string& name : in_.allocation_types) {
-      types_.push_back(saturated_id<TypeId>(sum_.types.place(out_.allocation_types, name, name)));
-    }
-    for (const std::string& name : in_.gc_phases) {
-      phases_.push_back(saturated_id<std::uint8_t>(sum_.phases.place(out_.gc_phases, name, name)));
-    }
-    for (const Task& row : std::span(in_.tasks).subspan(1)) {
-      tasks_.push_back(
-          static_cast<TaskId>(sum_.tasks.place(out_.tasks, row.name, {.name = row.name})));
-      Task& task = out_.tasks[index_of(tasks_.back())];
-      task.count += row.count;
-      task.resumes += row.resumes;
-      task.run_ns += row.run_ns;
-      task.longest_run_ns = std::max(task.longest_run_ns, row.longest_run_ns);
-    }
-    for (const Note& note : in_.notes) add_note(note);
-    for (const SourceText& source : in_.sources)
-      sum_.sources.place(out_.sources, source.key, source);
-  }
-
-  void withdraw_live_share() {
-    const std::size_t worker = index_of(translate(workers_, 0));
-    sum_.live.resize(std::max(sum_.live.size(), worker + 1));
-    live_ = &sum_.live[worker];
-    for (const auto& [index, site] : live_->sites) {
-      out_.sites[index].live_bytes -= site.live_bytes;
-      out_.sites[index].live_count -= site.live_count;
-    }
-    for (const auto& [node, weights] : live_->nodes) {
-      sum_.tree.self(node)[Weight::LiveBytes] -= weights[Weight::LiveBytes];
-      sum_.tree.self(node)[Weight::LiveCount] -= weights[Weight::LiveCount];
-    }
-    *live_ = {};
-  }
-
-  std::vector<NodeId> graft(const FlameTree& tree, TreeBuilder& builder) {
-    std::vector<NodeId> moved_to(tree.nodes.size());
-    for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
-      const TreeNode& node = tree.nodes[i];
-      if (i > 0)
-        moved_to[i] = builder.child(moved_to[index_of(node.parent)], function(node.function));
-      builder.self(moved_to[i]) += node.self;
-    }
-    return moved_to;
-  }
-
-  void add_tree() {
-    nodes_ = graft(in_.tree, sum_.tree);
-    sum_.time += total_weight(in_, Weight::Time);
-    for (std::size_t i = 0; live_ != nullptr && i < nodes_.size(); ++i) {
-      const Weights& self = in_.tree.nodes[i].self;
-      if (self[Weight::LiveBytes] > 0) live_->nodes.emplace_back(nodes_[i], self);
-    }
-  }
-
-  void add_flat_records() {
-    for (const CallRecord& row : in_.records) {
-      const FunctionId id = function(row.function);
-      add_record(row, sum_.records.row(out_.records, {index_of(id), 0}, {.function = id}));
-    }
-    for (const CallEdge& row : in_.edges) {
-      const CallEdge blank{.caller = function(row.caller), .callee = function(row.callee)};
-      CallEdge& edge =
-          sum_.edges.row(out_.edges, {index_of(blank.caller), index_of(blank.callee)}, blank);
-      edge.calls += row.calls;
-      edge.tail_calls += row.tail_calls;
-    }
-    for (const LineRecord& row : in_.lines) {
-      const SourceLine where = line(row.where);
-      LineRecord& record =
-          sum_.lines.row(out_.lines, {index_of(where.function), where.line}, {.where = where});
-      record.self_ns += row.self_ns;
-      record.cpu_self_ns += row.cpu_self_ns;
-    }
-  }
-
-  void add_sites() {
-    for (const AllocationSite& row : in_.sites) {
-      const AllocationSite blank{.function = function(row.function),
-                                 .where = line(row.where),
-                                 .type = translate(types_, index_of(row.type))};
-      const std::pair key(packed(blank.function, static_cast<std::uint32_t>(blank.type)),
-                          packed(blank.where.function, blank.where.line));
-      const std::size_t index = sum_.sites.place(out_.sites, key, blank);
-      AllocationSite& site = out_.sites[index];
-      site.count += row.count;
-      site.bytes += row.bytes;
-      site.live_count += row.live_count;
-      site.live_bytes += row.live_bytes;
-      if (live_ != nullptr && row.live_bytes > 0) live_->sites.emplace_back(index, row);
-    }
-  }
-
-  void add_pauses(const std::vector<GcPause>& pauses, std::vector<GcPause>& sum) {
-    for (GcPause pause : pauses) {
-      pause.start_ns += in_.start_unix_ns;
-      pause.stack = nodes_[index_of(pause.stack)];
-      pause.phase = translate(phases_, pause.phase);
-      pause.worker = translate(workers_, index_of(pause.worker));
-      sum.push_back(pause);
-    }
-  }
-
-  void add_collector() {
-    GcFigures& gc = out_.gc;
-    gc.pauses.merge(in_.gc.pauses);
-    gc.cycles += in_.gc.cycles;
-    gc.freed_bytes += in_.gc.freed_bytes;
-    gc.peak_heap_bytes = std::max(gc.peak_heap_bytes, in_.gc.peak_heap_bytes);
-    add_pauses(in_.gc.recent, gc.recent);
-    add_pauses(in_.gc.longest, gc.longest);
-    keep_first_by(gc.recent, GcFigures::kRecentPauses, [](auto& pause) { return -pause.start_ns; });
-    keep_first_by(gc.longest, GcFigures::kLongestPauses,
-                  [](auto& pause) { return -pause.duration_ns; });
-  }
-
-  void add_events() {
-    out_.dropped_events += in_.dropped_events;
-    for (std::size_t i = 0; i < kCountedEventKinds; ++i)
-      out_.event_counts[i] += in_.event_counts[i];
-    for (Event event : in_.events) {
-      event.timestamp_ns += in_.start_unix_ns;
-      event.function = function(event.function);
-      event.stack = nodes_[index_of(event.stack)];
-      event.task = tasks_[index_of(event.task)];
-      event.worker = translate(workers_, index_of(event.worker));
-      if (event.kind == EventKind::GcPause) event.detail = translate(phases_, event.detail);
-      if (event.kind == EventKind::Allocation) {
-        event.detail = static_cast<std::uint8_t>(translate(types_, event.detail));
-      }
-      out_.events.push_back(event);
-    }
-  }
-
-  void add_frames() {
-    const std::vector<std::uint32_t> metrics = add_metrics(in_.metrics, out_.metrics);
-    const std::vector<std::uint32_t> system = add_metrics(in_.system_metrics, out_.system_metrics);
-    FrameFigures& frames = out_.frames;
-    frames.durations.merge(in_.frames.durations);
-    const std::size_t listed =
-        std::max({kSlowestFrames, frames.slowest.size(), in_.frames.slowest.size()});
-    for (SlowFrame frame : in_.frames.slowest) {
-      frame.worker = translate(workers_, index_of(frame.worker));
-      frames.slowest.push_back(frame);
-    }
-    keep_first_by(frames.slowest, listed, [](auto& frame) { return -frame.duration_ns; });
-    for (Frame frame : in_.frames.kept) {
-      frame.worker = translate(workers_, index_of(frame.worker));
-      frame.start_ns += in_.start_unix_ns;
-      for (MetricValue& value : frame.metrics) value.column = metrics[value.column];
-      for (MetricValue& value : frame.system) value.column = system[value.column];
-      TreeBuilder builder;
-      graft(frame.tree, builder);
-      frame.tree = std::move(builder).finish();
-      frames.kept.push_back(std::move(frame));
-    }
-  }
-
-  Sum& sum_;
-  Profile& out_;
-  const Profile& in_;
-  Coverage coverage_;
-  std::vector<FunctionId> functions_;
-  std::vector<NodeId> nodes_;
-  std::vector<TypeId> types_;
-  std::vector<std::uint8_t> phases_;
-  std::vector<TaskId> tasks_{TaskId::Main};
-  std::vector<WorkerId> workers_;
-  Sum::LiveShare* live_ = nullptr;
-};
-
-ProfileMerger::ProfileMerger() : sum_(std::make_unique<Sum>()) {}
+ProfileMerger::ProfileMerger() : sum_(std::make_unique<ProfileSum>()) {}
 ProfileMerger::ProfileMerger(ProfileMerger&&) noexcept = default;
 ProfileMerger& ProfileMerger::operator=(ProfileMerger&&) noexcept = default;
 ProfileMerger::~ProfileMerger() = default;
@@ -400,7 +45,7 @@ absl::Status ProfileMerger::add(const Profile& profile, Coverage coverage) {
   const std::int64_t time = total_weight(profile, Weight::Time);
   if (time > kLargestTotal - sum_->time) return counts_too_large();
   if (scale == 0 || profile.count_scale == 0 || scale == profile.count_scale) {
-    Addition(*sum_, profile, coverage).run();
+    sum_->add(profile, coverage);
     return absl::OkStatus();
   }
   Profile earlier = result();
@@ -409,9 +54,9 @@ absl::Status ProfileMerger::add(const Profile& profile, Coverage coverage) {
   absl::Status status = rescale_counts(earlier, finest);
   status.Update(rescale_counts(later, finest));
   if (!status.ok()) return status;
-  sum_ = std::make_unique<Sum>();
-  Addition(*sum_, earlier, coverage).run();
-  Addition(*sum_, later, coverage).run();
+  sum_ = std::make_unique<ProfileSum>();
+  sum_->add(earlier, coverage);
+  sum_->add(later, coverage);
   return absl::OkStatus();
 }
 

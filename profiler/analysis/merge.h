@@ -22,6 +22,8 @@ enum class Coverage : std::uint8_t {
   Increment,
 };
 
+struct ProfileSum;
+
 class ProfileMerger {
  public:
   ProfileMerger();
@@ -36,9 +38,7 @@ class ProfileMerger {
   [[nodiscard]] Profile result() const;
 
  private:
-  struct Sum;
-  class Addition;
-  std::unique_ptr<Sum> sum_;
+  std::unique_ptr<ProfileSum> sum_;
 };
 
 // `profile` without the table entries that nothing refers to, and with equal keys summed.

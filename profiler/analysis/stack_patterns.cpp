@@ -17,7 +17,9 @@ constexpr std::size_t kLongestPattern = 4 + kNotableFrames;
 // Sums stacks by the functions of some of their nodes.
 class PatternCounter {
  public:
-  explicit PatternCounter(const FlameTree& tree) : tree_(tree) {}
+  explicit PatternCounter(const FlameTree& tree) : tree_(tree) {
+    sums_.reserve(tree.nodes.size() / 2);
+  }
 
   // `nodes` are outermost first.
   void add(std::span<const NodeId> nodes, std::int64_t weight) {

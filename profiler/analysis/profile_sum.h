@@ -1,0 +1,53 @@
+// The running sum inside a ProfileMerger, with the indexes that join each table by content.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "profiler/analysis/keyed_rows.h"
+#include "profiler/analysis/merge.h"
+#include "profiler/analysis/tree_builder.h"
+
+namespace perilune::profiler {
+
+// Timestamps are times since the Unix epoch and the tree is in the builder.
+struct ProfileSum {
+  // What one worker's latest increment has added to the live heap.
+  struct LiveShare {
+    std::vector<std::pair<std::size_t, AllocationSite>> sites;
+    std::vector<std::pair<NodeId, Weights>> nodes;
+  };
+
+  // The units must be the same.
+  void add(const Profile& input, Coverage coverage);
+
+  Profile profile;
+  TreeBuilder tree;
+  std::size_t inputs = 0;
+  std::int64_t time = 0;  // The tree's total.
+  KeyedRows<std::string> functions, types, phases, tasks, workers, notes, sources;
+  KeyedRows<std::pair<std::uint64_t, std::uint64_t>> records, edges, lines, sites;
+  std::vector<LiveShare> live;  // By worker.
+};
+
+// Such a profile has no say in the units or the accuracy of a sum.
+inline bool is_blank(const Profile& profile) {
+  return !profile.mode && profile.figures == Figures{};
+}
+
+// A stable sort by an integer. Sorting positions keeps it to one instantiation for all rows.
+template <typename Row, typename Key>
+void keep_first_by(std::vector<Row>& rows, std::size_t limit, Key key) {
+  std::vector<std::pair<std::int64_t, std::size_t>> order;
+  for (const Row& row : rows) order.emplace_back(key(row), order.size());
+  if (rows.size() <= limit && std::is_sorted(order.begin(), order.end())) return;
+  std::sort(order.begin(), order.end());
+  order.resize(std::min(limit, order.size()));
+  std::vector<Row> kept;
+  kept.reserve(order.size());
+  for (const auto& entry : order) kept.push_back(std::move(rows[entry.second]));
+  rows = std::move(kept);
+}
+
+}  // namespace perilune::profiler
