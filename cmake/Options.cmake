@@ -10,7 +10,7 @@ set(PERILUNE_SANITIZE "" CACHE STRING "address (with undefined behaviour) or thr
 
 if(PERILUNE_FUZZ)
   set(PERILUNE_SANITIZE address)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link -O1)
 endif()
 
 if(PERILUNE_SANITIZE)
@@ -24,8 +24,9 @@ if(PERILUNE_SANITIZE)
   endif()
   set(PERILUNE_SYSTEM_ALLOCATOR ON)
   set(PERILUNE_TRAMPOLINE ON)
-  # Assertions stay on, and -O1 costs the least for compiling and running together.
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  # Assertions stay on. Optimising instrumented code more than doubles the time to compile it, which
+  # only pays for code that runs long: see perilune_optimise_when_sanitized.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1")
   add_compile_options(${perilune_sanitizer_flags} -fno-omit-frame-pointer)
   add_link_options(${perilune_sanitizer_flags})
 endif()
@@ -39,3 +40,10 @@ endforeach()
 # Without the optimiser, g++ makes no tail calls.
 add_compile_definitions("$<$<OR:$<BOOL:${PERILUNE_TRAMPOLINE}>,\
 $<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>>:PERILUNE_TRAMPOLINE>")
+
+# For the calling folder and those below it.
+macro(perilune_optimise_when_sanitized)
+  if(PERILUNE_SANITIZE STREQUAL "address")
+    add_compile_options(-O1)
+  endif()
+endmacro()

@@ -32,3 +32,11 @@ function(perilune_test name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin UNITY_BUILD ON)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
+
+# perilune_thread_test(NAME PROGRAM ARGUMENT...): a test that also runs under ThreadSanitizer.
+add_custom_target(perilune_thread_tests)
+function(perilune_thread_test name program)
+  add_test(NAME ${name} COMMAND ${program} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS threads)
+  add_dependencies(perilune_thread_tests ${program})
+endfunction()

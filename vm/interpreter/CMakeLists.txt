@@ -1,3 +1,4 @@
+perilune_optimise_when_sanitized()
 perilune_library(perilune_interpreter perilune_runtime perilune_compiler perilune_chunk
   perilune_lua_headers)
 target_sources(perilune_interpreter PRIVATE handlers/handler_tables.cpp handlers/translation.cpp)

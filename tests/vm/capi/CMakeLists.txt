@@ -10,5 +10,9 @@ if(PERILUNE_STRESS)
   set_tests_properties(capi_test.stress PROPERTIES ENVIRONMENT PERILUNE_STRESS=1)
 endif()
 
+perilune_thread_test(capi_test.threads capi_test --gtest_filter=States.*Threads*)
+set_tests_properties(capi_test.threads PROPERTIES
+  ENVIRONMENT "PERILUNE_OPTIONS=--profile --profile-out=${CMAKE_CURRENT_BINARY_DIR}/threads.plcap")
+
 add_test(NAME capi_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports
   $<TARGET_FILE:perilune_vm> $<TARGET_FILE:perilune>)
