@@ -156,7 +156,7 @@ kinds.risky = {
   "($operand $arithmetic $operand)", "($operand $arithmetic $constant)", "($int // $int)",
   "($int % ($int & 1))", "($number $arithmetic $operand)", "($operand $compare $operand)",
   "($operand > 1)", "(2.5 <= $operand)", "($operand .. $operand)", "('a' .. $operand .. 'b')",
-  "(-$operand)", "(~$operand)", "#$operand", "$operand.$name", "$operand.$name.$name",
+  "(-$operand)", "(~$operand)", "(#$operand and 0)", "$operand.$name", "$operand.$name.$name",
   "$operand[$any]", "$operand($list)", "$operand:$name()", "($float | 1)", "({ [$any] = 1 })",
   "math.floor($any)", "math.abs($any)", "math.sqrt($any)", "string.byte($any, $any)",
   "$string:sub($any)", "select($any, 1, 2)", "setmetatable({}, $operand)", "ipairs()",

@@ -25,7 +25,7 @@ statements.simple = {
   "rawset(@map, $key, $any)", "try(function() return $risky end)",
   "try(function() log($risky) end)", "try(function() local &a = $risky; log(&a) end)",
   "try(function() $operand.$name = $any end)", "try(function() @map[$any] = $any end)",
-  "do local &t = @array; if #&t < 80 then &t[#&t + 1] = $small end end",
+  "do local &t = @array; if #&t < 80 then local item = $small; &t[#&t + 1] = item end end",
   "do local &t = @array; if #&t < 80 then table.insert(&t, 1, $small) end end",
   "do local &t = @array; if #&t > 1 then &t[1], &t[#&t] = &t[#&t], &t[1] end end",
   "do local &t = @array; &t[#&t] = nil end", "log(table.remove(@array))", "table.sort(@array)",
