@@ -146,7 +146,7 @@ void Collector::sweep_for(std::size_t cell_size) {
 void Collector::set_generational(bool generational) {
   if (generational == generational_) return;
   // The barrier needs marks that are complete or absent.
-  heap_.sweep(heap_.unswept_bytes());
+  heap_.finish_sweep();
   marker_.restore_deferred();
   generational_ = generational;
   if (generational && phase_ == Phase::Idle && marks_finished_ == 0) {
@@ -178,7 +178,7 @@ void Collector::run_incremental(std::size_t allocated, Pause& pause) {
     heap_.start_sweep();
     set_phase(Phase::Sweeping);
     if (heap_.unswept_bytes() > std::max(work, kQuickSweepBytes)) return;
-    heap_.sweep(heap_.unswept_bytes());
+    heap_.finish_sweep();
   }
   heap_.sweep(stressed_ ? allocated : work);
   if (!heap_.swept()) return;
@@ -194,11 +194,11 @@ void Collector::run_minor() {
 }
 
 void Collector::run_major() {
-  heap_.sweep(heap_.unswept_bytes());
+  heap_.finish_sweep();
   start_marking();
   finish_marking();
   heap_.start_sweep();
-  heap_.sweep(heap_.unswept_bytes());
+  heap_.finish_sweep();
   finish_sweep();
 }
 

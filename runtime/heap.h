@@ -101,9 +101,10 @@ class Heap {
   void unmark_all() { live_mark = live_mark % 3 + 1; }
   // New objects only go into pages that have been swept, so a sweep never meets one.
   void start_sweep();
-  // Each sweeps about `bytes` of memory, and frees the unmarked objects in it.
-  void sweep(std::size_t bytes);
-  void sweep_cells(std::size_t cell_size, std::size_t bytes);
+  // Each frees the unmarked objects in about `work` bytes of memory, or less if they are costly.
+  void sweep(std::size_t work);
+  void sweep_cells(std::size_t cell_size, std::size_t work);
+  void finish_sweep() { sweep(SIZE_MAX); }
   // Sweeps at once all the memory that has been allocated from since it was last swept.
   void sweep_recent();
   bool swept() const { return unswept_bytes_ == 0; }
@@ -171,6 +172,7 @@ class Heap {
 
   void* find_room(std::size_t size);
   void add_page(std::size_t cell_size);
+  void sweep_class(SizeClass& size_class);
   void sweep_page(SizeClass& size_class);
   void sweep_large_object();
 
@@ -192,6 +194,7 @@ class Heap {
   List<LargeObject> unswept_large_objects_;
   std::size_t held_bytes_ = 0;  // in pages and large objects
   std::size_t unswept_bytes_ = 0;
+  std::int64_t sweep_work_left_ = 0;
   std::size_t empty_page_bytes_ = 0;
 };
 

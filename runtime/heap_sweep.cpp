@@ -1,5 +1,7 @@
 // The half of the heap that gives memory back.
 
+#include <algorithm>
+
 #include "runtime/heap.h"
 #include "runtime/table.h"
 #include "runtime/vm.h"
@@ -9,6 +11,9 @@ namespace {
 
 // Empty pages are kept up to this much, since a program that churns is about to refill them.
 constexpr std::size_t kMaxEmptyPageBytes = std::size_t{2} << 20;
+
+// Taking a string out of a large string table costs as much as sweeping this many bytes.
+constexpr std::size_t kWorkPerString = 128;
 
 template <typename List>
 void move_all(List& from, List& to) {
@@ -54,22 +59,29 @@ void Heap::sweep_recent() {
   for (SizeClass& size_class : classes_) move_all(size_class.recent, size_class.unswept);
   move_all(recent_large_objects_, unswept_large_objects_);
   unswept_bytes_ = held_bytes_;
-  sweep(unswept_bytes_);
+  finish_sweep();
   unswept_bytes_ = 0;
 }
 
-void Heap::sweep(std::size_t bytes) {
-  const std::size_t goal = unswept_bytes_ > bytes ? unswept_bytes_ - bytes : 0;
-  while (unswept_bytes_ > goal && !unswept_large_objects_.empty()) sweep_large_object();
-  for (SizeClass& size_class : classes_) {
-    while (unswept_bytes_ > goal && !size_class.unswept.empty()) sweep_page(size_class);
-  }
+void Heap::sweep(std::size_t work) {
+  sweep_work_left_ = static_cast<std::int64_t>(std::min<std::uint64_t>(work, kNever));
+  while (sweep_work_left_ > 0 && !unswept_large_objects_.empty()) sweep_large_object();
+  for (SizeClass& size_class : classes_) sweep_class(size_class);
 }
 
-void Heap::sweep_cells(std::size_t cell_size, std::size_t bytes) {
-  const std::size_t goal = unswept_bytes_ > bytes ? unswept_bytes_ - bytes : 0;
-  SizeClass& size_class = classes_[cell_size / kGranule];
-  while (unswept_bytes_ > goal && !size_class.unswept.empty()) sweep_page(size_class);
+void Heap::sweep_cells(std::size_t cell_size, std::size_t work) {
+  sweep_work_left_ = static_cast<std::int64_t>(work);
+  sweep_class(classes_[cell_size / kGranule]);
+}
+
+void Heap::sweep_class(SizeClass& size_class) {
+  while (sweep_work_left_ > 0 && !size_class.unswept.empty()) {
+    const std::size_t strings = vm_.strings.count();
+    sweep_work_left_ -= static_cast<std::int64_t>(size_class.unswept.front().size);
+    sweep_page(size_class);
+    vm_.strings.finish_removals();
+    sweep_work_left_ -= static_cast<std::int64_t>((strings - vm_.strings.count()) * kWorkPerString);
+  }
 }
 
 void Heap::sweep_page(SizeClass& size_class) {
@@ -118,11 +130,13 @@ void Heap::sweep_large_object() {
   unswept_large_objects_.pop_front();
   const std::size_t size = sizeof(LargeObject) + large.size;
   unswept_bytes_ -= size;
+  sweep_work_left_ -= static_cast<std::int64_t>(size);
   if (is_marked(large.object())) {
     large_objects_.push_back(large);
     return;
   }
   release_contents(vm_, large.object());
+  vm_.strings.finish_removals();
   credit(large.object(), large.size);
   held_bytes_ -= size;
   allocator.free(&large, size);
@@ -142,7 +156,7 @@ void Heap::release_empty_pages() {
 void Heap::free_everything() {
   live_mark = kImpossibleMark;
   start_sweep();
-  sweep(unswept_bytes_);
+  finish_sweep();
   release_empty_pages();
 }
 

@@ -83,10 +83,10 @@ void StringTable::place(String* string, std::uint32_t hash) {
 }
 
 // Later members of the run move back into the hole, so no tombstones build up.
-void StringTable::remove(const String* string) {
+void StringTable::erase(Removal removal) {
   const std::size_t mask = mask_;
-  std::size_t hole = string->hash & mask;
-  while (hashes_[hole] != string->hash || strings_[hole] != string) hole = (hole + 1) & mask;
+  std::size_t hole = removal.hash & mask;
+  while (hashes_[hole] != removal.hash || strings_[hole] != removal.string) hole = (hole + 1) & mask;
   for (std::size_t slot = (hole + 1) & mask; hashes_[slot] != 0; slot = (slot + 1) & mask) {
     const std::size_t displacement = (slot - hashes_[slot]) & mask;
     if (displacement < ((slot - hole) & mask)) continue;
@@ -96,6 +96,11 @@ void StringTable::remove(const String* string) {
   }
   hashes_[hole] = 0;
   --count_;
+}
+
+void StringTable::finish_removals() {
+  for (std::size_t index = 0; index < removal_count_; ++index) erase(removals_[index]);
+  removal_count_ = 0;
 }
 
 void StringTable::shrink_if_sparse(const Allocator& allocator) {

@@ -28,15 +28,30 @@ class StringTable {
   String* known_character(unsigned char byte) const { return characters_[byte]; }
   const std::array<String*, 256>& characters() const { return characters_; }
 
-  void remove(const String* string);
+  // Removal is in batches, so that the cache misses of a large table overlap. The string may be
+  // freed at once, but nothing may be interned until `finish_removals`.
+  void remove(const String* string) {
+    __builtin_prefetch(&hashes_[string->hash & mask_]);
+    __builtin_prefetch(&strings_[string->hash & mask_]);
+    removals_[removal_count_++] = {string, string->hash};
+    if (removal_count_ == removals_.size()) finish_removals();
+  }
+  void finish_removals();
   void shrink_if_sparse(const Allocator& allocator);
   void free_storage(const Allocator& allocator);
 
+  std::size_t count() const { return count_; }
   std::uint32_t seed() const { return seed_; }
 
  private:
   static constexpr std::size_t kSlotSize = sizeof(String*) + sizeof(std::uint32_t);
 
+  struct Removal {
+    const String* string;
+    std::uint32_t hash;
+  };
+
+  void erase(Removal removal);
   String* add_character(Vm& vm, unsigned char byte);
   String* add(Vm& vm, std::string_view text, std::uint32_t hash);
   void place(String* string, std::uint32_t hash);
@@ -49,6 +64,8 @@ class StringTable {
   std::size_t count_ = 0;
   std::uint32_t seed_;
   std::array<String*, 256> characters_{};
+  std::array<Removal, 32> removals_{};
+  std::size_t removal_count_ = 0;
 };
 
 }  // namespace perilune

@@ -5,6 +5,8 @@
 // callee if that is written in Lua, so such calls need no C stack and may be yielded across.
 #pragma once
 
+#include <algorithm>
+
 #include "runtime/vm.h"
 
 namespace perilune {
@@ -100,11 +102,12 @@ inline Value* arrange_arguments(Frame& frame, const Prototype& prototype, Value*
 
 // Moves results down to `destination`, as many as are wanted, and returns their end.
 inline Value* move_results(Value* destination, const Value* first, int count, int wanted) {
-  if (wanted == kMultiple) wanted = count;
-  for (int index = 0; index < wanted; ++index) {
-    destination[index] = index < count ? first[index] : kNil;
+  Value* const end = destination + (wanted == kMultiple ? count : wanted);
+  for (Value* const given = std::min(end, destination + count); destination != given;) {
+    *destination++ = *first++;
   }
-  return destination + wanted;
+  while (destination != end) destination++->set_nil();
+  return end;
 }
 
 }  // namespace perilune

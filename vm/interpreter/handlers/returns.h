@@ -60,6 +60,20 @@ PERILUNE_SLOW_PATH close_and_return(Vm& vm, Instruction* pc, Value* base) {
   PERILUNE_GOTO(return_list<kLevel>);
 }
 
+// For a caller that wants a fixed number, which is more than the one or none that it gets.
+template <ProbeLevel kLevel>
+PERILUNE_SLOW_PATH return_too_few(Vm& vm, Instruction* pc, Value* base) {
+  Thread& thread = *vm.thread;
+  if (thread.frame->returns > Frame::kCountMask) PERILUNE_GOTO(return_list<kLevel>);
+  announce_return<kLevel>(vm, pc);
+  Value* const end = base - 1 + thread.frame->wanted();
+  Value* slot = base - 1;
+  if (pc->b != 0) *slot++ = RegisterA::at(pc, base);
+  while (slot != end) slot++->set_nil();
+  thread.top = end;
+  PERILUNE_GOTO(go_on_in_caller);
+}
+
 // `kCount` is 0, 1, or kMultiple for any other number of results.
 template <int kCount, bool kMayClose>
 struct Return : Probed {
@@ -70,11 +84,17 @@ struct Return : Probed {
     if (kMayClose && (thread.has_open_upvalues(base) || thread.has_to_close(base))) {
       PERILUNE_GOTO(close_and_return<kLevel>);
     }
-    if (kCount == kMultiple || thread.frame->returns > Frame::wanting(kCount)) {
-      PERILUNE_GOTO(return_list<kLevel>);
+    if constexpr (kCount == kMultiple) {
+      // One value of several, or of a tail-called native function's, is what most callers want.
+      const Value* first = &RegisterA::at(pc, base);
+      if (thread.frame->returns != Frame::wanting(1) || (pc->b == kOpenArguments && thread.top == first)) {
+        PERILUNE_GOTO(return_list<kLevel>);
+      }
+    } else if (thread.frame->returns > Frame::wanting(kCount)) [[unlikely]] {
+      PERILUNE_GOTO(return_too_few<kLevel>);
     }
     announce_return<kLevel>(vm, pc);
-    if constexpr (kCount == 1) base[-1] = RegisterA::at(pc, base);
+    if constexpr (kCount != 0) base[-1] = RegisterA::at(pc, base);
     // The caller wants all the results, none or one, and only `wanting(0)` is odd.
     thread.top = base - (kCount == 0 ? 1 : thread.frame->returns & 1);
     PERILUNE_GOTO(go_on_in_caller);
