@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <new>
 
 #include "runtime/userdata.h"
 #include "runtime/vm.h"
@@ -20,6 +21,7 @@ void Marker::reset() {
   gray_top_ = gray_;
   gray_overflowed_ = false;
   long_table_ = nullptr;
+  postponed_tables_.clear();
   weak_tables_.clear();
 }
 
@@ -71,6 +73,10 @@ bool Marker::advance(std::size_t work) {
       visit(*--gray_top_);
     } else if (long_table_ != nullptr) {
       continue_long_table();
+    } else if (!postponed_tables_.empty()) {
+      long_table_ = postponed_tables_.back();
+      postponed_tables_.pop_back();
+      long_array_done_ = long_entries_done_ = 0;
     } else if (gray_overflowed_) {
       gray_overflowed_ = false;
       heap_.for_each_object(
@@ -118,13 +124,19 @@ inline void Marker::visit_table(Table& table) {
   } else {
     mark_all(table.fields, table.fields + table.shape->count);
   }
-  if (table.array_capacity + entries > kSlotsPerSlice && long_table_ == nullptr) [[unlikely]] {
-    long_table_ = &table;
-    long_array_done_ = long_entries_done_ = 0;
+  if (table.array_capacity + entries > kSlotsPerSlice && postpone(table)) [[unlikely]]
     return;
-  }
   mark_all(table.array, table.array + table.array_capacity);
   if (entries != 0) mark_entries(table.dictionary->begin(), table.dictionary->end());
+}
+
+bool Marker::postpone(Table& table) {
+  try {
+    postponed_tables_.push_back(&table);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
 }
 
 void Marker::continue_long_table() {

@@ -74,6 +74,7 @@ class Marker {
   void visit(Object* object);
   void visit_table(Table& table);
   void visit_prototype(Prototype& prototype);
+  bool postpone(Table& table);
   void continue_long_table();
 
   Weakness weakness_of(const Table& table) const;
@@ -89,7 +90,8 @@ class Marker {
   bool gray_overflowed_ = false;  // some marked objects are not on it
   std::uint64_t visited_bytes_ = 0;
 
-  // A table too long for one step, and how far it has been scanned.
+  // Tables too long for one step, the one of them being scanned, and how far that has got.
+  std::vector<Table*> postponed_tables_;
   Table* long_table_ = nullptr;
   std::uint32_t long_array_done_ = 0;
   std::uint32_t long_entries_done_ = 0;

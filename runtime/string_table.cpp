@@ -86,7 +86,8 @@ void StringTable::place(String* string, std::uint32_t hash) {
 void StringTable::erase(Removal removal) {
   const std::size_t mask = mask_;
   std::size_t hole = removal.hash & mask;
-  while (hashes_[hole] != removal.hash || strings_[hole] != removal.string) hole = (hole + 1) & mask;
+  while (hashes_[hole] != removal.hash || strings_[hole] != removal.string)
+    hole = (hole + 1) & mask;
   for (std::size_t slot = (hole + 1) & mask; hashes_[slot] != 0; slot = (slot + 1) & mask) {
     const std::size_t displacement = (slot - hashes_[slot]) & mask;
     if (displacement < ((slot - hole) & mask)) continue;

@@ -110,7 +110,8 @@ void Thread::grow_frames() {
 }
 
 std::size_t Thread::slots_in_use() const {
-  std::size_t used = index_of(top);
+  // A host may use the stack of a coroutine that an error stopped in a Lua function.
+  std::size_t used = index_of(top) + (status > Status::Yield ? kNativeSlots : 0);
   for (const Frame* each = frames; each <= frame; ++each) {
     const std::size_t size = each->is_lua() ? each->prototype().register_count : each->reserved;
     used = std::max(used, index_of(each->base) + size);

@@ -127,6 +127,9 @@ Instruction* fail_coroutine(Thread& coroutine, Status status) {
   coroutine.push(coroutine.vm->error);
   coroutine.push(coroutine.vm->error);
   coroutine.vm->error = kNil;
+  if (!coroutine.has_room(kNativeSlots) && coroutine.can_grow_by(kNativeSlots)) {
+    coroutine.try_grow_stack(kNativeSlots);  // for the host's traceback
+  }
   coroutine.yielded_count = static_cast<int>(coroutine.top - frame.base);
   return leave_coroutine(coroutine, status);
 }

@@ -87,7 +87,8 @@ struct Return : Probed {
     if constexpr (kCount == kMultiple) {
       // One value of several, or of a tail-called native function's, is what most callers want.
       const Value* first = &RegisterA::at(pc, base);
-      if (thread.frame->returns != Frame::wanting(1) || (pc->b == kOpenArguments && thread.top == first)) {
+      if (thread.frame->returns != Frame::wanting(1) ||
+          (pc->b == kOpenArguments && thread.top == first)) {
         PERILUNE_GOTO(return_list<kLevel>);
       }
     } else if (thread.frame->returns > Frame::wanting(kCount)) [[unlikely]] {

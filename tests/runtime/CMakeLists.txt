@@ -1,0 +1,1 @@
+perilune_test(runtime_test perilune_runtime)

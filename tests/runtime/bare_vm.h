@@ -1,0 +1,41 @@
+// A VM with a heap and no interpreter. Its registry is the only root.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <memory>
+
+#include "runtime/default_allocator.h"
+#include "runtime/vm.h"
+
+namespace perilune {
+
+class BareVm : public testing::Test {
+ protected:
+  BareVm() {
+    for (int index = 0; index < kMetamethodCount; ++index) {
+      vm.metamethod_names[index] = make_string(vm, kMetamethodNames[index]);
+      vm.metamethod_names[index]->metamethod = static_cast<std::uint8_t>(index + 1);
+    }
+    make_table(vm, vm.registry);
+  }
+  ~BareVm() override {
+    vm.heap.free_everything();
+    EXPECT_EQ(vm.heap.bytes_in_use(), 0);
+    vm.strings.free_storage(vm.heap.allocator);
+  }
+
+  Table& root() const { return *vm.registry.table(); }
+  Value text(const std::string& bytes) { return Value::of(make_string(vm, bytes)); }
+  Value new_table() {
+    Value table = kNil;
+    make_table(vm, table);
+    return table;
+  }
+  static Value integer(std::int64_t value) { return Value::of(value); }
+
+  std::unique_ptr<Vm> owner = std::make_unique<Vm>(Allocator{default_allocator, nullptr});
+  Vm& vm = *owner;
+};
+
+}  // namespace perilune

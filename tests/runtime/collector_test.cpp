@@ -1,0 +1,55 @@
+#include "runtime/marker.h"
+#include "tests/runtime/bare_vm.h"
+
+namespace perilune {
+namespace {
+
+using Collecting = BareVm;
+
+TEST_F(Collecting, GivesBackEveryByteOfGarbageAndItsShapes) {
+  vm.collector.collect_all();
+  const std::uint64_t before = vm.heap.bytes_in_use();
+  for (int index = 0; index < 1000; ++index) {
+    const Value key = text(std::string(index % 100 + 2, 'k') + std::to_string(index));
+    new_table().table()->set(vm, key, new_table(), KeyOrigin::Literal);
+  }
+  vm.collector.collect_all();
+  EXPECT_EQ(vm.heap.bytes_in_use(), before);
+}
+
+TEST_F(Collecting, MinorKeepsWhatOnlyAnOldTableRefersTo) {
+  // One table is scanned again after a store; the other is too long for that.
+  for (const std::int64_t length : {1, 5000}) {
+    const Value old = new_table();
+    root().set(vm, length, old);
+    for (std::int64_t key = 1; key <= length; ++key) old.table()->set(vm, key, integer(0));
+    vm.collector.set_generational(true);
+    vm.collector.collect_all();
+    const std::uint64_t before = vm.heap.bytes_in_use();
+
+    old.table()->set(vm, 1, new_table());
+    new_table();
+    ASSERT_TRUE(vm.collector.step_on_request(0));
+    EXPECT_EQ(vm.heap.bytes_in_use(), before + sizeof(Table));
+    EXPECT_TRUE(vm.heap.is_marked(old.table()->get(std::int64_t{1}).object()));
+  }
+}
+
+TEST_F(Collecting, MarksEveryLongTableInSlices) {
+  constexpr std::uint32_t kLength = 100'000;
+  for (std::int64_t key = 1; key <= 3; ++key) {
+    root().set(vm, key, new_table());
+    root().get(key).table()->reserve_array(vm, kLength);
+  }
+  Marker marker(vm, vm.heap);
+  marker.mark_roots();
+  for (bool done = false; !done;) {
+    const std::uint64_t before = marker.visited_bytes();
+    done = marker.advance(1024);
+    ASSERT_LT(marker.visited_bytes() - before, kLength * sizeof(Value) / 50);
+  }
+  EXPECT_GE(marker.visited_bytes(), 3 * kLength * sizeof(Value));
+}
+
+}  // namespace
+}  // namespace perilune
