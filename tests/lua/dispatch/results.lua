@@ -36,7 +36,8 @@ for _, case in ipairs(returners) do
     check.values(object.field, object[key], object[twin])(first, first, first)
     check.values(object + 1, 1.5 + object, -object, #object)(first, first, first, first)
     check.equal("text" .. object, first)
-    check.values(object < twin, 1 < object, object == twin)(first ~= nil, first ~= nil, first ~= nil)
+    local holds = first ~= nil
+    check.values(object < twin, 1 < object, object == twin)(holds, holds, holds)
   end
 end
 
