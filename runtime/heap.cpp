@@ -75,7 +75,8 @@ void Heap::exceed_budget(const void* address, std::size_t size, AllocationType t
 
 [[gnu::noinline]] void Heap::report_allocation(const void* address, std::size_t size,
                                                AllocationType type) {
-  const std::uint64_t unreported = observer_->allocated(address, size, type);
+  const std::uint64_t unreported =
+      observer_->allocated(address, size, type, observe_at_ - (allocated_bytes() - size));
   observe_at_ = allocated_bytes() + std::min(unreported, kNever);
   set_budget();
 }

@@ -33,8 +33,10 @@ struct Thread;
 class HeapObserver {
  public:
   // Reports the allocation that took the total past the wanted number of bytes, and returns how
-  // many more may pass unreported. Resizing a block frees the old one and allocates a new one.
-  virtual std::size_t allocated(const void* address, std::size_t size, AllocationType type) = 0;
+  // many more may pass unreported; `gap_left` is how many could have before it. Resizing a block
+  // frees the old one and allocates a new one.
+  virtual std::size_t allocated(const void* address, std::size_t size, AllocationType type,
+                                std::size_t gap_left) = 0;
   // Takes its place if Heap::kEveryAllocation was asked for.
   virtual void counted(const void* address, std::size_t size, AllocationType type) = 0;
   // Only if asked for in Heap::observe. Heap::freed_bytes has the total in any case.

@@ -78,8 +78,9 @@ void Machine::box(std::int64_t number) {
     site = &profiler_.site_counter(word.id, {word.id, word.line}, kBox);
     site->add(kBytes);
   }
-  allocation_gap_ = kBytes <= allocation_gap_ ? allocation_gap_ - kBytes
-                                              : profiler_.allocated(site, kBox, block, kBytes);
+  allocation_gap_ = kBytes <= allocation_gap_
+                        ? allocation_gap_ - kBytes
+                        : profiler_.allocated(site, kBox, block, kBytes, allocation_gap_);
 }
 
 std::int64_t Machine::pop() {

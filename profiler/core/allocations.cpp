@@ -34,7 +34,7 @@ void Allocations::clear() {
   // The same program makes the same picks, so estimates can be compared between runs.
   random_ = Random(0);
   estimated_bytes_ = 0;
-  draw_gap();
+  mean_gap_ = kLeastMeanGap;
 }
 
 void Allocations::forget_blocks() {
@@ -47,10 +47,25 @@ SiteCounter& Allocations::site(FunctionId function, SourceLine where, TypeId typ
                  type}];
 }
 
-void Allocations::draw_gap() {
-  mean_gap_ =
-      std::clamp(static_cast<double>(estimated_bytes_) / kPicksWanted, kLeastMeanGap, kMostMeanGap);
-  gap_ = static_cast<std::size_t>(-std::log(random_.fraction()) * mean_gap_);
+// A random point falls in a long gap more often than in a short one, and anywhere in it.
+void Allocations::restart_gap() {
+  const double length = std::sqrt(0.25 + (2 * random_.fraction()));
+  gap_ = static_cast<std::size_t>(length * random_.fraction() * mean_gap_);
+}
+
+// Moves the next pick past a block that has one. Returns the bytes that the block stands for.
+double Allocations::pick_bytes(std::size_t bytes) {
+  // No gap can hold such a block, so it is always seen, and stands for itself.
+  if (static_cast<double>(bytes) >= 2 * mean_gap_) return static_cast<double>(bytes);
+  double picked = 0;
+  while (gap_ < bytes) {
+    picked += mean_gap_;
+    estimated_bytes_ += mean_gap_;
+    mean_gap_ = std::clamp(estimated_bytes_ / kPicksWanted, kLeastMeanGap, kMostMeanGap);
+    gap_ += static_cast<std::size_t>((0.5 + random_.fraction()) * mean_gap_);
+  }
+  gap_ -= bytes;
+  return picked;
 }
 
 std::size_t Allocations::gap() const {
@@ -60,7 +75,7 @@ std::size_t Allocations::gap() const {
 }
 
 std::size_t Allocations::allocated(SiteCounter* site, TypeId type, const void* block,
-                                   std::size_t bytes) noexcept {
+                                   std::size_t bytes, std::size_t gap_left) noexcept {
   if (ledger_.traces()) {
     trace(*site, type, block, bytes);
     return 0;
@@ -71,6 +86,8 @@ std::size_t Allocations::allocated(SiteCounter* site, TypeId type, const void* b
       gap_ -= bytes;
       return 0;
     }
+  } else {
+    gap_ = gap_left;
   }
   estimate(type, block, bytes);
   return gap();
@@ -97,8 +114,7 @@ void Allocations::trace(SiteCounter& site, TypeId type, const void* block, std::
 }
 
 void Allocations::estimate(TypeId type, const void* block, std::size_t bytes) {
-  const double size = std::max(1.0, static_cast<double>(bytes));
-  const double copies = -1 / std::expm1(-size / mean_gap_);
+  const double copies = pick_bytes(bytes) / std::max(1.0, static_cast<double>(bytes));
   stack_.find();
   // Rounding at random keeps the count unbiased.
   Share share{.node = &with_frame(stack_.node()),
@@ -112,8 +128,6 @@ void Allocations::estimate(TypeId type, const void* block, std::size_t bytes) {
     add_relaxed(share.site->bytes, share.bytes);
   }
   if (ledger_.config.live_heap) remember(picked_blocks_, block, share);
-  estimated_bytes_ += share.bytes;
-  draw_gap();
 }
 
 void Allocations::add_live(const Share& share, std::int64_t sign) {

@@ -1,8 +1,8 @@
 // Allocations by site and by stack, and which of them are still alive.
 //
-// What a mode doesn't count is estimated. Each byte has the same small chance of being picked, and
-// an allocation with a picked byte stands for 1/p like it, p being its chance. That is unbiased
-// whatever the sizes and their order.
+// What a mode doesn't count is estimated. Bytes are picked at random gaps, and each stands for as
+// many bytes as the mean gap. That is unbiased whatever the sizes and their order. The gaps vary by
+// half their mean: enough to fall out of step with any loop, while totals stay within about 1%.
 #pragma once
 
 #include <tuple>
@@ -37,11 +37,11 @@ class Allocations {
   void forget_blocks();
 
   SiteCounter& site(FunctionId function, SourceLine where, TypeId type) noexcept;
-  // The runtime is about to count a gap from its start.
-  void draw_gap();
+  // The runtime is about to count from a point that has nothing to do with the picks so far.
+  void restart_gap();
   [[nodiscard]] std::size_t gap() const;
-  std::size_t allocated(SiteCounter* site, TypeId type, const void* block,
-                        std::size_t bytes) noexcept;
+  std::size_t allocated(SiteCounter* site, TypeId type, const void* block, std::size_t bytes,
+                        std::size_t gap_left) noexcept;
   void freed(const void* block) noexcept;
 
   // The caller holds the lock.
@@ -58,6 +58,7 @@ class Allocations {
   using LiveBlocks = absl::flat_hash_map<const void*, Share>;
 
   void trace(SiteCounter& site, TypeId type, const void* block, std::size_t bytes);
+  double pick_bytes(std::size_t bytes);
   void estimate(TypeId type, const void* block, std::size_t bytes);
   CallTree::Node& with_frame(CallTree::Node& node);
   void remember(LiveBlocks& blocks, const void* block, const Share& share);
@@ -74,7 +75,7 @@ class Allocations {
   Random random_{0};
   double mean_gap_ = 0;
   std::size_t gap_ = 0;
-  std::uint64_t estimated_bytes_ = 0;
+  double estimated_bytes_ = 0;
 };
 
 }  // namespace perilune::profiler

@@ -112,7 +112,7 @@ void Profiler::halt() {
 void Profiler::proceed() {
   if (state_ != State::Running || own_work_depth_ != 0) return;
   runtime_.take_heap_activity();
-  allocations_.draw_gap();
+  allocations_.restart_gap();
   const std::lock_guard lock(ledger_.mutex);
   ledger_.timeline.proceed();
   tracer_.skip_to(ledger_.timeline.now());

@@ -140,18 +140,24 @@ class Profiler {
   }
   void exit(StackPosition position) noexcept { tracer_.exit(position); }
   // After a resume or a yield, when `walk_stack` would start with `coroutine`.
-  void switch_to(Coroutine& coroutine) noexcept { tasks_.switch_to(coroutine); }
+  void switch_to(Coroutine& coroutine) noexcept {
+    const bool was_pending = sample_pending();
+    tasks_.switch_to(coroutine);
+    // The clock read takes as long as the switch does, which would double a generator's share.
+    if (sample_pending() && !was_pending && !ledger_.traces()) sampler_.charge_to_probes();
+  }
 
   // These two may be called in any state. `FunctionId::Compiler` may be opened as a zone.
   ZoneToken open_zone(FunctionId zone) noexcept;
   void close_zone(ZoneToken token) noexcept;
 
   // How many bytes may be allocated without a call of `allocated`, which returns the next such
-  // gap. In `count` and `trace`, `site` is the counter that the runtime has added the block to.
+  // gap. `gap_left` is what remained of the last before this block. In `count` and `trace`, `site`
+  // is the counter that the runtime has added the block to.
   [[nodiscard]] std::size_t allocation_gap() const { return allocations_.gap(); }
-  std::size_t allocated(SiteCounter* site, TypeId type, const void* block,
-                        std::size_t bytes) noexcept {
-    return allocations_.allocated(site, type, block, bytes);
+  std::size_t allocated(SiteCounter* site, TypeId type, const void* block, std::size_t bytes,
+                        std::size_t gap_left) noexcept {
+    return allocations_.allocated(site, type, block, bytes, gap_left);
   }
   // Needed only with `live_heap`, and then while paused too.
   void freed(const void* block) noexcept { allocations_.freed(block); }

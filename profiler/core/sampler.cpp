@@ -17,6 +17,7 @@ void Sampler::clear() {
   for (LineRow& line : lines_.rows()) line.self_ns = line.cpu_self_ns = 0;
   drop_ticks();
   samples_ = 0;
+  probe_ns_ = 0;
   has_sample_ = false;
   charged_ = {};
   last_node_ = &ledger_.tree.root();
@@ -113,6 +114,11 @@ void Sampler::take_sample() noexcept {
   if (!ledger_.traces()) return;
   ledger_.ring.prepare();
   tracer_.skip_to(ledger_.timeline.now());
+}
+
+void Sampler::charge_to_probes() noexcept {
+  const std::lock_guard lock(ledger_.mutex);
+  probe_ns_ += claim(false).wall;
 }
 
 void Sampler::charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept {

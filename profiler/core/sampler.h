@@ -30,6 +30,8 @@ class Sampler {
   bool tick();
   [[nodiscard]] bool pending() const { return pending_.load(std::memory_order_relaxed); }
   void take_sample() noexcept;
+  // The pending ticks fell inside a probe.
+  void charge_to_probes() noexcept;
   // Charges a pause of the collector to `node`, which is on top of the stack last found.
   void charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept;
 
@@ -49,6 +51,7 @@ class Sampler {
   };
   [[nodiscard]] Remainder remainder() const;
   [[nodiscard]] std::uint64_t samples() const { return samples_; }
+  [[nodiscard]] Nanoseconds probe_ns() const { return probe_ns_; }
   void copy_lines_to(Profile& profile) const;
 
  private:
@@ -73,6 +76,7 @@ class Sampler {
   std::uint64_t pending_ticks_ = 0;
   Times charged_;
   std::uint64_t samples_ = 0;
+  Nanoseconds probe_ns_ = 0;
   const CallTree::Node* last_node_ = nullptr;
   SourceLine last_line_;
   bool has_sample_ = false;

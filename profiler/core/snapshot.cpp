@@ -99,6 +99,7 @@ void Profiler::copy_time_to(Snapshot& snapshot, bool with_owed_time) const {
 
   Sampler::Remainder owed = sampler_.remainder();
   NodeId node = owed.last_node->id;
+  profile.overhead_ns = sampler_.probe_ns();
   if (ledger_.traces()) {
     const Nanoseconds charged_until =
         collecting() ? ledger_.timeline.running_at(tracer_.last_charge()) : running.wall;

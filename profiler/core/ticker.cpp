@@ -1,6 +1,7 @@
 #include "profiler/core/ticker.h"
 
 #include <pthread.h>
+#include <sys/prctl.h>
 
 #include <chrono>
 #include <condition_variable>
@@ -44,6 +45,8 @@ struct Ticker::Shared {
 
   void run(std::uint64_t hz, const std::function<void()>& tick) {
     using std::chrono::steady_clock;
+    // With slack, the kernel would let a tick wait for the timer that ends the program's own sleep.
+    prctl(PR_SET_TIMERSLACK, 1);
     auto deadline = steady_clock::now();
     Random random(static_cast<std::uint64_t>(deadline.time_since_epoch().count()));
     std::unique_lock lock(mutex);

@@ -31,8 +31,9 @@ profiler::HeapActivity HeapProbes::take_activity() {
           .peak_bytes = std::max(std::exchange(peak_bytes_, 0), heap.bytes_in_use())};
 }
 
-std::size_t HeapProbes::allocated(const void* address, std::size_t size, AllocationType type) {
-  return profiler_.allocated(nullptr, static_cast<profiler::TypeId>(type), address, size);
+std::size_t HeapProbes::allocated(const void* address, std::size_t size, AllocationType type,
+                                  std::size_t gap_left) {
+  return profiler_.allocated(nullptr, static_cast<profiler::TypeId>(type), address, size, gap_left);
 }
 
 // Nearly all allocations are made by a Lua instruction, or by a C function that one called. The
@@ -84,7 +85,7 @@ void HeapProbes::counted(const void* address, std::size_t size, AllocationType t
 
 [[gnu::noinline]] void HeapProbes::pass_on(const void* address, std::size_t size,
                                            AllocationType type, profiler::SiteCounter& counter) {
-  gap_ = profiler_.allocated(&counter, static_cast<profiler::TypeId>(type), address, size);
+  gap_ = profiler_.allocated(&counter, static_cast<profiler::TypeId>(type), address, size, gap_);
 }
 
 void HeapProbes::freed(const void* address, std::size_t /*size*/) { profiler_.freed(address); }

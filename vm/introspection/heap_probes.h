@@ -26,7 +26,8 @@ class HeapProbes final : public HeapObserver {
   void set_compiling(bool active) { compiling_frame_ = active ? vm_.thread->depth() : kNoFrame; }
   profiler::HeapActivity take_activity();
 
-  std::size_t allocated(const void* address, std::size_t size, AllocationType type) override;
+  std::size_t allocated(const void* address, std::size_t size, AllocationType type,
+                        std::size_t gap_left) override;
   void counted(const void* address, std::size_t size, AllocationType type) override;
   void freed(const void* address, std::size_t size) override;
   void prototype_freed(Prototype& prototype) override;

@@ -80,7 +80,7 @@ class ScriptedRuntime final : public Runtime {
       site = &profiler.site_counter(top(), {top(), 1}, TypeId{});
       site->add(bytes);
     }
-    gap_ = bytes <= *gap_ ? *gap_ - bytes : profiler.allocated(site, TypeId{}, block, bytes);
+    gap_ = bytes <= *gap_ ? *gap_ - bytes : profiler.allocated(site, TypeId{}, block, bytes, *gap_);
     return block;
   }
   void collect(Nanoseconds time) {

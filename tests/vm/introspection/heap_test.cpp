@@ -45,7 +45,7 @@ TEST_P(HeapFigures, BalanceWithTheCollectorsCount) {
   const auto change = static_cast<double>(in_use() - in_use_before);
   const auto allocated = static_cast<double>(allocated_bytes(after) - allocated_bytes(before));
   const auto freed = static_cast<double>(after.gc.freed_bytes - before.gc.freed_bytes);
-  EXPECT_NEAR(allocated - freed, change, counts() ? 0 : allocated / 10);
+  EXPECT_NEAR(allocated - freed, change, counts() ? 0 : allocated / 25);
 }
 
 TEST_P(HeapFigures, ShowALeakInTheHeaviestLiveSite) {
