@@ -4,7 +4,7 @@
 // Figures by stack are filtered exactly. Flat figures, such as counted calls, have no stack: a
 // function keeps the share of them that its callers bring from the kept stacks. That share comes
 // from counts alone, so it is the same in every run, and it is exact for a function that is only
-// ever reached one way.
+// ever reached one way. Only a filter on zones has to rely on samples.
 #pragma once
 
 #include <string>

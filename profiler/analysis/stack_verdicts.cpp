@@ -25,6 +25,10 @@ StackVerdicts::StackVerdicts(const Profile& profile, std::span<const std::string
       own_(profile.functions.size()),
       lines_(profile.functions.size()),
       mixes_(profile.functions.size()) {
+  for (std::size_t i = 0; i < profile.functions.size(); ++i) {
+    selects_a_zone_ |=
+        profile.functions[i].kind == FunctionKind::Zone && (focused_[i] || ignored_[i]);
+  }
   sum_tree(profile);
   follow_calls(profile);
 }
@@ -76,21 +80,30 @@ void StackVerdicts::sum_tree(const Profile& profile) {
   }
 }
 
+std::vector<StackVerdicts::Mix> StackVerdicts::mixes_in_tree(const FlameTree& tree) const {
+  std::vector<Mix> mixes(mixes_.size());
+  const std::vector<State> states = states_of(tree);
+  const std::vector<std::int64_t> times = tree.totals(Weight::Time);
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    mixes[index_of(tree.nodes[i].function)][index_of(states[i])] +=
+        1 + static_cast<double>(times[i]);
+  }
+  return mixes;
+}
+
 void StackVerdicts::follow_calls(const Profile& profile) {
   // A function without a counted caller was running when the profile began, or is in a mode that
   // counts nothing. Its stacks in the tree stand in for its callers.
-  std::vector<bool> called(mixes_.size());
+  std::vector<Mix> seeds = mixes_in_tree(profile.tree);
+  std::vector<bool> follows(mixes_.size());
   for (const CallEdge& edge : profile.edges) {
-    if (edge.caller != edge.callee) called[index_of(edge.callee)] = true;
-  }
-  std::vector<Mix> seeds(mixes_.size());
-  const std::vector<State> states = states_of(profile.tree);
-  for (std::size_t i = 0; i < states.size(); ++i) {
-    const std::size_t function = index_of(profile.tree.nodes[i].function);
-    if (!called[function]) seeds[function][index_of(states[i])] += 1;
+    const std::size_t callee = index_of(edge.callee);
+    if (edge.caller == edge.callee || (selects_a_zone_ && seeds[callee] != Mix{})) continue;
+    follows[callee] = true;
+    seeds[callee] = {};
   }
   for (std::size_t i = 0; i < seeds.size(); ++i) {
-    if (called[i] || seeds[i] != Mix{}) continue;
+    if (follows[i] || seeds[i] != Mix{}) continue;
     seeds[i][index_of(entering(static_cast<FunctionId>(i), root_state_))] = 1;
   }
 
@@ -98,7 +111,7 @@ void StackVerdicts::follow_calls(const Profile& profile) {
   for (int round = 0; round < kMostRounds && movement > kSettled; ++round) {
     std::vector<Mix> sums = seeds;
     for (const CallEdge& edge : profile.edges) {
-      if (edge.caller == edge.callee) continue;
+      if (edge.caller == edge.callee || !follows[index_of(edge.callee)]) continue;
       const Mix mix = entering(edge.callee, mixes_[index_of(edge.caller)]);
       for (std::size_t i = 0; i < mix.size(); ++i) {
         sums[index_of(edge.callee)][i] += mix[i] * static_cast<double>(edge.calls);
@@ -117,21 +130,27 @@ void StackVerdicts::follow_calls(const Profile& profile) {
 
 double StackVerdicts::share(FunctionId function, Weight weight) const {
   const Split& own = own_[index_of(function)];
-  const bool tree_knows_best =
-      figures_.of_stacks(weight) == Accuracy::Exact || !figures_.has(Figure::Calls);
+  const bool tree_knows_best = figures_.of_stacks(weight) == Accuracy::Exact ||
+                               !figures_.has(Figure::Calls) || selects_a_zone_;
   if (tree_knows_best && own.all[weight] > 0) return own.share(weight);
   return mixes_[index_of(function)][index_of(State::Kept)];
 }
 
 double StackVerdicts::share_called_from(FunctionId caller, FunctionId callee) const {
+  if (selects_a_zone_) return share(callee, Weight::Calls);
   return entering(callee, mixes_[index_of(caller)])[index_of(State::Kept)];
 }
 
 double StackVerdicts::share_of_site(const AllocationSite& site, Weight weight) const {
+  // What a function allocates inside a zone of its own stands under the zone in the tree.
+  const Split& lines = lines_[index_of(site.function)];
+  if (selects_a_zone_ && site.function == site.where.function && lines.all[weight] > 0)
+    return lines.share(weight);
   const bool by_builtin =
       site.where.function != site.function && site.where.function != FunctionId::None;
-  if (!by_builtin || figures_.of_stacks(weight) == Accuracy::Exact)
+  if (!by_builtin || selects_a_zone_ || figures_.of_stacks(weight) == Accuracy::Exact) {
     return share(site.function, weight);
+  }
   return share_called_from(site.where.function, site.function);
 }
 
@@ -141,10 +160,11 @@ double StackVerdicts::share_of_lines(FunctionId function, Weight weight) const {
 }
 
 bool StackVerdicts::splits_a_function() const {
-  return !figures_.has(Figure::CallsByStack) && std::ranges::any_of(mixes_, [](const Mix& mix) {
-    const double kept = mix[index_of(State::Kept)];
-    return kept > 0 && kept < 1;
-  });
+  if (figures_.has(Figure::CallsByStack)) return false;
+  return selects_a_zone_ || std::ranges::any_of(mixes_, [](const Mix& mix) {
+           const double kept = mix[index_of(State::Kept)];
+           return kept > 0 && kept < 1;
+         });
 }
 
 }  // namespace perilune::profiler

@@ -48,6 +48,7 @@ class StackVerdicts {
   [[nodiscard]] Mix entering(FunctionId function, const Mix& caller) const;
   [[nodiscard]] std::vector<State> states_of(const FlameTree& tree) const;
   void sum_tree(const Profile& profile);
+  [[nodiscard]] std::vector<Mix> mixes_in_tree(const FlameTree& tree) const;
   void follow_calls(const Profile& profile);
 
   Figures figures_;
@@ -58,6 +59,8 @@ class StackVerdicts {
   std::vector<Split> own_;    // By function.
   std::vector<Split> lines_;  // By the innermost script function.
   std::vector<Mix> mixes_;
+  // A zone is no function's caller, so counted calls can't tell what ran inside one. Stacks must.
+  bool selects_a_zone_ = false;
 };
 
 }  // namespace perilune::profiler

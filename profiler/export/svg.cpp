@@ -27,7 +27,9 @@ struct FrameBox {
 };
 
 // Warm for script, with a shade of its own for each name; the other kinds as on the page.
-std::string fill_for(const Function& function) {
+std::string fill_for(const Profile& profile, FunctionId id) {
+  if (id == FunctionId::GarbageCollector) return "#cfb3e8";
+  const Function& function = profile.function(id);
   unsigned hash = 0;
   for (const char byte : function.name) hash = (hash * 31) + static_cast<unsigned char>(byte);
   switch (function.kind) {
@@ -84,8 +86,7 @@ class FlamePicture {
     sink.write("<text x=\"", kPictureMargin, "\" y=\"40\" fill=\"#5b6573\">", measure_.title, ": ",
                describe(NodeId::Root), "; ", profile_method(profile_),
                exported_.base ? "; red grew, blue shrank" : "", "</text>\n");
-    for (const FrameBox& box : boxes)
-      write_box(box, kHeadingHeight + ((rows - 1 - box.depth) * kRowHeight), sink);
+    for (const FrameBox& box : boxes) write_box(box, sink);
     sink.write("</svg>\n");
   }
 
@@ -122,7 +123,9 @@ class FlamePicture {
            format_growth(before, total);
   }
 
-  void write_box(const FrameBox& box, std::size_t top, Sink& sink) const {
+  void write_box(const FrameBox& box, Sink& sink) const {
+    // The root is at the top, where a viewer starts, however deep the stacks are.
+    const std::size_t top = kHeadingHeight + (box.depth * kRowHeight);
     const std::size_t node = index_of(box.node);
     const FunctionId function = exported_.tree[box.node].function;
     const std::string& label = labels_[index_of(function)];
@@ -133,7 +136,7 @@ class FlamePicture {
         absl::StrFormat(R"(<rect x="%.2f" y="%d" width="%.2f" height="%d" rx="2" fill="%s"/>)",
                         left, top, width > 2 ? width - 0.6 : width, kRowHeight - 1,
                         exported_.base ? fill_for_change(base_totals_[node], totals_[node])
-                                       : fill_for(profile_.function(function))));
+                                       : fill_for(profile_, function)));
     if (const double columns = (width - 8) / kCharacterWidth; columns >= 3) {
       sink.write(absl::StrFormat(R"(<text x="%.2f" y="%d">)", left + 4, top + 12),
                  markup_text(ellipsized(label, static_cast<std::size_t>(columns))), "</text>");

@@ -44,13 +44,14 @@ void print_top_view(const Profile& profile, const ReportOptions& options, TextPa
   const bool rough_totals = figures.of_stacks(weight) < accuracy_by_function(figures, weight);
   const bool calls = figures.has(Figure::Calls) && weight != Weight::Calls;
   const bool bytes = figures.has(Figure::Allocations) && weight != Weight::AllocBytes;
+  const bool rough_calls = figures[Figure::Calls] != Accuracy::Exact;
   const bool rough_bytes = figures[Figure::Allocations] != Accuracy::Exact;
 
   TextTable table{.columns = {{"self"},
                               {"self%"},
                               {.title = rough_totals ? "total (est.)" : "total", .shown = totals},
                               {.title = "total%", .shown = totals},
-                              {.title = "calls", .shown = calls},
+                              {.title = rough_calls ? "calls (est.)" : "calls", .shown = calls},
                               {.title = rough_bytes ? "alloc (est.)" : "allocated", .shown = bytes},
                               {"function", TextColumn::Align::Left}}};
   const std::vector<FunctionRow> rows = function_rows(profile, weight);

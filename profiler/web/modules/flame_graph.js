@@ -10,6 +10,7 @@ import { functionName, growthText, shortPlace, Tooltip } from "./widgets.js";
 /** @import { Frame } from "./stacks.js" */
 
 const NARROWEST_FRAME = 0.5;
+const SHOWN_CALLERS = 3;
 
 export class FlameGraph {
   #session;
@@ -62,7 +63,11 @@ export class FlameGraph {
   zoom(frame) {
     this.zoomed = frame;
     this.#layOut();
-    this.#select(frame);
+    this.selected = frame;
+    this.#onChange();
+    // What is under the frame matters now, and the last few of its callers.
+    this.#surface.element.scrollTop = (frame.depth - SHOWN_CALLERS) * ROW_HEIGHT;
+    this.#surface.redraw();
   }
 
   /**
@@ -88,10 +93,9 @@ export class FlameGraph {
   /** @param {Frame | undefined} frame */
   #select(frame) {
     if (!frame) return;
-    const outside = frame.depth < this.zoomed.depth || !pathTo(frame).includes(this.zoomed);
-    if (outside) {
-      this.zoomed = frame;
-      this.#layOut();
+    if (!pathTo(frame).includes(this.zoomed)) {
+      this.zoom(frame);
+      return;
     }
     this.selected = frame;
     this.#onChange();

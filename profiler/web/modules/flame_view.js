@@ -5,6 +5,7 @@ import { FlameGraph } from "./flame_graph.js";
 import { matchedCost } from "./stacks.js";
 import {
   functionName,
+  growthText,
   noStacksText,
   shapeSwitches,
   shareBar,
@@ -16,7 +17,7 @@ import {
 
 const SHORT_LIST = 7;
 // The graph gives up height to the lists below it, but not past this.
-const LEAST_GRAPH_HEIGHT = 400;
+const LEAST_GRAPH_HEIGHT = 600;
 const GRAPH_CARD_TRIM = 96;
 const KIND_TITLES = {
   script: "Script",
@@ -44,12 +45,32 @@ function topFunctionsCard(session) {
     tableRow(columns, [
       shareBar(self[id] / whole),
       session.format(self[id]),
-      functionName(session, id),
+      functionName(session, id, { brief: true }),
     ]),
   );
   return (
     rows.length > 0 &&
     card("Top functions", `by their own ${session.weight.title}`, table(columns, rows))
+  );
+}
+
+/**
+ * @param {Session} session
+ * @param {number[]} before Each function's own cost in a diff's base.
+ */
+function topChangesCard(session, before) {
+  const { self } = session.costs;
+  const columns = [{ title: "" }, { title: "" }, { title: "", style: "wide" }];
+  const rows = costliest([...self.keys()], (id) => Math.abs(self[id] - before[id])).map((id) =>
+    tableRow(columns, [
+      growthText(before[id], self[id], session.formatChange(self[id] - before[id])),
+      growthText(before[id], self[id]),
+      functionName(session, id, { brief: true }),
+    ]),
+  );
+  return (
+    rows.length > 0 &&
+    card("Largest changes", `in own ${session.weight.title}`, table(columns, rows))
   );
 }
 
@@ -167,7 +188,9 @@ export function flameView(session) {
         ? [muted("Matched "), session.formatWithShare(matchedCost(stacks, matches), root.total)]
         : [],
     );
-    topFunctions = topFunctionsCard(session);
+    topFunctions = session.baseCosts
+      ? topChangesCard(session, session.baseCosts.self)
+      : topFunctionsCard(session);
     graph.show(root);
     showSelection();
   }

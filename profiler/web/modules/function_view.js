@@ -38,14 +38,12 @@ function amountColumns(session, part) {
   }
   /** @param {number} id */
   const change = (id) => now[id] - before[id];
-  /** @param {number} id */
-  const changeText = (id) => (change(id) > 0 ? "+" : "") + session.format(change(id));
   return [
     amount,
     {
       title: `${title} change`,
       key: change,
-      cell: (id) => growthText(before[id], now[id], changeText(id)),
+      cell: (id) => growthText(before[id], now[id], session.formatChange(change(id))),
     },
     {
       title: `${title} %`,

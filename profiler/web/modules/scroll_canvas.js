@@ -10,6 +10,7 @@ const NARROWEST_LABEL = 26;
 export class ScrollCanvas {
   #draw;
   #content;
+  #drawnTop = 0;
 
   /**
    * @param {string} label What a screen reader calls it.
@@ -22,7 +23,9 @@ export class ScrollCanvas {
     this.element = element("div", { class: "scroller" }, this.#content);
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     this.width = 0;
-    this.element.addEventListener("scroll", () => this.redraw());
+    this.element.addEventListener("scroll", () => {
+      if (this.element.scrollTop !== this.#drawnTop) this.redraw();
+    });
     new ResizeObserver(() => this.redraw()).observe(this.element);
   }
 
@@ -37,10 +40,16 @@ export class ScrollCanvas {
     this.width = this.#content.clientWidth;
     if (this.width === 0) return;
     this.canvas.style.height = `${height}px`;
-    this.canvas.width = Math.round(this.width * devicePixelRatio);
-    this.canvas.height = Math.round(height * devicePixelRatio);
-    this.context.scale(devicePixelRatio, devicePixelRatio);
-    this.context.translate(0, -top);
+    const size = {
+      width: Math.round(this.width * devicePixelRatio),
+      height: Math.round(height * devicePixelRatio),
+    };
+    // Setting a size allocates a new bitmap, even if the size is the same.
+    if (this.canvas.width !== size.width || this.canvas.height !== size.height)
+      Object.assign(this.canvas, size);
+    this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, -top * devicePixelRatio);
+    this.context.clearRect(0, top, this.width + 1, height + 1);
+    this.#drawnTop = top;
     this.context.textBaseline = "middle";
     this.#draw(top, top + height);
   }

@@ -12,7 +12,7 @@ import { functionName, shareBar, shortPlace } from "./widgets.js";
  */
 function sectionCell(session, { text, tone, share, function: id, line }) {
   if (share !== undefined) return shareBar(share);
-  if (id !== undefined && line === undefined) return functionName(session, id);
+  if (id !== undefined && line === undefined) return functionName(session, id, { brief: true });
   const file = id === undefined ? -1 : session.report.functions.files[id];
   if (file < 0) return element("span", { class: `tone-${tone}` }, text);
   const place = shortPlace(text);

@@ -29,6 +29,8 @@ export class Session {
   #shape;
   /** @type {string[]} */
   #searchTexts = [];
+  /** @type {string[]} By function, as they are first drawn. */
+  #colours = [];
 
   /**
    * @param {Report} report
@@ -50,6 +52,7 @@ export class Session {
     if (changes.dark !== undefined) {
       document.documentElement.dataset.theme = changes.dark ? "dark" : "light";
       this.palette = new Palette();
+      this.#colours = [];
     }
     if (changes.query !== undefined) this.matches = this.#search(changes.query.toLowerCase());
     this.onChange();
@@ -90,12 +93,18 @@ export class Session {
 
   /** @param {number} id */
   colour(id) {
-    return this.palette.frame(this.report.functions.kinds[id], this.report.functions.names[id]);
+    const { kinds, names } = this.report.functions;
+    return (this.#colours[id] ??= this.palette.frame(kinds[id], names[id]));
   }
 
   /** @param {number} amount */
   format(amount) {
     return formatAmount(this.weight, amount);
+  }
+
+  /** @param {number} change */
+  formatChange(change) {
+    return (change > 0 ? "+" : "") + this.format(change);
   }
 
   /**

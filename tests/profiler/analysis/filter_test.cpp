@@ -62,6 +62,20 @@ TEST(Filter, SplitsCountedCallsByTheirCallersNotBySamples) {
             Accuracy::Exact);
 }
 
+TEST(Filter, AZoneKeepsTheCallsThatItsSamplesShow) {
+  Profile profile = counted_profile();
+  profile.functions.push_back({.kind = FunctionKind::Zone, .name = "output"});
+  profile.tree.nodes = {{},
+                        {id_of(profile, "main"), NodeId{0}},
+                        {id_of(profile, "load"), NodeId{1}, {{5}}},
+                        {id_of(profile, "output"), NodeId{1}},
+                        {id_of(profile, "save"), NodeId{3}, {{5}}}};
+  const Profile inside = filtered(profile, {.focus = {"output"}});
+  EXPECT_EQ(total_weight(inside, Weight::Calls), 91);
+  EXPECT_EQ(inside.figures[Figure::Calls], Accuracy::Estimated);
+  EXPECT_EQ(total_weight(filtered(profile, {.ignore = {"output"}}), Weight::Calls), 5042);
+}
+
 TEST(Filter, FoldsDirectAndMutualRecursion) {
   const Profile profile = profile_of("a;a;a 1\na;b;a;c 2\na;b;c;b;d 4\na;b;a;b 8");
   EXPECT_EQ(stacks_of(filtered(profile, {.fold_recursion = true})), "a 1\na;b 8\na;b;d 4\na;c 2\n");
