@@ -29,6 +29,8 @@ if(PERILUNE_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1")
   add_compile_options(${perilune_sanitizer_flags} -fno-omit-frame-pointer)
   add_link_options(${perilune_sanitizer_flags})
+  # A host written in C needs the sanitizer's C++ runtime too, for the library.
+  add_link_options($<$<LINK_LANG_AND_ID:C,Clang>:--driver-mode=g++>)
 endif()
 
 foreach(switch IN ITEMS SYSTEM_ALLOCATOR STRESS NO_PROBES)

@@ -19,7 +19,7 @@ INPUTS = (
     ("locals.lua", 1_000_000, "too many local variables"),
     ("stacks.folded", 500_000_000, None),
     ("depth.folded", 1_000_000, None),
-    ("line.folded.gz", 4_000_000_000, "line"),
+    ("line.folded.gz", 2_000_000_000, "longer than the limit"),
 )
 
 

@@ -204,6 +204,10 @@ absl::StatusOr<Profile> read_folded(ByteStream& stream, std::optional<Weight> we
   std::size_t number = 0;
   while (const std::optional<std::string_view> raw = lines.next()) {
     ++number;
+    if (raw->size() > LineReader::kLongestLine) {
+      return absl::OutOfRangeError(absl::StrCat("line ", number, " is longer than the limit of ",
+                                                LineReader::kLongestLine >> 20, " MiB"));
+    }
     const std::string_view text = trimmed(*raw);
     if (text.empty()) continue;
     if (text.starts_with('#') || text.starts_with("//")) {

@@ -74,7 +74,8 @@ std::optional<std::string_view> LineReader::next() {
     }
     length = static_cast<std::size_t>(std::find_if(rest.begin() + length, rest.end(), is_line_end) -
                                       rest.begin());
-    if (length < rest.size() || !decode_block()) break;
+    // Three bytes may be a byte-order mark.
+    if (length < rest.size() || length > kLongestLine + 3 || !decode_block()) break;
   }
   if (start_ == text_.size()) return std::nullopt;
   std::string_view line = std::string_view(text_).substr(start_, length);

@@ -13,6 +13,9 @@ namespace perilune::profiler {
 
 class LineReader {
  public:
+  // A bound on the memory that a small gzipped file can ask for.
+  static constexpr std::size_t kLongestLine = std::size_t{64} << 20;
+
   explicit LineReader(ByteStream& stream);
 
   // Whether the start of the input has too many control characters to be text.
@@ -20,7 +23,8 @@ class LineReader {
   // The start of the text, until a line has been read.
   [[nodiscard]] std::string_view start() const { return text_; }
 
-  // Without its end. Valid until the next call.
+  // Without its end. Valid until the next call. Of a line that is too long, only a part, which is
+  // too long as well.
   std::optional<std::string_view> next();
 
  private:

@@ -74,6 +74,7 @@ TEST(FoldedReader, TakesAStatedWeight) {
 }
 
 TEST(FoldedReader, NamesWhyItRefuses) {
+  EXPECT_THAT(refusal_of("a 1\n" + std::string(65 << 20, 'x')), HasSubstr("line 2 is longer"));
   EXPECT_THAT(refusal_of(""), HasSubstr("empty"));
   EXPECT_THAT(refusal_of("\n\n"), HasSubstr("empty"));
   EXPECT_THAT(refusal_of(std::string(64, '\0')), HasSubstr("binary"));
