@@ -12,8 +12,11 @@ foreach(part IN LISTS exporting_parts)
     "LINKER:--push-state,--whole-archive,$<TARGET_FILE:${part}>,--pop-state")
 endforeach()
 target_link_libraries(perilune_vm_contents INTERFACE ${exporting_parts})
+# A sanitized program must also export its `malloc`, or the C library would keep its own.
+set(is_sanitized_program
+  $<AND:$<BOOL:${PERILUNE_SANITIZE}>,$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>)
 target_link_options(perilune_vm_contents INTERFACE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/abi/exports.map
+  $<$<NOT:${is_sanitized_program}>:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/abi/exports.map>
   LINKER:--export-dynamic LINKER:--as-needed)
 
 add_library(perilune_vm SHARED abi/library.cpp)
