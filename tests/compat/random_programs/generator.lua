@@ -5,8 +5,8 @@
 --   &a        is a fresh name, the same throughout one use of the template;
 --   `a:kind`  brings that name into scope as a variable of that kind.
 --
--- Programs are mostly well typed, so that they run far, and their results never depend on addresses,
--- the order of `pairs` or the border of a table with holes.
+-- Programs are mostly well typed, so that they run far, and their results never depend on
+-- addresses, the order of `pairs` or the border of a table with holes.
 -- They call the functions of environment.lua.
 local expressions = require "expressions"
 local statements = require "statements"
