@@ -26,7 +26,7 @@ Value* Dictionary::find_long(String* key) {
 
 DictionaryEntry* Dictionary::find_for_traversal(const Value& key) {
   Value* slot = find(key);
-  if (slot == nullptr && key.is_object()) slot = find(Tag::DeadKey, key.bits, hash_of(key));
+  if (slot == nullptr) slot = find(Tag::DeadKey, key.bits, hash_of(key));
   return reinterpret_cast<DictionaryEntry*>(slot);
 }
 

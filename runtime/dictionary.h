@@ -36,7 +36,7 @@ struct Dictionary {
   std::uint32_t bucket_mask;
   std::uint32_t capacity;
   std::uint32_t used;
-  std::uint32_t unused_padding;
+  std::uint32_t retired;  // this many entries at the start are cleared, and their keys forgotten
 
   static std::size_t block_size(std::uint32_t capacity) {
     return bucket_count(capacity) * sizeof(std::uint32_t) + sizeof(Dictionary) +
@@ -51,6 +51,16 @@ struct Dictionary {
 
   std::size_t index_of(const Value* slot) {
     return reinterpret_cast<const DictionaryEntry*>(slot) - begin();
+  }
+
+  // Where a traversal starts. Programs drain a table by taking its first key again and again, which
+  // would be quadratic if each search passed all the entries cleared so far.
+  std::uint32_t first_entry() {
+    if (used <= kMaxUnretired) return 0;
+    for (; retired < used && begin()[retired].value.is_nil(); ++retired) {
+      begin()[retired].value.spare_tag = Tag::DeadKey;
+    }
+    return retired;
   }
 
   // Runs of sixteen integers stay adjacent, since neighbouring keys tend to be used together.
@@ -102,6 +112,9 @@ struct Dictionary {
   }
 
  private:
+  // A smaller dictionary is quick to scan, and better off reusing its cleared entries.
+  static constexpr std::uint32_t kMaxUnretired = 32;
+
   Value* find_long(String* key);
   // Spare buckets shorten the chains, and cost little while the dictionary is small.
   static std::size_t bucket_count(std::uint32_t capacity) {

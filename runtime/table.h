@@ -132,6 +132,7 @@ inline std::uint32_t Table::next(std::uint32_t position, Value* out) const {
   }
   std::uint32_t index = position - array_capacity;
   if (is_dictionary()) {
+    if (index == 0) index = dictionary->first_entry();
     for (; index < dictionary->used; ++index) {
       const DictionaryEntry& entry = dictionary->begin()[index];
       if (entry.value.is_nil()) continue;

@@ -21,7 +21,7 @@ enum class Tag : std::uint8_t {
   Float,
   LightUserdata,
   LightFunction,
-  DeadKey,  // a dictionary key whose entry was cleared; only its address remains
+  DeadKey,  // a dictionary key whose entry was cleared; only its bits remain
   ShortString,
   LongString,
   Table,

@@ -46,13 +46,10 @@ Value* resolve_callable(Thread& thread, Value* callee) {
   return callee;
 }
 
-std::size_t slots_for(const Prototype& prototype) {
-  return prototype.register_count + (prototype.is_vararg ? prototype.parameter_count + 1 : 0);
-}
-
+// For a frame whose arguments are arranged.
 void begin_lua_frame(Thread& thread, Prototype& prototype) {
   thread.frame->pc = prototype.code();
-  thread.top = arrange_arguments(*thread.frame, prototype, thread.top) + prototype.parameter_count;
+  thread.top = thread.frame->base + prototype.parameter_count;
 }
 
 void announce_entry(Thread& thread) {
@@ -116,7 +113,8 @@ Instruction* start_any_call(Thread& thread, Value* function, std::uint32_t retur
   Prototype& prototype = *function->lua_function()->prototype;
   function = make_room(thread, function, slots_for(prototype));
   if (thread.vm->probes != nullptr) count_call(thread, *function, false);
-  push_frame(thread, function + 1, returns, FrameKind::Lua);
+  arrange_arguments(push_frame(thread, function + 1, returns, FrameKind::Lua), prototype,
+                    thread.top);
   begin_lua_frame(thread, prototype);
   announce_entry(thread);
   return prototype.code();
@@ -131,13 +129,7 @@ Instruction* start_tail_call(Thread& thread, Value* function) {
   function = make_room(thread, function, slots_for(prototype));
   if (vm.probes != nullptr) count_call(thread, *function, true);
   if (vm.probe_level == ProbeLevel::Trace) vm.probes->leaving(thread);
-  Frame& frame = *thread.frame;
-  thread.close_upvalues(frame.base);
-  Value* const origin = frame.origin();
-  thread.top = std::copy(function, thread.top, origin);
-  frame.base = origin + 1;
-  frame.returns &= ~Frame::kHasVarargs;
-  frame.flags = Frame::kTailCalled;
+  replace_frame(thread, function, thread.top);
   begin_lua_frame(thread, prototype);
   announce_entry(thread);
   return prototype.code();

@@ -100,6 +100,23 @@ inline Value* arrange_arguments(Frame& frame, const Prototype& prototype, Value*
   return frame.base;
 }
 
+// The room that a call needs above its arguments.
+inline std::size_t slots_for(const Prototype& prototype) {
+  return prototype.register_count + (prototype.is_vararg ? prototype.parameter_count + 1 : 0);
+}
+
+// Gives the running frame to the Lua function that it tail-calls, and returns its new base.
+inline Value* replace_frame(Thread& thread, const Value* function, const Value* end) {
+  Frame& frame = *thread.frame;
+  if (thread.has_open_upvalues(frame.base)) thread.close_upvalues(frame.base);
+  Value* slot = frame.origin();
+  frame.base = slot + 1;
+  frame.returns &= ~Frame::kHasVarargs;
+  frame.flags = Frame::kTailCalled;
+  while (function != end) *slot++ = *function++;
+  return arrange_arguments(frame, frame.prototype(), slot);
+}
+
 // Moves results down to `destination`, as many as are wanted, and returns their end.
 inline Value* move_results(Value* destination, const Value* first, int count, int wanted) {
   Value* const end = destination + (wanted == kMultiple ? count : wanted);

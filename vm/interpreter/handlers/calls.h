@@ -80,10 +80,7 @@ PERILUNE_SLOW_PATH call_and_arrange(Vm& vm, Instruction* pc, Value* base) {
   Value* callee = &RegisterA::at(pc, base);
   Prototype& prototype = *callee->lua_function()->prototype;
   Value* end = arguments_end(thread, pc, callee);
-  if (prototype.is_vararg &&
-      offset_by(end + 1 + prototype.parameter_count, prototype.frame_bytes) > thread.stack_limit) {
-    PERILUNE_GOTO(general);
-  }
+  if (end + slots_for(prototype) > thread.stack_limit) PERILUNE_GOTO(general);
   count_call<kLevel>(pc);
   thread.frame->pc = pc;
   base = arrange_arguments(push_frame(thread, callee + 1, pc->c, FrameKind::Lua), prototype, end);
@@ -118,6 +115,20 @@ struct Call : Probed {
   }
 };
 
+// For a function that has varargs or open upvalues, or a callee that takes varargs.
+template <ProbeLevel kLevel>
+PERILUNE_SLOW_PATH tail_call_and_arrange(Vm& vm, Instruction* pc, Value* base) {
+  Thread& thread = *vm.thread;
+  Value* callee = &RegisterA::at(pc, base);
+  Prototype& prototype = *callee->lua_function()->prototype;
+  Value* end = arguments_end(thread, pc, callee);
+  if (end + slots_for(prototype) > thread.stack_limit) PERILUNE_GOTO(general);
+  count_call<kLevel>(pc);
+  base = replace_frame(thread, callee, end);
+  pc = prototype.code();
+  PERILUNE_GOTO(Dispatch::run);
+}
+
 struct TailCall : Probed {
   PERILUNE_OP {
     constexpr ProbeLevel kLevel = Then::kLevel;
@@ -127,12 +138,13 @@ struct TailCall : Probed {
     Prototype& prototype = *callee->lua_function()->prototype;
     Thread& thread = *vm.thread;
     Frame& frame = *thread.frame;
-    if (kLevel == ProbeLevel::Trace || prototype.is_vararg ||
-        (frame.returns & Frame::kHasVarargs) != 0 || thread.has_open_upvalues(base) ||
-        offset_by(base, prototype.frame_bytes) > thread.stack_limit) [[unlikely]]
-      PERILUNE_GOTO(general);
+    if (kLevel == ProbeLevel::Trace) PERILUNE_GOTO(general);
     if (lacks_counter<kLevel>(pc, prototype.identity)) [[unlikely]]
       PERILUNE_GOTO(find_counter<true>);
+    if (prototype.is_vararg || (frame.returns & Frame::kHasVarargs) != 0 ||
+        thread.has_open_upvalues(base) ||
+        offset_by(base, prototype.frame_bytes) > thread.stack_limit) [[unlikely]]
+      PERILUNE_GOTO(tail_call_and_arrange<kLevel>);
     count_call<kLevel>(pc);
     Value* slot = base - 1;
     for (const Value* end = arguments_end(thread, pc, callee); callee != end;) *slot++ = *callee++;
