@@ -7,14 +7,9 @@
 #include <atomic>
 #include <cstdint>
 
-#include "profiler/core/ids.h"
+#include "profiler/core/processor.h"
 
 namespace perilune::profiler {
-
-// Increments without a locked instruction, which is sound because there is one writer.
-inline void add_relaxed(std::atomic<std::uint64_t>& counter, std::uint64_t amount) {
-  counter.store(counter.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
-}
 
 // The calls, or the tail calls, from one function to another.
 struct CallCounter {

@@ -4,6 +4,8 @@
 
 #include <atomic>
 
+#include "profiler/core/processor.h"
+
 namespace perilune::profiler {
 
 template <typename T>
@@ -17,8 +19,7 @@ class Relaxed {
     value_.store(value, std::memory_order_relaxed);
     return *this;
   }
-  void operator+=(T amount) { *this = get() + amount; }
-  void operator-=(T amount) { *this = get() - amount; }
+  void operator+=(T amount) { add_relaxed(value_, amount); }
 
   [[nodiscard]] T get() const { return value_.load(std::memory_order_relaxed); }
   operator T() const { return get(); }

@@ -89,7 +89,8 @@ void Tasks::rename(Coroutine& coroutine, std::string_view name) noexcept {
   if (&coroutine != &main_) coroutine.task = group_named(name);
 }
 
-void Tasks::record_switch(const Coroutine& coroutine, Nanoseconds now) {
+[[gnu::always_inline]] inline void Tasks::record_switch(const Coroutine& coroutine,
+                                                        Nanoseconds now) {
   ledger_.ring.push({.timestamp_ns = now,
                      .value = coroutine.number,
                      .task = coroutine.task,
@@ -105,30 +106,41 @@ void Tasks::end_suspended(Coroutine& coroutine, Nanoseconds now) {
   if (announces) record_switch(running_ != nullptr ? *running_ : main_, now);
 }
 
-bool Tasks::push(Coroutine& coroutine) {
-  if (ledger_.traces() && !tracer_.resume(coroutine)) return false;
+[[gnu::always_inline]] inline void Tasks::link(Coroutine& coroutine) {
   coroutine.is_active = true;
   coroutine.resumer = running_;
   coroutine.figures.has_run = true;
   coroutine.figures.this_run_ns = 0;
   running_ = &coroutine;
+}
+
+[[gnu::always_inline]] inline void Tasks::unlink() {
+  running_->is_active = false;
+  running_ = running_->resumer;
+}
+
+bool Tasks::push(Coroutine& coroutine) {
+  if (ledger_.traces() && !tracer_.resume(coroutine)) return false;
+  link(coroutine);
   return true;
 }
 
 void Tasks::pop() {
   if (ledger_.traces()) tracer_.suspend(running_->resumer);
-  running_->is_active = false;
-  running_ = running_->resumer;
+  unlink();
 }
 
-void Tasks::settle(Nanoseconds now) {
-  const Nanoseconds time = ledger_.traces() ? tracer_.traced() : ledger_.timeline.running_at(now);
+[[gnu::always_inline]] inline void Tasks::run_until(Nanoseconds time) {
   const Nanoseconds passed = time - std::exchange(settled_until_, time);
-  if (running_ == nullptr || passed <= 0) return;
+  if (passed <= 0 || running_ == nullptr || running_ == &main_) return;
   TaskFigures& figures = running_->figures;
   figures.run_ns += passed;
   figures.this_run_ns += passed;
   if (figures.this_run_ns > figures.longest_run_ns) figures.longest_run_ns = figures.this_run_ns;
+}
+
+void Tasks::settle(Nanoseconds now) {
+  run_until(ledger_.traces() ? tracer_.traced() : ledger_.timeline.running_at(now));
 }
 
 void Tasks::attach() noexcept {
@@ -163,6 +175,20 @@ void Tasks::detach() noexcept {
 
 void Tasks::switch_to(Coroutine& target) noexcept {
   if (running_ == nullptr || running_ == &target) return;
+  // A plain resume or yield in mode `count` calls nothing.
+  const bool yields = running_->resumer == &target;
+  if (ledger_.traces() || !ledger_.timeline.counts_cycles() || (target.is_active && !yields)) {
+    return switch_carefully(target);
+  }
+  const Nanoseconds now = ledger_.timeline.now_by_cycles();
+  run_until(ledger_.timeline.running_at(now));
+  record_switch(target, now);
+  if (yields) return unlink();
+  link(target);
+  target.figures.resumes += 1;
+}
+
+[[gnu::noinline]] void Tasks::switch_carefully(Coroutine& target) noexcept {
   const Nanoseconds now = ledger_.timeline.now();
   if (ledger_.traces()) tracer_.charge(now, tracer_.cost().task_switch);
   settle(now);

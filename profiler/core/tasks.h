@@ -40,6 +40,10 @@ class Tasks {
  private:
   TaskId group_named(std::string_view name) noexcept;
   TaskId group_of(FunctionId body) noexcept;
+  void switch_carefully(Coroutine& target) noexcept;
+  void run_until(Nanoseconds time);
+  void link(Coroutine& coroutine);
+  void unlink();
   bool push(Coroutine& coroutine);
   void pop();
   void record_switch(const Coroutine& coroutine, Nanoseconds now);

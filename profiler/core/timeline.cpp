@@ -103,11 +103,6 @@ Times Timeline::running() const {
   return {.wall = now() - offset_.wall, .cpu = thread_cpu() - offset_.cpu};
 }
 
-Nanoseconds Timeline::running_at(Nanoseconds timestamp) const {
-  const Nanoseconds wall = timestamp - offset_.wall;
-  return halted_ ? std::min(wall, at_halt_.wall) : wall;
-}
-
 bool Timeline::follow_this_thread() {
   if (injected()) return false;
   // A new thread may be given the handle of one that ended, but not its clock.

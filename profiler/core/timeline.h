@@ -8,8 +8,8 @@
 #include <ctime>
 
 #include "profiler/core/clock.h"
-#include "profiler/core/cycle_counter.h"
 #include "profiler/core/ids.h"
+#include "profiler/core/processor.h"
 
 namespace perilune::profiler {
 
@@ -35,7 +35,9 @@ class Timeline {
   void proceed();
   [[nodiscard]] bool halted() const { return halted_; }
   [[nodiscard]] Times running() const;
-  [[nodiscard]] Nanoseconds running_at(Nanoseconds timestamp) const;
+  [[nodiscard]] Nanoseconds running_at(Nanoseconds timestamp) const {
+    return halted_ ? at_halt_.wall : timestamp - offset_.wall;
+  }
 
   // Makes the calling thread the one whose CPU time counts. True if it was another.
   bool follow_this_thread();

@@ -1,5 +1,5 @@
 # Debian's programs, C modules and hosts, compared with the same on Debian's lua5.4.
-set(checks luacheck call_counts dkjson commands modules)
+set(checks luacheck call_counts module_names dkjson commands modules)
 # A sanitized library cannot be preloaded into a plain program.
 if(NOT PERILUNE_SANITIZE)
   list(APPEND checks workloads gnuplot lighttpd)

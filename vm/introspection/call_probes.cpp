@@ -14,6 +14,12 @@ ProbeLevel level_for(const profiler::Profiler& profiler) {
   }
 }
 
+// Never 0.
+[[gnu::always_inline]] inline std::uint64_t caller_key(const Frame& caller, bool tail) {
+  constexpr int kTailBit = 62;  // No identity has it.
+  return identity_of(caller.function()) | (std::uint64_t{tail} << kTailBit);
+}
+
 }  // namespace
 
 CallProbes::CallProbes(Vm& vm, profiler::Profiler& profiler, VmStack& stack, HeapProbes& heap,
@@ -51,7 +57,8 @@ void CallProbes::activated(const Activation& activation) {
     system_thread_ = pthread_self();
   }
   if (vm_.probe_level < ProbeLevel::Count) return;
-  position_offset_ = VmStack::position_offset(&activation);
+  if (vm_.probe_level == ProbeLevel::Trace)
+    position_offset_ = VmStack::position_offset(&activation);
   if (!activation.resumed) return;
   if (profiler::Coroutine* coroutine = stack_.coroutine_of(*activation.thread)) {
     profiler_.switch_to(*coroutine);
@@ -62,10 +69,10 @@ void CallProbes::deactivating(const Activation& activation) {
   if (activation.outer == nullptr) inside_ = false;
   if (vm_.probe_level < ProbeLevel::Count) return;
   const bool is_over = !activation.resumed || activation.thread->status != Status::Yield;
-  if (is_over && vm_.probe_level == ProbeLevel::Trace) {
-    profiler_.exit(std::max(activation.first_frame, 1U) + position_offset_);
+  if (vm_.probe_level == ProbeLevel::Trace) {
+    if (is_over) profiler_.exit(std::max(activation.first_frame, 1U) + position_offset_);
+    position_offset_ = VmStack::position_offset(activation.outer);
   }
-  position_offset_ = VmStack::position_offset(activation.outer);
   if (!activation.resumed) return;
   if (profiler::Coroutine* resumer = stack_.coroutine_of(activation.outer)) {
     profiler_.switch_to(*resumer);
@@ -90,33 +97,40 @@ void CallProbes::compiling(bool active) {
   }
 }
 
+[[gnu::always_inline]] inline CallProbes::RecentEdge& CallProbes::slot_of(std::uint64_t caller,
+                                                                          std::uint64_t callee) {
+  constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
+  return recent_edges_[(((caller * 129) + callee) * kSpread) >> (64 - kEdgeBits)];
+}
+
 profiler::CallCounter& CallProbes::call_counter(const Frame* caller, const Value& callee,
                                                 bool tail) {
-  const std::uint64_t identity = identity_of(callee);
-  profiler::CallCounter* counter = nullptr;
-  const auto from = caller != nullptr ? stack_.function_of(*caller) : profiler::FunctionId::None;
-  if (from != profiler::FunctionId::None) [[likely]] {
-    const std::uint64_t key = (profiler::index_of(from) << 1) | (tail ? 1 : 0);
-    constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
-    RecentEdge& recent = recent_edges_[((identity + (key << 40)) * kSpread) >> 54];
-    if (recent.callee != identity || recent.caller_and_tail != key) [[unlikely]] {
-      recent = {identity, key, &find_counter(caller, callee, tail)};
-    }
-    counter = recent.counter;
-  } else {
-    counter = &find_counter(caller, callee, tail);
+  if (caller == nullptr) [[unlikely]]
+    return find_counter(caller, callee, tail);
+  const std::uint64_t from = caller_key(*caller, tail);
+  const std::uint64_t to = identity_of(callee);
+  const RecentEdge& recent = slot_of(from, to);
+  if (recent.caller != from || recent.counter->key != to) [[unlikely]] {
+    return find_counter(caller, callee, tail);
   }
-  counter->key = identity;
-  return *counter;
+  return *recent.counter;
 }
 
 [[gnu::noinline]] profiler::CallCounter& CallProbes::find_counter(const Frame* caller,
                                                                   const Value& callee, bool tail) {
+  const auto from = caller != nullptr ? stack_.function_of(*caller) : profiler::FunctionId::None;
   const profiler::FunctionId to = stack_.function_of(callee, caller);
-  if (to == profiler::FunctionId::None) return hidden_calls_;
-  auto from = caller != nullptr ? stack_.function_of(*caller) : profiler::FunctionId::None;
-  if (from == profiler::FunctionId::None) from = stack_.innermost_function();
-  return profiler_.call_counter(from, to, tail);
+  const bool has_caller = from != profiler::FunctionId::None;
+  profiler::CallCounter& counter =
+      to == profiler::FunctionId::None
+          ? stack_.natives().hidden_counter(native_function_of(callee))
+          : profiler_.call_counter(has_caller ? from : stack_.innermost_function(), to, tail);
+  counter.key = identity_of(callee);
+  if (has_caller) {
+    const std::uint64_t key = caller_key(*caller, tail);
+    slot_of(key, counter.key) = {key, &counter};
+  }
+  return counter;
 }
 
 void CallProbes::closure_created(Prototype& prototype) {

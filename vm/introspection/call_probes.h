@@ -41,11 +41,13 @@ class CallProbes final : public Probes {
  private:
   // Sites that call many functions in turn miss their own cache, and come here.
   struct RecentEdge {
-    std::uint64_t callee = 0;
-    std::uint64_t caller_and_tail = 0;
+    std::uint64_t caller = 0;
     profiler::CallCounter* counter = nullptr;
   };
 
+  static constexpr int kEdgeBits = 11;
+
+  RecentEdge& slot_of(std::uint64_t caller, std::uint64_t callee);
   void entered_unusually(Thread& thread);
   profiler::CallCounter& find_counter(const Frame* caller, const Value& callee, bool tail);
 
@@ -60,8 +62,7 @@ class CallProbes final : public Probes {
   std::function<void()> before_sample_;
   int compile_depth_ = 0;
   profiler::ZoneToken compiler_zone_ = profiler::ZoneToken::None;
-  profiler::CallCounter hidden_calls_;
-  std::array<RecentEdge, 1024> recent_edges_{};
+  std::array<RecentEdge, std::size_t{1} << kEdgeBits> recent_edges_{};
 };
 
 }  // namespace perilune::introspection

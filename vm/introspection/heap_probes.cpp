@@ -49,8 +49,8 @@ std::size_t HeapProbes::allocated(const void* address, std::size_t size, Allocat
 }
 
 [[gnu::always_inline]] inline HeapProbes::RecentSite& HeapProbes::slot_of(SiteKey key) {
-  const std::uintptr_t hash = (reinterpret_cast<std::uintptr_t>(key.pc) >> 4) +
-                              ((key.native_and_type ^ (key.native_and_type >> 12)) * 129);
+  const std::uintptr_t hash =
+      (reinterpret_cast<std::uintptr_t>(key.pc) >> 4) + (key.native_and_type * 129);
   return recent_sites_[hash % recent_sites_.size()];
 }
 

@@ -44,7 +44,7 @@ class HeapProbes final : public HeapObserver {
 
     friend bool operator==(const SiteKey&, const SiteKey&) = default;
   };
-  struct RecentSite {
+  struct alignas(32) RecentSite {
     SiteKey key;
     profiler::SiteCounter* counter = nullptr;
   };

@@ -35,6 +35,10 @@ class NativeFunctions {
 
   // Leaves a function out of stacks and counts. What it does is charged to its caller.
   void hide(NativeFunction function);
+  // Where the calls of such a function are counted, for nobody to read.
+  profiler::CallCounter& hidden_counter(NativeFunction function) {
+    return hidden_calls_[(reinterpret_cast<std::uintptr_t>(function) >> 4) % hidden_calls_.size()];
+  }
 
  private:
   profiler::FunctionId find(NativeFunction function, const Frame* caller) noexcept;
@@ -42,6 +46,8 @@ class NativeFunctions {
   Vm& vm_;
   profiler::Profiler& profiler_;
   std::array<Description, 1024> recent_{};
+  // Several, so that call sites rarely have to look theirs up again.
+  std::array<profiler::CallCounter, 61> hidden_calls_{};
   absl::flat_hash_map<NativeFunction, profiler::FunctionId> ids_;
   absl::flat_hash_map<std::string, std::uint32_t> name_uses_;
 };

@@ -10,7 +10,7 @@ namespace {
 
 class RandomProgram {
  public:
-  explicit RandomProgram(const Config& config) {
+  explicit RandomProgram(const Config& config, bool real_time = false) : vm(real_time) {
     for (int i = 0; i < 4; ++i) threads_.push_back(&vm.spawn("body"));
     vm.start(config);
   }
@@ -169,6 +169,27 @@ TEST(Properties, TheRingIsBoundedOrderedAndPairedAndChangesNoTotal) {
     const Profile all = run_random(unthinned, steps);
     RC_ASSERT(all.records == profile.records && all.tree == profile.tree &&
               all.event_counts == profile.event_counts);
+  });
+}
+
+// The probes have quick paths that only the system's clock takes.
+TEST(Properties, TheSystemsClockChangesOnlyTheTimes) {
+  check_property([] {
+    const std::vector<unsigned> steps = pick_steps();
+    const Config config{.mode = static_cast<Mode>(pick(2, 4)), .hz = 1, .max_events = 5000};
+    const auto without_times = [&](bool real_time) {
+      RandomProgram program(config, real_time);
+      const Profile profile = run_random(program, steps);
+      RC_ASSERT(time_adds_up(profile));
+      std::vector<std::uint64_t> facts;
+      for (const Event& event : profile.events) {
+        if (event.kind == EventKind::Sample) continue;
+        facts.insert(facts.end(), {index_of(event.kind), index_of(event.function)});
+      }
+      for (const Task& task : profile.tasks) facts.insert(facts.end(), {task.count, task.resumes});
+      return std::pair(facts, stacks_of(profile, Weight::Calls));
+    };
+    RC_ASSERT(without_times(true) == without_times(false));
   });
 }
 
