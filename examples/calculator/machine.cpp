@@ -104,7 +104,11 @@ bool Machine::execute(const Step& step) {
       case '*': values_.push_back(pop() * top); break;
       case '<': values_.push_back(pop() < top ? 1 : 0); break;
       case 'd': values_.insert(values_.end(), {top, top}); break;
-      case 's': values_.insert(values_.end(), {top, pop()}); break;
+      case 's': {
+        const auto below = pop();
+        values_.insert(values_.end(), {top, below});
+        break;
+      }
       case 'b': box(top); break;
       default: break;
     }

@@ -98,7 +98,9 @@ absl::Status check_output(const std::string& path) {
   if (stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode)) {
     return write_status(path, access(path.c_str(), W_OK) == 0 ? 0 : errno);
   }
-  return write_status(path, PendingFile().open(path));
+  // Not a temporary: clang 19 would copy it from a constant, with its strings pointing there.
+  PendingFile file;
+  return write_status(path, file.open(path));
 }
 
 absl::Status write_output(const Profile& profile, const std::string& path,

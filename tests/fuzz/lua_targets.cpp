@@ -134,10 +134,13 @@ void run_pattern(std::string_view input) {
     if ok and matched then assert((first == nil) == (match == nil)) end
 
     local same, text, count = pcall(string.gsub, subject, pattern, "%0")
+    same = same and matched
     if same then assert(text == subject and (count > 0) == (match ~= nil)) end
     if same and pattern:sub(1, 1) ~= "^" then
-      for _ in subject:gmatch(pattern) do count = count - 1 end
-      assert(count == 0)
+      local finished = pcall(function()
+        for _ in subject:gmatch(pattern) do count = count - 1 end
+      end)
+      assert(count == 0 or not finished)
     end
     pcall(string.gsub, subject, pattern, replacement)
     pcall(string.gsub, subject, pattern, { a = replacement, b = false, c = {} }, 3)

@@ -1,4 +1,5 @@
 # Each folder of scripts is a test, once for each way to run: profiling must change no result.
+# Where the build can stress the collector, the profiled runs do that too.
 set(runner ${CMAKE_CURRENT_SOURCE_DIR}/run)
 file(GLOB topics CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(topic IN LISTS topics)
@@ -10,6 +11,9 @@ foreach(topic IN LISTS topics)
   foreach(mode IN ITEMS metrics sample count trace)
     add_test(NAME lua.${topic}.${mode}
       COMMAND ${runner} --profile=${mode} $<TARGET_FILE:perilune> ${folder})
+    if(PERILUNE_STRESS)
+      set_tests_properties(lua.${topic}.${mode} PROPERTIES ENVIRONMENT PERILUNE_STRESS=1)
+    endif()
   endforeach()
   if(PERILUNE_STRESS)
     add_test(NAME lua.${topic}.stress COMMAND ${runner} $<TARGET_FILE:perilune> ${folder})

@@ -1,3 +1,4 @@
+perilune_optimise_when_sanitized()
 if(NOT EXISTS ${PROJECT_SOURCE_DIR}/vm/interpreter/CMakeLists.txt)
   return()
 endif()

@@ -1,3 +1,4 @@
+perilune_optimise_when_sanitized()
 if(NOT TARGET perilune_auxlib)
   return()
 endif()
