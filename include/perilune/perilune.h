@@ -47,8 +47,42 @@ typedef uint64_t perilune_zone;
 PERILUNE_API perilune_zone perilune_zone_begin(struct lua_State* L, const char* name);
 PERILUNE_API void perilune_zone_end(struct lua_State* L, perilune_zone zone);
 
-/* The `perilune.profiler` module, for hosts that don't call luaL_openlibs. */
+/* Sets a value of the open frame; the last one wins. Unlike the rest, any system thread may call
+ * this, from when the state's first profile has started until the state is closed. */
+PERILUNE_API void perilune_metric(struct lua_State* L, const char* name, double value);
+/* A unit lasts as long as the state. */
+PERILUNE_API void perilune_metric_unit(struct lua_State* L, const char* name, const char* unit);
+/* Ends a frame, clears its values, and begins the next. */
+PERILUNE_API void perilune_frame_mark(struct lua_State* L);
+
+typedef struct perilune_value {
+  const char* name;
+  double value;
+} perilune_value;
+
+typedef struct perilune_frame {
+  uint64_t index; /* From 1; 0 until a frame has ended. */
+  int64_t duration_ns;
+  int64_t gc_ns;
+  uint64_t alloc_bytes;
+  const perilune_value* zones; /* In nanoseconds. Both lists are ordered by name. */
+  size_t zone_count;
+  const perilune_value* metrics;
+  size_t metric_count;
+} perilune_frame;
+
+/* The frame that ended last, for an overlay. It lasts until the next call. NULL if out of memory.
+ */
+PERILUNE_API const perilune_frame* perilune_last_frame(struct lua_State* L);
+
+/* Waits until the recording, if there is one, is on disk. Returns NULL, or the reason for failing.
+ */
+PERILUNE_API const char* perilune_flush(struct lua_State* L);
+
+/* The `perilune.profiler` and `perilune.capture` modules, for hosts that don't call
+ * luaL_openlibs. */
 PERILUNE_API int luaopen_perilune_profiler(struct lua_State* L);
+PERILUNE_API int luaopen_perilune_capture(struct lua_State* L);
 
 #ifdef __cplusplus
 }

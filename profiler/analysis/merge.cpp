@@ -2,34 +2,17 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/frames.h"
 #include "profiler/analysis/profile_sum.h"
+#include "profiler/analysis/unfinished.h"
 
 namespace perilune::profiler {
 namespace {
 
 absl::Status counts_too_large() {
   return absl::OutOfRangeError("the counts are too large to add up");
-}
-
-void order_columns(std::vector<Metric>& metrics, std::vector<Frame>& frames,
-                   std::vector<MetricValue> Frame::* values) {
-  std::vector<std::uint32_t> order(metrics.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {},
-                    [&](std::uint32_t i) { return std::tie(metrics[i].name, metrics[i].unit); });
-  std::vector<Metric> ordered;
-  std::vector<std::uint32_t> moved_to(order.size());
-  for (const std::uint32_t column : order) {
-    moved_to[column] = static_cast<std::uint32_t>(ordered.size());
-    ordered.push_back(std::move(metrics[column]));
-  }
-  metrics = std::move(ordered);
-  for (Frame& frame : frames) {
-    for (MetricValue& value : frame.*values) value.column = moved_to[value.column];
-  }
 }
 
 }  // namespace
@@ -60,10 +43,18 @@ absl::Status ProfileMerger::add(const Profile& profile, Coverage coverage) {
   return absl::OkStatus();
 }
 
+void ProfileMerger::limit_events(std::size_t count) {
+  std::vector<Event>& events = sum_->profile.events;
+  if (events.size() <= 2 * count) return;
+  sum_->profile.dropped_events += events.size() - count;
+  events.erase(events.begin(), events.end() - static_cast<std::ptrdiff_t>(count));
+}
+
 Profile ProfileMerger::result() const {
   constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
   Profile profile = sum_->profile;
   profile.tree = sum_->tree.tree();
+  for (const auto& [run, time] : sum_->unfinished) add_unfinished_call(profile, run.second, time);
   for (Event& event : profile.events) event.timestamp_ns -= profile.start_unix_ns;
   for (GcPause& pause : profile.gc.recent) pause.start_ns -= profile.start_unix_ns;
   for (GcPause& pause : profile.gc.longest) pause.start_ns -= profile.start_unix_ns;
@@ -71,15 +62,16 @@ Profile ProfileMerger::result() const {
   keep_first_by(profile.events, kAll, [](auto& event) { return event.timestamp_ns; });
   keep_first_by(profile.gc.recent, kAll, [](auto& pause) { return pause.start_ns; });
   keep_first_by(profile.frames.kept, kAll, [](auto& frame) { return frame.start_ns; });
-  order_columns(profile.metrics, profile.frames.kept, &Frame::metrics);
-  order_columns(profile.system_metrics, profile.frames.kept, &Frame::system);
+  tidy_columns(profile);
   return profile;
 }
 
 Profile compacted(const Profile& profile) {
   ProfileMerger merger;
   merger.add(profile).IgnoreError();  // A first input has no units to differ from.
-  return merger.result();
+  Profile result = merger.result();
+  result.stretch = profile.stretch;
+  return result;
 }
 
 absl::Status check_same_units(const Profile& first, const Profile& second) {

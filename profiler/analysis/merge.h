@@ -18,7 +18,7 @@ enum class Coverage : std::uint8_t {
   WholeRun,
   // What a worker collected since its last increment. Workers with the same name and process id
   // are one. The live heap is a level, not a sum: an increment that has any live bytes replaces
-  // those of its worker's earlier increments.
+  // those of its worker's earlier increments. So is the time of an unfinished call.
   Increment,
 };
 
@@ -33,6 +33,9 @@ class ProfileMerger {
 
   // Fails, and adds nothing, if the units differ from those so far.
   absl::Status add(const Profile& profile, Coverage coverage = Coverage::WholeRun);
+
+  // Once there are twice `count` events, keeps only the `count` that were added last.
+  void limit_events(std::size_t count);
 
   // The sum so far. More may be added afterwards.
   [[nodiscard]] Profile result() const;

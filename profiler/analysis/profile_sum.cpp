@@ -6,8 +6,6 @@
 namespace perilune::profiler {
 namespace {
 
-constexpr std::size_t kSlowestFrames = 10;
-
 // Leaves out the path, so that runs from different folders or machines share their functions.
 std::string identity_of(const Function& function) {
   return absl::StrCat(index_of(function.kind), ":", function.line, ":", function.last_line, ":",
@@ -78,6 +76,9 @@ class Addition {
     add_workers();
     add_named_tables();
     if (coverage_ == Coverage::Increment && has_live_figures(in_)) withdraw_live_share();
+    if (coverage_ == Coverage::Increment && !workers_.empty()) {
+      sum_.unfinished[{in_.start_unix_ns, workers_.front()}] = in_.stretch.unfinished_ns;
+    }
     add_tree();
     add_flat_records();
     add_sites();
@@ -136,6 +137,8 @@ class Addition {
     out_.overhead_ns += in_.overhead_ns;
     out_.outside_ns += in_.outside_ns;
     out_.samples += in_.samples;
+    out_.dropped_frames += in_.dropped_frames;
+    out_.dropped_ns += in_.dropped_ns;
   }
 
   void add_note(const Note& note) { sum_.notes.place(out_.notes, note.text, note); }
@@ -295,7 +298,7 @@ class Addition {
     FrameFigures& frames = out_.frames;
     frames.durations.merge(in_.frames.durations);
     const std::size_t listed =
-        std::max({kSlowestFrames, frames.slowest.size(), in_.frames.slowest.size()});
+        std::max({FrameFigures::kSlowestFrames, frames.slowest.size(), in_.frames.slowest.size()});
     for (SlowFrame frame : in_.frames.slowest) {
       frame.worker = translate(workers_, index_of(frame.worker));
       frames.slowest.push_back(frame);

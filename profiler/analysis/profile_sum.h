@@ -29,6 +29,8 @@ struct ProfileSum {
   KeyedRows<std::string> functions, types, phases, tasks, workers, notes, sources;
   KeyedRows<std::pair<std::uint64_t, std::uint64_t>> records, edges, lines, sites;
   std::vector<LiveShare> live;  // By worker.
+  // By the start of each run and its worker.
+  absl::flat_hash_map<std::pair<Nanoseconds, WorkerId>, Nanoseconds> unfinished;
 };
 
 // Such a profile has no say in the units or the accuracy of a sum.

@@ -80,6 +80,12 @@ std::string_view ByteStream::peek(std::size_t size) {
   return std::string_view(window_).substr(start_);
 }
 
+void ByteStream::skip_to(std::uint64_t position) {
+  while (position_ < position && !peek(1).empty()) {
+    skip(std::min<std::uint64_t>(peek(1).size(), position - position_));
+  }
+}
+
 bool ByteStream::read_block(std::string& into) {
   const std::size_t kept = into.size();
   into.resize(kept + kBlockBytes);
@@ -103,7 +109,21 @@ bool ByteStream::inflate_block() {
   if (result != Z_OK && fault_.empty()) {
     fault_ = result == Z_BUF_ERROR ? "the gzip data is cut short" : "the gzip data is damaged";
   }
-  return result == Z_OK;
+  return result == Z_OK || (result == Z_DATA_ERROR && find_next_member());
+}
+
+bool ByteStream::find_next_member() {
+  // The magic number, the method and no flags.
+  constexpr std::string_view kMemberStart("\x1f\x8b\x08\x00", 4);
+  z_stream& stream = inflater_->stream;
+  std::string& input = inflater_->input;
+  input.erase(0, input.size() - stream.avail_in);
+  while (input.find(kMemberStart) == std::string::npos) {
+    input.erase(0, input.size() - std::min(input.size(), kMemberStart.size() - 1));
+    if (!read_block(input)) return false;
+  }
+  give_zlib_input(stream, std::string_view(input).substr(input.find(kMemberStart)));
+  return inflateReset(&stream) == Z_OK;
 }
 
 std::string gzip(std::string_view bytes, int level) {

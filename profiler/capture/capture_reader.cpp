@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "profiler/capture/part_sum.h"
 #include "profiler/capture/repair.h"
 #include "profiler/capture/row_decoder.h"
 
@@ -78,9 +79,10 @@ void CaptureReader::decode_rows(const Chunk& chunk, CapturePart& part) {
   if (!valid || decoder.failed()) ++invalid_chunks_;
 }
 
-std::vector<std::string> CaptureReader::warnings() const {
+std::vector<std::string> CaptureReader::damage() const {
   std::vector<std::string> warnings;
-  if (!stream_.fault().empty()) warnings.push_back("reading stopped early: " + stream_.fault());
+  if (!stream_.fault().empty())
+    warnings.push_back("some of the file cannot be read: " + stream_.fault());
   if (chunks_.damaged_bytes() > 0) {
     warnings.push_back(absl::StrCat("the capture is damaged: skipped ", chunks_.damaged_bytes(),
                                     " bytes that fail their checksum, and read the intact chunks"));
@@ -91,6 +93,11 @@ std::vector<std::string> CaptureReader::warnings() const {
                      "the format's limits in ",
                      invalid_chunks_, " of its chunks"));
   }
+  return warnings;
+}
+
+std::vector<std::string> CaptureReader::warnings() const {
+  std::vector<std::string> warnings = damage();
   if (!closed()) {
     warnings.emplace_back(
         "the capture is truncated, or still being written: read its whole chunks");
@@ -98,27 +105,15 @@ std::vector<std::string> CaptureReader::warnings() const {
   return warnings;
 }
 
-absl::StatusOr<Profile> read_capture(ByteStream& stream) {
+absl::StatusOr<Profile> read_capture(ByteStream& stream, const TimeRange& range) {
   CaptureReader reader(stream);
-  std::optional<CapturePart> first = reader.next_part();
-  Profile profile;
-  if (std::optional<CapturePart> part = reader.next_part()) {
-    ProfileMerger merger;
-    absl::Status status = merger.add(first->profile, first->coverage);
-    first.reset();
-    for (; part && status.ok(); part = reader.next_part()) {
-      status = merger.add(part->profile, part->coverage);
-    }
-    if (!status.ok()) return status;
-    profile = merger.result();
-  } else if (first) {
-    profile = std::move(first->profile);
-  }
+  absl::StatusOr<Profile> sum = sum_parts([&] { return reader.next_part(); }, range);
   if (!reader.status().ok()) return reader.status();
+  if (!sum.ok()) return sum;
   for (std::string& warning : reader.warnings()) {
-    profile.notes.push_back({.warning = true, .text = std::move(warning)});
+    sum->notes.push_back({.warning = true, .text = std::move(warning)});
   }
-  return profile;
+  return sum;
 }
 
 }  // namespace perilune::profiler

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "profiler/analysis/merge.h"
+#include "profiler/analysis/stretches.h"
 #include "profiler/capture/byte_stream.h"
 #include "profiler/capture/chunks.h"
 #include "profiler/core/profile.h"
@@ -34,10 +35,12 @@ class CaptureReader {
 
   // An error if the capture is of a later version.
   [[nodiscard]] const absl::Status& status() const { return chunks_.status(); }
-  // These two are for when the last part has been read. A file that is still being written is not
+  // These three are for when the last part has been read. A file that is still being written is not
   // closed, and has a warning that says so.
   [[nodiscard]] bool closed() const { return chunks_.closed(); }
   [[nodiscard]] std::vector<std::string> warnings() const;
+  // The same, without that one.
+  [[nodiscard]] std::vector<std::string> damage() const;
 
  private:
   void decode_rows(const Chunk& chunk, CapturePart& part);
@@ -51,6 +54,6 @@ class CaptureReader {
 };
 
 // The sum of a capture's parts, with any warnings among its notes.
-absl::StatusOr<Profile> read_capture(ByteStream& stream);
+absl::StatusOr<Profile> read_capture(ByteStream& stream, const TimeRange& range = {});
 
 }  // namespace perilune::profiler

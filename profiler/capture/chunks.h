@@ -59,7 +59,8 @@ struct Chunk {
 
 class ChunkReader {
  public:
-  explicit ChunkReader(ByteStream& stream) : stream_(stream) {}
+  // A stream that is past its start must be between two chunks.
+  explicit ChunkReader(ByteStream& stream) : stream_(stream), started_(stream.position() > 0) {}
 
   // The next intact chunk. There is none at the end of the input, or if `status` is an error.
   std::optional<Chunk> next();
@@ -78,7 +79,7 @@ class ChunkReader {
   ByteStream& stream_;
   absl::Status status_;
   std::uint64_t damaged_bytes_ = 0;
-  bool started_ = false;
+  bool started_;
   bool closed_ = false;
 };
 

@@ -10,6 +10,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "profiler/capture/capture_reader.h"
 #include "profiler/capture/folded_reader.h"
+#include "profiler/capture/recording_reader.h"
 
 namespace perilune::profiler {
 
@@ -18,14 +19,22 @@ absl::StatusOr<Input> read_input(ByteSource source, const InputOptions& options)
   Input input;
   absl::StatusOr<Profile> profile =
       looks_like_capture(stream.peek(kCaptureHeaderBytes))
-          ? read_capture(stream)
+          ? read_capture(stream, options.range)
           : read_folded(stream, options.folded_weight, input.warnings);
   if (!profile.ok()) return profile.status();
+  if (options.range.is_set() && profile->count_scale != 0) {
+    return absl::InvalidArgumentError("folded stacks have no times to take a range of");
+  }
   input.profile = *std::move(profile);
   return input;
 }
 
 absl::StatusOr<Input> read_input_file(const std::string& path, const InputOptions& options) {
+  if (path != "-" && is_folder(path)) {
+    absl::StatusOr<Profile> profile = read_recording(path, options.range, options.progress);
+    if (!profile.ok()) return profile.status();
+    return Input{*std::move(profile)};
+  }
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return absl::NotFoundError(std::generic_category().message(errno));
   const absl::Cleanup closer = [descriptor] { close(descriptor); };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "profiler/analysis/stretches.h"
 #include "profiler/capture/byte_stream.h"
 #include "profiler/core/profile.h"
 
@@ -15,6 +16,7 @@ namespace perilune::profiler {
 
 struct InputOptions {
   std::optional<Weight> folded_weight{};  // What folded stacks count, if the user has said.
+  TimeRange range{};
   // Called with the bytes read so far and the file's size, or 0 if that is unknown.
   std::function<void(std::uint64_t, std::uint64_t)> progress{};
 };
@@ -27,7 +29,7 @@ struct Input {
 
 absl::StatusOr<Input> read_input(ByteSource source, const InputOptions& options = {});
 
-// "-" is standard input. Messages do not repeat the path.
+// "-" is standard input, and a folder is a recording. Messages do not repeat the path.
 absl::StatusOr<Input> read_input_file(const std::string& path, const InputOptions& options = {});
 
 }  // namespace perilune::profiler

@@ -7,6 +7,8 @@ namespace {
 
 // Thirty-six years: leaves room to add a start time or a duration.
 constexpr Nanoseconds kLatestTimestamp = Nanoseconds{1} << 60;
+// Over a year, and a sum of them for a hundred workers still fits.
+constexpr Nanoseconds kLongestCall = Nanoseconds{1} << 55;
 constexpr std::int64_t kFinestCountScale = 1'000'000'000;
 constexpr std::size_t kMostBuckets = 2048;
 
@@ -46,6 +48,10 @@ class Repair {
     for (Accuracy& accuracy : profile_.figures.accuracy)
       accuracy = std::min(accuracy, Accuracy::Exact);
     profile_.start_unix_ns = std::max<Nanoseconds>(profile_.start_unix_ns, 0);
+    Stretch& stretch = profile_.stretch;
+    repair_time(stretch.from_ns);
+    repair_time(stretch.until_ns);
+    stretch.unfinished_ns = std::clamp<Nanoseconds>(stretch.unfinished_ns, 0, kLongestCall);
     std::int64_t scale = profile_.count_scale == 0 ? 0 : 1;
     while (scale < std::min(profile_.count_scale, kFinestCountScale)) scale *= 10;
     profile_.count_scale = scale;

@@ -42,7 +42,10 @@ void fields(auto& io, RunRow<ProfileType>& row) {
   io(run.count_scale, run.wall_time_ns, run.cpu_time_ns, run.overhead_ns, run.outside_ns);
   io(run.samples, run.dropped_events, run.event_counts);
   io(run.gc.pauses, run.gc.cycles, run.gc.freed_bytes, run.gc.peak_heap_bytes);
-  io(run.frames.durations);
+  io(run.frames.durations, run.dropped_frames, run.dropped_ns);
+  io.position(run.stretch.from_ns);
+  io.position(run.stretch.until_ns);
+  io.position(run.stretch.unfinished_ns);
 }
 
 void fields(auto& io, RowOf<Function> auto& row) {

@@ -79,19 +79,27 @@ FunctionId CurrentStack::innermost_call() const {
   return FunctionId::Root;
 }
 
+void CurrentStack::add_to_total(FunctionId function, Times times) {
+  FunctionEntry& entry = ledger_.functions[function];
+  if (std::exchange(entry.last_sample, serial_) == serial_) return;
+  entry.total_ns += times.wall;
+  entry.cpu_total_ns += times.cpu;
+}
+
+void CurrentStack::add_to_totals(const CallTree::Node& leaf, std::size_t depth, Times times) {
+  ++serial_;
+  for (const CallTree::Node* node = &leaf; node->depth > depth; node = node->parent) {
+    add_to_total(node->function, times);
+  }
+}
+
 void CurrentStack::add_to_totals(Times times) {
   ++serial_;
-  const auto add = [&](FunctionId function) {
-    FunctionEntry& entry = ledger_.functions[function];
-    if (std::exchange(entry.last_sample, serial_) == serial_) return;
-    entry.total_ns += times.wall;
-    entry.cpu_total_ns += times.cpu;
-  };
   const auto& entries = walk_.entries();
   const std::size_t walked = std::min(entries.size(), CallTree::kMaxDepth + 1);
-  for (std::size_t i = 0; i < walked; ++i) add(entries[i].function);
+  for (std::size_t i = 0; i < walked; ++i) add_to_total(entries[i].function, times);
   if (!is_deep()) return;
-  for (const FunctionId function : deep_functions_) add(function);
+  for (const FunctionId function : deep_functions_) add_to_total(function, times);
 }
 
 }  // namespace perilune::profiler

@@ -29,10 +29,13 @@ class CurrentStack {
   [[nodiscard]] SourceLine where() const { return walk_.where(); }
   // Adds to the total of each function on it, once.
   void add_to_totals(Times times);
+  // The same for the frames of another stack that are deeper than `depth`.
+  void add_to_totals(const CallTree::Node& leaf, std::size_t depth, Times times);
 
  private:
   [[nodiscard]] bool is_deep() const { return walk_.entries().size() > CallTree::kMaxDepth; }
   void remember_outer_frames();
+  void add_to_total(FunctionId function, Times times);
 
   Ledger& ledger_;
   StackWalk& walk_;

@@ -25,6 +25,7 @@ void GcLog::add(const GcPause& pause) {
 
 void GcLog::add(const HeapActivity& activity) {
   allocated_bytes_ += activity.allocated_bytes;
+  heap_bytes_ = activity.bytes_in_use;
   figures_.freed_bytes += activity.freed_bytes;
   figures_.cycles += activity.cycles;
   figures_.peak_heap_bytes = std::max(figures_.peak_heap_bytes, activity.peak_bytes);

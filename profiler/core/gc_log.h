@@ -15,11 +15,13 @@ class GcLog {
   [[nodiscard]] GcFigures figures() const;
   [[nodiscard]] Nanoseconds total_ns() const { return figures_.pauses.total_ns; }
   [[nodiscard]] std::uint64_t allocated_bytes() const { return allocated_bytes_; }
+  [[nodiscard]] std::uint64_t heap_bytes() const { return heap_bytes_; }
 
  private:
   GcFigures figures_;
   std::size_t oldest_recent_ = 0;  // `figures_.recent` is a ring.
   std::uint64_t allocated_bytes_ = 0;
+  std::uint64_t heap_bytes_ = 0;
 };
 
 }  // namespace perilune::profiler

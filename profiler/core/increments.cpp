@@ -18,6 +18,10 @@ void take_away(Row& now, const Row& before, Members Row::*... members) {
   (take_away(now.*members, before.*members), ...);
 }
 
+// Each increment has the whole live heap, changed or not.
+bool holds_a_level(const AllocationSite& site) { return site.live_bytes > 0; }
+bool holds_a_level(const auto& /*row*/) { return false; }
+
 // Subtracts rows of the same key, and drops those in which nothing changed.
 template <typename Row, typename KeyOf, typename... Members>
 void take_away_rows(std::vector<Row>& now, const std::vector<Row>& before, KeyOf key_of,
@@ -27,7 +31,7 @@ void take_away_rows(std::vector<Row>& now, const std::vector<Row>& before, KeyOf
   std::size_t kept = 0;
   for (Row& row : now) {
     if (const auto found = earlier.find(key_of(row)); found != earlier.end()) {
-      if (row == *found->second) continue;
+      if (row == *found->second && !holds_a_level(row)) continue;
       take_away(row, *found->second, members...);
     }
     now[kept++] = row;
@@ -99,9 +103,11 @@ void take_away_profile(Profile& now, const Profile& before) {
 }  // namespace
 
 Snapshot Increments::take(const Profiler& profiler, bool is_last) {
-  Snapshot snapshot = profiler.observe({.first_event = next_event_, .with_owed_time = is_last});
+  SnapshotOptions options{
+      .first_event = next_event_, .with_frames = false, .with_owed_time = is_last};
+  Snapshot snapshot = profiler.observe(options);
   if (snapshot.generation != generation_) {
-    if (next_event_ != 0) snapshot = profiler.observe({.with_owed_time = is_last});
+    if (std::exchange(options.first_event, 0) != 0) snapshot = profiler.observe(options);
     *this = {};
     generation_ = snapshot.generation;
   }

@@ -216,6 +216,8 @@ struct FrameFigures {
   std::vector<SlowFrame> slowest{};  // Slowest first; a short list.
   std::vector<Frame> kept{};         // By start time.
 
+  static constexpr std::size_t kSlowestFrames = 10;
+
   friend bool operator==(const FrameFigures&, const FrameFigures&) = default;
 };
 
@@ -282,6 +284,17 @@ struct SourceText {
   friend bool operator==(const SourceText&, const SourceText&) = default;
 };
 
+// What one increment of a recording covers.
+struct Stretch {
+  Nanoseconds from_ns = 0;
+  Nanoseconds until_ns = 0;
+  // Spent by its end in a call that has not returned. A later increment has it under the true
+  // stack, so it counts only in a worker's last one.
+  Nanoseconds unfinished_ns = 0;
+
+  friend bool operator==(const Stretch&, const Stretch&) = default;
+};
+
 struct Profile {
   std::optional<Mode> mode{};  // None before any start, and for another tool's stacks.
   Figures figures{};
@@ -323,6 +336,11 @@ struct Profile {
   FrameFigures frames{};
   std::vector<Metric> metrics{};  // Ordered by name.
   std::vector<Metric> system_metrics{};
+
+  Stretch stretch{};
+  // What a recorder could not write: frames, and wall time of which nothing is known.
+  std::uint64_t dropped_frames = 0;
+  Nanoseconds dropped_ns = 0;
 
   std::vector<Note> notes{};
   std::vector<SourceText> sources{};  // Reports read the files that are missing here.

@@ -1,5 +1,8 @@
 #include "profiler/core/profiler.h"
 
+#include <pthread.h>
+
+#include <array>
 #include <utility>
 
 #include "profiler/core/probe_cost.h"
@@ -9,6 +12,12 @@ namespace {
 
 // A pause is a frame in `trace`, and no zone ever gets this token.
 constexpr auto kPauseToken = static_cast<ZoneToken>(UINT64_MAX);
+
+std::string name_of_this_thread() {
+  std::array<char, 16> name{};
+  pthread_getname_np(pthread_self(), name.data(), name.size());
+  return name.data();
+}
 
 }  // namespace
 
@@ -31,6 +40,7 @@ absl::Status Profiler::start(const Config& config) {
   {
     const std::lock_guard lock(ledger_.mutex);
     ledger_.config = config;
+    worker_name_ = config.worker_name.empty() ? name_of_this_thread() : config.worker_name;
     clear();
   }
   zones_.drop_all();
@@ -38,6 +48,7 @@ absl::Status Profiler::start(const Config& config) {
     ledger_.losses.note(Loss::Ticker);
   }
   state_ = State::Paused;
+  for (Companion* companion : companions_) companion->profile_began();
   resume();
   return absl::OkStatus();
 }
@@ -65,6 +76,7 @@ void Profiler::stop() {
   if (!running()) return;
   pause();
   ticker_.stop();
+  for (Companion* companion : companions_) companion->profile_ended();
   allocations_.forget_blocks();
   zones_.drop_all();
   state_ = State::Stopped;
@@ -93,6 +105,7 @@ void Profiler::reset() {
     const std::lock_guard lock(ledger_.mutex);
     clear();
   }
+  for (Companion* companion : companions_) companion->profile_began();
   if (was_running) resume();
 }
 
@@ -111,9 +124,11 @@ void Profiler::halt() {
 
 void Profiler::proceed() {
   if (state_ != State::Running || own_work_depth_ != 0) return;
-  runtime_.take_heap_activity();
+  const HeapActivity activity = runtime_.take_heap_activity();
   allocations_.restart_gap();
+  sampler_.discard_chains();
   const std::lock_guard lock(ledger_.mutex);
+  gc_.add(HeapActivity{.bytes_in_use = activity.bytes_in_use});
   ledger_.timeline.proceed();
   tracer_.skip_to(ledger_.timeline.now());
 }
@@ -144,9 +159,25 @@ void Profiler::tick() {
   if (sampler_.tick()) runtime_.request_sample();
 }
 
+void Profiler::take_pending_sample() noexcept {
+  note_heap();
+  sampler_.take_sample();
+}
+
+void Profiler::before_fork() {
+  for (Companion* companion : companions_) companion->before_fork();
+  ledger_.mutex.lock();
+}
+
+void Profiler::after_fork_in_parent() {
+  ledger_.mutex.unlock();
+  for (Companion* companion : companions_) companion->after_fork(false);
+}
+
 void Profiler::after_fork_in_child() {
   ledger_.mutex.unlock();
   ticker_.abandon();
+  for (Companion* companion : companions_) companion->after_fork(true);
 }
 
 void Profiler::release_coroutine(Coroutine& coroutine) noexcept {

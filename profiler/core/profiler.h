@@ -13,6 +13,7 @@
 // examples/calculator shows all of it in a small interpreter.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,7 @@
 #include "absl/status/status.h"
 #include "profiler/core/allocations.h"
 #include "profiler/core/call_counts.h"
+#include "profiler/core/companion.h"
 #include "profiler/core/gc_log.h"
 #include "profiler/core/runtime.h"
 #include "profiler/core/sampler.h"
@@ -41,6 +43,7 @@ struct SnapshotOptions {
   // Leaves out the events before this number. The next is `events.size() + dropped_events` later.
   std::uint64_t first_event = 0;
   bool with_events = true;
+  bool with_frames = true;
   // Time that has passed but is not charged yet gets its likeliest stack, so that the tree adds up
   // to the wall time. Without this, `wall_time_ns` leaves it out, no figure but the live ones ever
   // shrinks, and node ids mean the same in every snapshot of one profile.
@@ -51,6 +54,15 @@ struct Snapshot {
   Profile profile;
   Nanoseconds owed_ns = 0;       // The time not charged yet, whether or not `profile` has it.
   std::uint64_t generation = 0;  // Changes when the data is dropped, by a start or a reset.
+};
+
+// Running totals, from which a frame's figures are differences.
+struct Progress {
+  Nanoseconds now = 0;
+  Nanoseconds gc_ns = 0;
+  std::uint64_t allocated_bytes = 0;
+  std::uint64_t heap_bytes = 0;
+  std::uint64_t generation = 0;
 };
 
 class Profiler {
@@ -77,6 +89,8 @@ class Profiler {
   [[nodiscard]] bool collecting() const { return !ledger_.timeline.halted(); }
   [[nodiscard]] bool collecting(Mode least) const { return collecting() && config().mode >= least; }
   [[nodiscard]] const Config& config() const { return ledger_.config; }
+  // The configured one, or else that of the thread which started the profile.
+  [[nodiscard]] const std::string& worker_name() const { return worker_name_; }
 
   // While one exists, time does not count. The stack must be the same at its end as at its start.
   class OwnWork {
@@ -98,6 +112,27 @@ class Profiler {
   [[nodiscard]] Snapshot observe(const SnapshotOptions& options = {}) const;
   // The stacks charged since the last call, at a cost that follows their number.
   FlameTree take_tree_changes();
+
+  // For companions, which come and go only while no other thread is using the profiler.
+
+  void add_companion(Companion& companion) { companions_.push_back(&companion); }
+  void remove_companion(Companion& companion) { std::erase(companions_, &companion); }
+  [[nodiscard]] bool has_injected_clock() const { return ledger_.timeline.injected(); }
+  // From any thread. The heap's figures are as of the last sample, pause or `note_heap`.
+  [[nodiscard]] Progress progress() const;
+  void note_heap() noexcept;
+  void record_frame_mark(std::uint64_t index, Nanoseconds now) noexcept;
+  // From any thread. Returns the time so far of a call that the program is stuck in.
+  Nanoseconds read_tree(const std::function<void(const CallTree&)>& read) const;
+  std::vector<ZoneTime> take_zone_times(Nanoseconds now) { return zones_.take_times(now); }
+  const Function& definition(FunctionId id) { return ledger_.functions[id].definition; }
+  void set_native_chains(NativeChains* chains) { sampler_.set_native_chains(chains); }
+  // Asks for the stack without a tick. It is safe in a signal handler if the runtime's
+  // `request_sample` is.
+  void request_sample() {
+    sampler_.request();
+    runtime_.request_sample();
+  }
 
   // Ids, counters and coroutines stay valid across profiles, so a runtime may cache them.
 
@@ -130,7 +165,7 @@ class Profiler {
   [[nodiscard]] bool sample_pending() const { return sampler_.pending(); }
   // Does nothing unless one is pending.
   void take_sample() noexcept {
-    if (sample_pending() && pause_depth_ == 0) sampler_.take_sample();
+    if (sample_pending() && pause_depth_ == 0) take_pending_sample();
   }
 
   // Each ends the frames at `position` and above, so a tail call is an enter at its caller's
@@ -177,8 +212,8 @@ class Profiler {
   void note_lack_of_memory() noexcept { ledger_.losses.note(Loss::Memory); }
 
   // For `pthread_atfork`. The child has no ticker until it starts a profile of its own.
-  void before_fork() { ledger_.mutex.lock(); }
-  void after_fork_in_parent() { ledger_.mutex.unlock(); }
+  void before_fork();
+  void after_fork_in_parent();
   void after_fork_in_child();
 
   // In `trace`: takes more out of the running frame's time, for a probe that is dearer than most.
@@ -189,6 +224,12 @@ class Profiler {
  private:
   enum class State : std::uint8_t { Unused, Stopped, Paused, Running };
 
+  // A program that has not answered for this long is in a call, and not merely between two probes.
+  static constexpr Nanoseconds kUnfinishedAfter = 5'000'000;
+
+  void take_pending_sample() noexcept;
+  // The caller holds the lock.
+  [[nodiscard]] Nanoseconds unfinished_ns() const;
   void clear();
   void halt();
   void proceed();
@@ -201,6 +242,7 @@ class Profiler {
   Tracer tracer_{ledger_};
   Runtime& runtime_;
   Setup setup_;
+  std::string worker_name_;
   Coroutine main_;
   StackWalk walk_{runtime_, main_, ledger_.losses};
   CurrentStack stack_{ledger_, walk_};
@@ -219,6 +261,7 @@ class Profiler {
   int pause_depth_ = 0;
   Nanoseconds pause_start_ = 0;
   CallTree::Node* pause_node_ = nullptr;
+  std::vector<Companion*> companions_;
   Ticker ticker_;
 };
 

@@ -23,6 +23,7 @@ struct HeapActivity {
   std::uint64_t freed_bytes = 0;
   std::uint64_t cycles = 0;
   std::uint64_t peak_bytes = 0;
+  std::uint64_t bytes_in_use = 0;
 };
 
 class Runtime {
@@ -38,6 +39,9 @@ class Runtime {
 
   // From any thread: false while a host runs outside. It may be a little out of date.
   [[nodiscard]] virtual bool is_inside() const { return true; }
+
+  // The machine code of the builtin on top of the stack, where its native frames start.
+  [[nodiscard]] virtual const void* running_builtin() const { return nullptr; }
 
   // What the heap did since the last call.
   virtual HeapActivity take_heap_activity() { return {}; }

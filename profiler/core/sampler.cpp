@@ -83,6 +83,38 @@ void Sampler::charge(CallTree::Node& node, FunctionId leaf, Times times) {
   stack_.add_to_totals(times);
 }
 
+std::span<CallTree::Node*> Sampler::find_chain_ends(CallTree::Node& node,
+                                                    FunctionKind leaf) noexcept {
+  if (native_ == nullptr || leaf != FunctionKind::Builtin) return {};
+  std::size_t count = 0;
+  for (const NativeChains::Chain& chain : native_->take(node.id)) {
+    CallTree::Node* end = &node;
+    for (const FunctionId function : chain) end = &ledger_.tree.descend(*end, function);
+    chain_ends_[count++] = end;
+  }
+  return std::span(chain_ends_).first(count);
+}
+
+// Time off the processor stays with the builtin, since no chain is caught then.
+void Sampler::move_to_chains(CallTree::Node& builtin, std::span<CallTree::Node*> ends,
+                             Times times) {
+  if (ends.empty()) return;
+  const Nanoseconds wall = ledger_.traces() ? 0 : std::min(times.wall, times.cpu);
+  const auto add = [this](CallTree::Node& node, Times share) {
+    ledger_.tree.add(node, Weight::Time, share.wall);
+    ledger_.tree.add(node, Weight::Cpu, share.cpu);
+    ledger_.functions[node.function].self_ns += share.wall;
+    ledger_.functions[node.function].cpu_self_ns += share.cpu;
+  };
+  const Times share{wall / std::ssize(ends), times.cpu / std::ssize(ends)};
+  for (CallTree::Node* end : ends) {
+    if (end->depth <= builtin.depth) continue;
+    add(builtin, {-share.wall, -share.cpu});
+    add(*end, share);
+    stack_.add_to_totals(*end, builtin.depth, share);
+  }
+}
+
 void Sampler::take_sample() noexcept {
   const Nanoseconds now = ledger_.timeline.now();
   if (ledger_.traces()) tracer_.charge(now, 0);
@@ -93,10 +125,17 @@ void Sampler::take_sample() noexcept {
   const bool has_line = where.function != FunctionId::None && leaf != FunctionId::Compiler;
   LineRow* line = has_line ? &lines_[{where.function, where.line}] : nullptr;
 
+  const FunctionKind kind = ledger_.functions[leaf].definition.kind;
+  const std::span<CallTree::Node*> chain_ends = find_chain_ends(node, kind);
+
   const std::lock_guard lock(ledger_.mutex);
-  const Times raw = claim(ledger_.functions[leaf].definition.kind != FunctionKind::Script);
+  const bool has_ticks = pending_ticks_ != 0;
+  pending_ = false;
+  const Times raw = has_ticks ? claim(kind != FunctionKind::Script) : Times{};
   const Times times = ledger_.traces() ? without_probes(raw) : raw;
   charge(node, leaf, times);
+  move_to_chains(node, chain_ends, times);
+  discard_chains();
   if (line != nullptr) {
     line->self_ns += times.wall;
     line->cpu_self_ns += times.cpu;
@@ -104,7 +143,7 @@ void Sampler::take_sample() noexcept {
   has_sample_ = true;
   last_node_ = &node;
   last_line_ = has_line ? where : SourceLine{};
-  if (leaf != FunctionId::Root) {
+  if (leaf != FunctionId::Root && has_ticks) {
     ledger_.ring.push({.timestamp_ns = now,
                        .value = raw.wall,
                        .function = leaf,
@@ -124,6 +163,7 @@ void Sampler::charge_to_probes() noexcept {
 void Sampler::charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept {
   Times times{.wall = duration};
   const std::lock_guard lock(ledger_.mutex);
+  discard_chains();
   charged_.wall += duration;
   if (pending_ticks_ != 0) {
     // Ticks that fell in the pause say where CPU time went, but nothing about the other wall time.

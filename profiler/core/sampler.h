@@ -10,6 +10,7 @@
 #include <atomic>
 #include <utility>
 
+#include "profiler/core/companion.h"
 #include "profiler/core/counter_table.h"
 #include "profiler/core/current_stack.h"
 #include "profiler/core/ledger.h"
@@ -29,9 +30,14 @@ class Sampler {
   // From any thread. True if a sample is wanted.
   bool tick();
   [[nodiscard]] bool pending() const { return pending_.load(std::memory_order_relaxed); }
+  void request() { pending_ = true; }
   void take_sample() noexcept;
   // The pending ticks fell inside a probe.
   void charge_to_probes() noexcept;
+  void set_native_chains(NativeChains* chains) { native_ = chains; }
+  void discard_chains() {
+    if (native_ != nullptr) native_->discard();
+  }
   // Charges a pause of the collector to `node`, which is on top of the stack last found.
   void charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept;
 
@@ -65,11 +71,15 @@ class Sampler {
   Times claim(bool may_block);
   Times without_probes(Times times);
   void charge(CallTree::Node& node, FunctionId leaf, Times times);
+  std::span<CallTree::Node*> find_chain_ends(CallTree::Node& node, FunctionKind leaf) noexcept;
+  void move_to_chains(CallTree::Node& builtin, std::span<CallTree::Node*> ends, Times times);
 
   Ledger& ledger_;
   Tracer& tracer_;
   CurrentStack& stack_;
   CounterTable<LineRow> lines_;
+  NativeChains* native_ = nullptr;
+  std::array<CallTree::Node*, NativeChains::kMostChains> chain_ends_{};
 
   std::atomic<bool> pending_ = false;
   Times first_tick_, last_tick_;  // Of those that are pending.

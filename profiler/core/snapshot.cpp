@@ -8,9 +8,6 @@
 namespace perilune::profiler {
 namespace {
 
-// A program that has not answered for this long is in a call, and not merely between two probes.
-constexpr Nanoseconds kUnfinishedAfter = 5'000'000;
-
 NodeId add_child(Profile& profile, NodeId parent, FunctionId function) {
   profile.tree.nodes.push_back({.function = function, .parent = parent});
   return static_cast<NodeId>(profile.tree.nodes.size() - 1);
@@ -145,8 +142,11 @@ Snapshot Profiler::observe(const SnapshotOptions& options) const {
   profile.program = setup_.program;
   profile.allocation_types = setup_.allocation_types;
   profile.gc_phases = setup_.gc_phases;
+  if (options.with_frames) {
+    for (const Companion* companion : companions_) companion->add_frames_to(profile);
+  }
 
-  const std::lock_guard lock(ledger_.mutex);
+  std::unique_lock lock(ledger_.mutex);
   const Config& settings = config();
   snapshot.generation = generation_;
   profile.mode = settings.mode;
@@ -168,9 +168,10 @@ Snapshot Profiler::observe(const SnapshotOptions& options) const {
   sampler_.copy_lines_to(profile);
   tasks_.copy_to(profile);
   copy_time_to(snapshot, options.with_owed_time);
+  if (!options.with_owed_time) profile.stretch.unfinished_ns = unfinished_ns();
   tidy_records(profile);
   if (settings.mode < Mode::Count) profile.event_counts = {};
-  profile.workers = {{.name = settings.worker_name,
+  profile.workers = {{.name = worker_name_,
                       .process_id = getpid(),
                       .samples = profile.samples,
                       .wall_time_ns = profile.wall_time_ns,
@@ -183,6 +184,8 @@ Snapshot Profiler::observe(const SnapshotOptions& options) const {
     profile.notes.push_back(
         {.text = "the run was too short to sample; mode trace times every call"});
   }
+  lock.unlock();
+  for (const Companion* companion : companions_) companion->complete(profile, options);
   return snapshot;
 }
 

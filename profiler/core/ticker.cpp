@@ -43,16 +43,18 @@ struct Ticker::Shared {
   bool stopping = false;
   std::thread thread;
 
-  void run(std::uint64_t hz, const std::function<void()>& tick) {
+  void run(std::uint64_t hz, const std::function<void()>& tick, Rhythm rhythm) {
     using std::chrono::steady_clock;
     // With slack, the kernel would let a tick wait for the timer that ends the program's own sleep.
     prctl(PR_SET_TIMERSLACK, 1);
     auto deadline = steady_clock::now();
     Random random(static_cast<std::uint64_t>(deadline.time_since_epoch().count()));
+    if (rhythm == Rhythm::Steady) tick();
     std::unique_lock lock(mutex);
     for (;;) {
+      const double stretch = rhythm == Rhythm::Steady ? 1 : 0.5 + random.fraction();
       const std::chrono::nanoseconds period(
-          static_cast<std::int64_t>((0.5 + random.fraction()) * 1e9 / static_cast<double>(hz)));
+          static_cast<std::int64_t>(stretch * 1e9 / static_cast<double>(hz)));
       // Ticks that were missed are not made up for: the next one carries their time.
       const auto now = steady_clock::now();
       deadline = (deadline + period > now ? deadline : now) + period;
@@ -68,13 +70,14 @@ Ticker::Ticker() = default;
 
 Ticker::~Ticker() { stop(); }
 
-bool Ticker::start(std::uint64_t hz, std::function<void()> tick) {
+bool Ticker::start(std::uint64_t hz, std::function<void()> tick, Rhythm rhythm) {
   stop();
   try {
     auto shared = std::make_unique<Shared>();
     shared->thread = start_thread_without_signals(
-        "perilune-ticker",
-        [state = shared.get(), hz, tick = std::move(tick)] { state->run(hz, tick); });
+        "perilune-ticker", [state = shared.get(), hz, rhythm, tick = std::move(tick)] {
+          state->run(hz, tick, rhythm);
+        });
     shared_ = std::move(shared);
   } catch (const std::exception&) {
     return false;

@@ -20,8 +20,12 @@ class Ticker {
   Ticker();
   ~Ticker();
 
+  // A steady one ticks at once, and then at whole periods.
+  enum class Rhythm : std::uint8_t { Random, Steady };
+
   // False if the system has no thread to give.
-  [[nodiscard]] bool start(std::uint64_t hz, std::function<void()> tick);
+  [[nodiscard]] bool start(std::uint64_t hz, std::function<void()> tick,
+                           Rhythm rhythm = Rhythm::Random);
   // No tick is under way when this returns.
   void stop();
   // For a forked child, in which the thread does not exist.

@@ -5,18 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profiler/core/system_clock.h"
+
 namespace perilune::profiler {
 namespace {
 
 // Long enough for a rate within 0.05%, and too short to notice at start-up.
 constexpr Nanoseconds kFirstRateInterval = 100'000;
 constexpr Nanoseconds kFirstRefinement = 5'000'000;
-
-Nanoseconds read_clock(clockid_t clock) {
-  timespec time{};
-  if (clock_gettime(clock, &time) != 0) return -1;
-  return (time.tv_sec * Nanoseconds{1'000'000'000}) + time.tv_nsec;
-}
 
 struct PairedReading {
   std::uint64_t cycles = 0;

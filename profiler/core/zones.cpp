@@ -1,5 +1,7 @@
 #include "profiler/core/zones.h"
 
+#include <algorithm>
+
 #include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
@@ -52,6 +54,7 @@ void Zones::close(ZoneToken token) noexcept {
     const OpenZone& zone = owner.zones.back();
     if (traces) tracer_.exit_zone(owner, zone.token);
     if (zone.start_ns >= 0) {
+      if (owner.number == 0) add_time(owner, now);
       ledger_.ring.push({.timestamp_ns = now,
                          .value = now - zone.start_ns,
                          .function = zone.function,
@@ -60,6 +63,27 @@ void Zones::close(ZoneToken token) noexcept {
     owners_.erase(zone.token);
     owner.zones.pop_back();
   }
+}
+
+// For the innermost zone of `owner`. One inside another of its name is counted with that.
+void Zones::add_time(const Coroutine& owner, Nanoseconds now) noexcept {
+  const OpenZone& zone = owner.zones.back();
+  if (&*std::ranges::find(owner.zones, zone.function, &OpenZone::function) != &zone) return;
+  try {
+    make_room(times_);
+    times_[zone.function] += now - std::max(zone.start_ns, times_since_);
+  } catch (const std::bad_alloc&) {
+    ledger_.losses.note(Loss::Memory);
+  }
+}
+
+std::vector<ZoneTime> Zones::take_times(Nanoseconds now) {
+  std::vector<ZoneTime> taken;
+  taken.reserve(times_.size());
+  for (const auto& [zone, time] : times_) taken.push_back({zone, time});
+  times_.clear();
+  times_since_ = now;
+  return taken;
 }
 
 void Zones::drop(Coroutine& coroutine) {
@@ -73,6 +97,8 @@ void Zones::drop_all() {
 }
 
 void Zones::forget_events() {
+  times_.clear();
+  times_since_ = 0;
   for (const auto& [token, owner] : owners_) {
     for (OpenZone& zone : owner->zones) zone.start_ns = -1;
   }

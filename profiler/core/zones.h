@@ -9,6 +9,11 @@
 
 namespace perilune::profiler {
 
+struct ZoneTime {
+  FunctionId zone = FunctionId::None;
+  Nanoseconds time_ns = 0;
+};
+
 class Zones {
  public:
   // In one coroutine. Real nesting stays far below it; zones that are never closed reach it.
@@ -27,12 +32,20 @@ class Zones {
   // The ring has been emptied, so open zones must leave no exits in it.
   void forget_events();
 
+  // The time since the last call in each zone that closed outside any coroutine, where nothing can
+  // have suspended it. Mode `trace` has none, since its tree is as exact.
+  std::vector<ZoneTime> take_times(Nanoseconds now);
+
  private:
+  void add_time(const Coroutine& owner, Nanoseconds now) noexcept;
+
   Ledger& ledger_;
   Tracer& tracer_;
   StackWalk& walk_;
   absl::flat_hash_map<ZoneToken, Coroutine*> owners_;
   std::uint64_t last_token_ = 0;
+  absl::flat_hash_map<FunctionId, Nanoseconds> times_;
+  Nanoseconds times_since_ = 0;
 };
 
 }  // namespace perilune::profiler

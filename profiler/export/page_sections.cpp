@@ -17,6 +17,8 @@ constexpr auto kPageSections = std::to_array<PageSection>({
      [](const Profile& profile) { return profile.figures.has(Figure::Allocations); }},
     {"GC", print_gc_view, [](const Profile& profile) { return profile.figures.has(Figure::Gc); }},
     {"Tasks", print_tasks_view, [](const Profile& profile) { return !task_rows(profile).empty(); }},
+    {"Workers", print_workers_view,
+     [](const Profile& profile) { return profile.workers.size() > 1; }},
 });
 
 void write_page_cell(const Cell& cell, JsonWriter& json) {

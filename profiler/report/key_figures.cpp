@@ -66,7 +66,8 @@ std::vector<KeyFigure> key_figures(const Profile& profile) {
   add_heap_figure(profile, "Allocated", Weight::AllocBytes, Weight::AllocCount, figures);
   add_heap_figure(profile, "Still alive", Weight::LiveBytes, Weight::LiveCount, figures);
   add_collector_figures(profile, figures);
-  if (const Histogram& frames = profile.frames.durations; frames.count > 1) {
+  if (const Histogram& frames = profile.frames.durations;
+      frames.count > 1 && std::ranges::any_of(profile.frames.kept, &Frame::marked)) {
     figures.push_back({"Frames", format_count(static_cast<std::int64_t>(frames.count)),
                        "mean " + format_duration(frames.mean_ns()) + ", slowest " +
                            format_duration(frames.max_ns)});

@@ -23,6 +23,11 @@ constexpr auto kViews = std::to_array<View>({
     {"memory", "allocations and the live heap", print_memory_view, WeightUse::None},
     {"gc", "collector pauses and what caused them", print_gc_view, WeightUse::None},
     {"tasks", "coroutines, by name", print_tasks_view, WeightUse::None},
+    {"workers", "each worker, and the longest runs of coroutines", print_workers_view,
+     WeightUse::None},
+    {"frames", "frame times, and the slowest frames", print_frames_view, WeightUse::None},
+    {"metrics", "the program's metrics and the system's readings", print_metrics_view,
+     WeightUse::None},
     {"events", "event counts and the latest events", print_events_view, WeightUse::None},
 });
 

@@ -41,6 +41,9 @@ PrintView print_lines_view;
 PrintView print_memory_view;
 PrintView print_gc_view;
 PrintView print_tasks_view;
+PrintView print_workers_view;
+PrintView print_frames_view;
+PrintView print_metrics_view;
 PrintView print_events_view;
 // Needs `options.base`.
 PrintView print_diff_view;

@@ -9,6 +9,7 @@
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/export/formats.h"
 #include "tools/perilune-report/messages.h"
+#include "tools/perilune-report/time_argument.h"
 
 namespace perilune::profiler {
 namespace {
@@ -68,6 +69,11 @@ std::string parse_view(const std::string& flag, const std::string& text) {
   std::string allowed = "a view; use one of";
   for (const View& view : all_views()) allowed.append(" ").append(view.name);
   refuse(flag, text, allowed);
+}
+
+TimeBound parse_time(const std::string& flag, const std::string& text) {
+  if (const std::optional<TimeBound> bound = parse_time_bound(text)) return *bound;
+  refuse(flag, text, "seconds from the start, or an ISO 8601 time such as 2030-01-31T12:00:00Z");
 }
 
 // Declares flags that fill in a request.
@@ -142,7 +148,7 @@ std::variant<Request, ExitStatus> parse_command_line(int argc, const char* const
   app.footer(help_footer());
   app.set_version_flag("--version", "perilune-report " PERILUNE_VERSION);
   app.add_option("INPUT", request.inputs,
-                 "A capture, a file of folded stacks, or - for standard input")
+                 "A capture, a recording folder, folded stacks, or - for standard input")
       ->option_text("...")
       ->required();
   Flags flags(app);
@@ -152,9 +158,16 @@ std::variant<Request, ExitStatus> parse_command_line(int argc, const char* const
   flags.list("--ignore", "TEXT", "Drop the stacks with such a frame", request.filter.ignore);
   app.add_flag("--fold-recursion", request.filter.fold_recursion,
                "Show each function once in a stack");
+  flags.value("--from", "TIME", "Start at this many seconds, or at an ISO 8601 time",
+              [&](auto& flag, auto& text) { request.range.from = parse_time(flag, text); });
+  flags.value("--to", "TIME", "End at such a time",
+              [&](auto& flag, auto& text) { request.range.to = parse_time(flag, text); });
   declare_file_flags(flags, request);
   try {
     app.parse(argc, argv);
+    const auto& [from, to] = request.range;
+    if (from && to && from->is_absolute == to->is_absolute && from->time >= to->time)
+      throw CLI::ValidationError("--from", "must come before --to");
   } catch (const CLI::Success& done) {
     app.exit(done);
     return ExitStatus::Success;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "profiler/analysis/filter.h"
+#include "profiler/analysis/stretches.h"
 #include "profiler/report/report_options.h"
 
 namespace perilune::profiler {
@@ -20,6 +21,7 @@ struct Request {
   std::string view;  // Empty unless one was asked for.
   ReportOptions options;
   StackFilter filter;
+  TimeRange range;
   std::optional<Weight> folded_weight;
   std::optional<std::string> base;
   std::optional<double> fail_above;  // In percent.

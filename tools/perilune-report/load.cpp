@@ -22,7 +22,8 @@ absl::StatusOr<Input> read_with_progress(const std::string& path, const Request&
   const auto progress = [&line](std::uint64_t done, std::uint64_t size) {
     line.update(done, size);
   };
-  return read_input_file(path, {.folded_weight = request.folded_weight, .progress = progress});
+  return read_input_file(
+      path, {.folded_weight = request.folded_weight, .range = request.range, .progress = progress});
 }
 
 absl::StatusOr<Profile> load_one(const std::string& path, const Request& request) {

@@ -28,7 +28,8 @@ profiler::HeapActivity HeapProbes::take_activity() {
   return {.allocated_bytes = allocated - std::exchange(allocated_before_, allocated),
           .freed_bytes = heap.freed_bytes() - std::exchange(freed_before_, heap.freed_bytes()),
           .cycles = std::exchange(cycles_, 0),
-          .peak_bytes = std::max(std::exchange(peak_bytes_, 0), heap.bytes_in_use())};
+          .peak_bytes = std::max(std::exchange(peak_bytes_, 0), heap.bytes_in_use()),
+          .bytes_in_use = heap.bytes_in_use()};
 }
 
 std::size_t HeapProbes::allocated(const void* address, std::size_t size, AllocationType type,

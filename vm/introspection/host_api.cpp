@@ -87,6 +87,36 @@ const char* perilune_report(lua_State* L, const char* extension, size_t* size) {
   return report;
 }
 
+void perilune_metric(lua_State* L, const char* name, double value) {
+  StateProfiler* state = existing_profiler(L);
+  if (state != nullptr && name != nullptr) state->metrics().set(name, value);
+}
+
+void perilune_metric_unit(lua_State* L, const char* name, const char* unit) {
+  if (name == nullptr) return;
+  failure_of(L, [&](StateProfiler& state) {
+    state.metrics().set_unit(name, unit != nullptr ? unit : "");
+    return absl::OkStatus();
+  });
+}
+
+void perilune_frame_mark(lua_State* L) {
+  if (StateProfiler* state = existing_profiler(L)) state->mark_frame();
+}
+
+const perilune_frame* perilune_last_frame(lua_State* L) {
+  const perilune_frame* frame = nullptr;
+  failure_of(L, [&](StateProfiler& state) {
+    frame = &state.lent_frame().hold(state.metrics().last_frame());
+    return absl::OkStatus();
+  });
+  return frame;
+}
+
+const char* perilune_flush(lua_State* L) {
+  return failure_of(L, [](StateProfiler& state) { return state.flush(); });
+}
+
 perilune_zone perilune_zone_begin(lua_State* L, const char* name) {
   StateProfiler* state = existing_profiler(L);
   if (state == nullptr || name == nullptr) return 0;

@@ -129,18 +129,30 @@ int module_task_name(lua_State* L) {
 }
 
 constexpr luaL_Reg kModuleFunctions[] = {
-    {"start", module_start},   {"stop", module_stop},
-    {"pause", module_pause},   {"resume", module_resume},
-    {"reset", module_reset},   {"running", module_running},
-    {"report", module_report}, {"flame_tree", module_flame_tree},
-    {"folded", module_folded}, {"events", module_events},
-    {"dump", module_dump},     {"task_name", module_task_name},
+    {"start", module_start},
+    {"stop", module_stop},
+    {"pause", module_pause},
+    {"resume", module_resume},
+    {"reset", module_reset},
+    {"running", module_running},
+    {"report", module_report},
+    {"flame_tree", module_flame_tree},
+    {"folded", module_folded},
+    {"events", module_events},
+    {"dump", module_dump},
+    {"task_name", module_task_name},
+    {"metric", module_metric},
+    {"metric_unit", module_metric_unit},
+    {"frame_mark", module_frame_mark},
+    {"last_frame", module_last_frame},
+    {"flush", module_flush},
 };
 
 }  // namespace
 
 bool is_module_function(NativeFunction function) {
   return function == luaopen_perilune_profiler || is_zone_function(function) ||
+         is_capture_function(function) ||
          std::ranges::find(kModuleFunctions, function, &luaL_Reg::func) !=
              std::end(kModuleFunctions);
 }

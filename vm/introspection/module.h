@@ -60,6 +60,16 @@ int module_flame_tree(lua_State* L);
 int module_folded(lua_State* L);
 int module_events(lua_State* L);
 
+// In module_metrics.cpp.
+int module_metric(lua_State* L);
+int module_metric_unit(lua_State* L);
+int module_frame_mark(lua_State* L);
+int module_last_frame(lua_State* L);
+int module_flush(lua_State* L);
+
+// In capture_module.cpp.
+bool is_capture_function(NativeFunction function);
+
 // In module_zones.cpp. The first makes the function `zone`.
 void push_zone_function(lua_State* L);
 bool is_zone_function(NativeFunction function);

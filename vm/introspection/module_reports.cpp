@@ -5,6 +5,7 @@
 #include "profiler/export/output.h"
 #include "profiler/report/report_data.h"
 #include "vm/introspection/module.h"
+#include "vm/introspection/table_fields.h"
 
 namespace perilune::introspection {
 namespace {
@@ -14,16 +15,6 @@ using profiler::Figure;
 using profiler::index_of;
 using profiler::Profile;
 using profiler::Weight;
-
-void set_text(lua_State* L, const char* key, std::string_view text) {
-  lua_pushlstring(L, text.data(), text.size());
-  lua_setfield(L, -2, key);
-}
-
-void set_number(lua_State* L, const char* key, std::int64_t number) {
-  lua_pushinteger(L, number);
-  lua_setfield(L, -2, key);
-}
 
 struct ValuePusher {
   lua_State* L;
@@ -105,14 +96,21 @@ int push_tree(lua_State* L, const WeighedTree& tree) {
   return 1;
 }
 
+// A damaged capture may lack the entry.
+std::string_view name_at(const std::vector<std::string>& names, std::size_t index) {
+  return index < names.size() ? names[index] : std::string_view();
+}
+
 void push_event_data(lua_State* L, const Profile& profile, const profiler::Event& event) {
   lua_newtable(L);
   switch (event.kind) {
     case EventKind::Allocation:
       set_number(L, "bytes", event.value);
-      set_text(L, "type", profile.allocation_types[event.detail]);
+      set_text(L, "type", name_at(profile.allocation_types, event.detail));
       break;
-    case EventKind::GcPause: set_text(L, "phase", profile.gc_phases[event.detail]); [[fallthrough]];
+    case EventKind::GcPause:
+      set_text(L, "phase", name_at(profile.gc_phases, event.detail));
+      [[fallthrough]];
     case EventKind::FunctionExit:
     case EventKind::ZoneExit:
     case EventKind::Sample: set_number(L, "duration_ns", event.value); break;
@@ -129,19 +127,7 @@ int push_events(lua_State* L, const Profile& profile) {
   lua_createtable(L, static_cast<int>(profile.events.size()), 0);
   lua_Integer index = 0;
   for (const profiler::Event& event : profile.events) {
-    lua_createtable(L, 0, 4);
-    set_number(L, "timestamp_ns", event.timestamp_ns);
-    set_text(L, "kind", profiler::event_kind_name(event.kind));
-    if (event.kind == EventKind::TaskSwitch) {
-      set_text(L, "name", profile.tasks[index_of(event.task)].name);
-    } else {
-      set_text(L, "name",
-               event.kind == EventKind::FrameMark
-                   ? std::string_view("frame")
-                   : std::string_view(profile.function(event.function).name));
-    }
-    push_event_data(L, profile, event);
-    lua_setfield(L, -2, "data");
+    push_event(L, profile, event);
     lua_rawseti(L, -2, ++index);
   }
   return 1;
@@ -162,13 +148,31 @@ absl::StatusOr<std::string> folded_text(StateProfiler& state, const char* weight
 
 }  // namespace
 
+int push_report(lua_State* L, const profiler::ReportValue& report) {
+  std::visit(ValuePusher{L}, report.content);
+  return 1;
+}
+
+void push_event(lua_State* L, const Profile& profile, const profiler::Event& event) {
+  lua_createtable(L, 0, 4);
+  set_number(L, "timestamp_ns", event.timestamp_ns);
+  set_text(L, "kind", profiler::event_kind_name(event.kind));
+  if (event.kind == EventKind::TaskSwitch) {
+    set_text(L, "name", profile.tasks[index_of(event.task)].name);
+  } else {
+    set_text(L, "name",
+             event.kind == EventKind::FrameMark
+                 ? std::string_view("frame")
+                 : std::string_view(profile.function(event.function).name));
+  }
+  push_event_data(L, profile, event);
+  lua_setfield(L, -2, "data");
+}
+
 int module_report(lua_State* L) {
   return answer(
       L, [](StateProfiler& state) { return profiler::report_data(state.profiler().snapshot()); },
-      [](lua_State* L, const profiler::ReportValue& report) {
-        std::visit(ValuePusher{L}, report.content);
-        return 1;
-      });
+      push_report);
 }
 
 int module_flame_tree(lua_State* L) { return answer(L, weigh_tree, push_tree); }

@@ -1,6 +1,7 @@
 #include "vm/introspection/process.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -31,6 +32,21 @@ std::uint64_t Process::add(StateProfiler& state) {
 void Process::remove(StateProfiler& state) {
   const auto held = lock();
   std::erase(states_, &state);
+}
+
+absl::StatusOr<std::shared_ptr<profiler::Recorder>> Process::recorder_for(
+    const profiler::Config& config) {
+  std::erase_if(recorders_, [](const auto& entry) { return entry.second.expired(); });
+  for (const auto& [folder, known] : recorders_) {
+    if (auto recorder = known.lock(); recorder && folder == config.record) return recorder;
+  }
+  auto recorder = profiler::Recorder::open(config, [](const std::string& text) {
+    // Not through stderr's lock, which the program may hold while it is blocked.
+    const std::string line = "perilune: warning: " + text + "\n";
+    std::ignore = write(STDERR_FILENO, line.data(), line.size());
+  });
+  if (recorder.ok()) recorders_.emplace_back(config.record, *recorder);
+  return recorder;
 }
 
 void Process::hold_until_exit(std::vector<NameHold> holds) {
@@ -82,6 +98,7 @@ void Process::after_fork_in_parent() {
 }
 
 void Process::after_fork_in_child() {
+  recorders_.clear();
   for (StateProfiler* state : states_) state->after_fork_in_child();
   mutex_.unlock();
 }

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "profiler/recorder/recorder.h"
 #include "vm/introspection/output_files.h"
 
 namespace perilune::introspection {
@@ -24,7 +25,9 @@ class Process {
   // Guards the list of states and their outputs, and is held while those are written.
   [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
 
-  // The caller holds the lock for these two.
+  // The caller holds the lock for these three.
+  // The states that record into one folder share a recorder, with the sizes of the first.
+  absl::StatusOr<std::shared_ptr<profiler::Recorder>> recorder_for(const profiler::Config& config);
   void hold_until_exit(std::vector<NameHold> holds);
   // Has profiles written before a fatal signal ends the process, if that has been allowed.
   void guard_against_signals();
@@ -45,6 +48,7 @@ class Process {
   std::vector<StateProfiler*> states_;
   std::uint64_t last_number_ = 0;
   std::vector<NameHold> holds_;
+  std::vector<std::pair<std::string, std::weak_ptr<profiler::Recorder>>> recorders_;
   bool may_handle_signals_ = false;
 };
 

@@ -112,12 +112,20 @@ absl::Status StateProfiler::begin(const profiler::Config& config, Owner owner,
                     owner == Owner::Operator};
   // A forked child must find the same files, whatever its working directory is by then.
   for (std::string& path : delivery.config.out) path = absolute_path(path);
+  Process& process = Process::instance();
+  if (!config.record.empty()) {
+    delivery.config.record = absolute_path(config.record);
+    const auto lock = process.lock();
+    auto recorder = process.recorder_for(delivery.config);
+    if (!recorder.ok()) return recorder.status();
+    delivery.recorder = *std::move(recorder);
+  }
   if (status = profiler_.start(config); !status.ok()) return status;
   owner_ = owner;
-  if (config.out.empty() && !delivery.prints_summary) return absl::OkStatus();
+  if (config.out.empty() && !delivery.prints_summary && !delivery.recorder) return absl::OkStatus();
 
-  Process& process = Process::instance();
   const auto lock = process.lock();
+  if (delivery.recorder) delivery.recorder->add(profiler_, metrics_);
   // A later state of this process must not replace what this one wrote.
   if (owner == Owner::Operator) process.hold_until_exit(std::move(delivery.files.holds));
   delivery_.emplace(std::move(delivery));
@@ -134,9 +142,25 @@ absl::Status StateProfiler::stop(Owner asker) {
   profiler_.stop();
   const auto lock = Process::instance().lock();
   if (!delivery_) return absl::OkStatus();
+  leave_recorder();
   const Delivery delivery = *std::move(delivery_);
   delivery_.reset();
-  return deliver(delivery, profiler_.snapshot({.with_events = !delivery.prints_summary}));
+  return deliver(delivery, profiler_.snapshot({.with_events = !delivery.files.paths.empty()}));
+}
+
+void StateProfiler::leave_recorder() {
+  if (!delivery_ || !delivery_->recorder) return;
+  std::exchange(delivery_->recorder, nullptr)->remove(profiler_);
+}
+
+absl::Status StateProfiler::flush() {
+  const OwnWork own_work(*this);
+  std::shared_ptr<profiler::Recorder> recorder;
+  {
+    const auto lock = Process::instance().lock();
+    if (delivery_) recorder = delivery_->recorder;
+  }
+  return recorder ? recorder->flush() : absl::OkStatus();
 }
 
 absl::Status StateProfiler::deliver(const Delivery& delivery, const profiler::Profile& profile) {
@@ -160,6 +184,7 @@ absl::Status StateProfiler::deliver(const Delivery& delivery, const profiler::Pr
 
 void StateProfiler::discard_outputs() {
   const auto lock = Process::instance().lock();
+  leave_recorder();
   delivery_.reset();
 }
 
@@ -187,6 +212,11 @@ profiler::ZoneToken StateProfiler::open_zone(std::string_view name) {
   restart_if_forked();
   if (!profiler_.running()) return profiler::ZoneToken::None;
   return profiler_.open_zone(profiler_.define_zone(name));
+}
+
+void StateProfiler::mark_frame() {
+  restart_if_forked();
+  metrics_.mark_frame();
 }
 
 void StateProfiler::finish() noexcept {
@@ -220,12 +250,17 @@ void StateProfiler::begin_closing() noexcept {
 
 void StateProfiler::write_from_outside() noexcept {
   if (forked_ || !delivery_) return;
-  complain_if_fails([&] { return deliver(*delivery_, profiler_.observe().profile); });
+  complain_if_fails([&] {
+    metrics_.close_last_frame();
+    leave_recorder();
+    return deliver(*delivery_, profiler_.observe().profile);
+  });
   delivery_.reset();
 }
 
 void StateProfiler::after_fork_in_child() {
   profiler_.after_fork_in_child();
+  if (delivery_) delivery_->recorder = nullptr;
   if (!profiler_.running()) return;
   // Most children run another program at once, so nothing is started until this one runs Lua.
   forked_ = true;
@@ -252,6 +287,12 @@ void StateProfiler::restart_if_forked() noexcept {
     return status;
   });
   errno = saved_errno;
+}
+
+const void* StateProfiler::running_builtin() const {
+  const Frame& frame = *vm_.thread->frame;
+  if (frame.kind != FrameKind::Native) return nullptr;
+  return reinterpret_cast<const void*>(native_function_of(frame.function()));
 }
 
 std::optional<profiler::ProbeCost> StateProfiler::measure_probe_cost() {

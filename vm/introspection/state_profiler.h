@@ -9,10 +9,14 @@
 
 #include "absl/status/status.h"
 #include "profiler/core/profiler.h"
+#include "profiler/metrics/metrics.h"
+#include "profiler/native/native_stacks.h"
+#include "profiler/recorder/recorder.h"
 #include "profiler/report/report_options.h"
 #include "runtime/vm.h"
 #include "vm/introspection/call_probes.h"
 #include "vm/introspection/heap_probes.h"
+#include "vm/introspection/lent_frame.h"
 #include "vm/introspection/output_files.h"
 #include "vm/introspection/vm_stack.h"
 
@@ -38,6 +42,7 @@ class StateProfiler final : private profiler::Runtime {
   void resume();
   void reset();
   absl::Status dump(const std::string& path);
+  absl::Status flush();
   void discard_outputs();
 
   // While one exists, neither time nor memory counts, and no probe fires.
@@ -55,10 +60,14 @@ class StateProfiler final : private profiler::Runtime {
   [[nodiscard]] profiler::ReportOptions report_options() const {
     return {.weight = profiler_.config().weight, .max_stacks = profiler_.config().max_stacks};
   }
+  // Any thread may set a metric.
+  profiler::Metrics& metrics() { return metrics_; }
+  void mark_frame();
   VmStack& stack() { return stack_; }
   profiler::ZoneToken open_zone(std::string_view name);
   // Keeps text for a host to read.
   const char* lend(std::string text) { return (lent_text_ = std::move(text)).c_str(); }
+  LentFrame& lent_frame() { return lent_frame_; }
 
   // The state is closing, or the process is exiting on the state's thread. Failures go to stderr.
   void finish() noexcept;
@@ -78,12 +87,15 @@ class StateProfiler final : private profiler::Runtime {
     profiler::Config config;
     bool prints_summary = false;
     bool prints_notes = false;
+    std::shared_ptr<profiler::Recorder> recorder{};
   };
 
   StateProfiler(Vm& vm, const std::string& program, const profiler::Clock* clock);
   static void detach(Vm& vm, void* self);
 
   absl::Status begin(const profiler::Config& config, Owner owner, bool in_forked_child);
+  // Needs the lock of the process's list.
+  void leave_recorder();
   void follow_profiler();
   void restart_if_forked() noexcept;
   static absl::Status deliver(const Delivery& delivery, const profiler::Profile& profile);
@@ -91,11 +103,14 @@ class StateProfiler final : private profiler::Runtime {
   void walk_stack(profiler::StackWalk& walk) override { stack_.walk(walk); }
   void request_sample() override { vm_.request_sample(); }
   [[nodiscard]] bool is_inside() const override { return calls_.is_inside(); }
+  [[nodiscard]] const void* running_builtin() const override;
   profiler::HeapActivity take_heap_activity() override { return heap_.take_activity(); }
   std::optional<profiler::ProbeCost> measure_probe_cost() override;
 
   Vm& vm_;
   profiler::Profiler profiler_;
+  profiler::Metrics metrics_{profiler_};
+  profiler::NativeStacks native_stacks_{profiler_, *this};
   VmStack stack_{vm_, profiler_};
   HeapProbes heap_{vm_, profiler_, stack_};
   CallProbes calls_{vm_, profiler_, stack_, heap_, [this] { restart_if_forked(); }};
@@ -105,6 +120,7 @@ class StateProfiler final : private profiler::Runtime {
   std::optional<Delivery> delivery_;  // Guarded by the lock of the process's list.
   bool is_calibrating_ = false;
   std::string lent_text_;
+  LentFrame lent_frame_;
 };
 
 }  // namespace perilune::introspection

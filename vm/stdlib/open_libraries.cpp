@@ -17,6 +17,7 @@ constexpr luaL_Reg kStandardLibraries[] = {
 
 // These wait in package.preload, so that they add nothing to the globals.
 constexpr luaL_Reg kPreloadedModules[] = {
+    {"perilune.capture", luaopen_perilune_capture},
     {"perilune.lazy", open_lazy},
     {"perilune.profiler", luaopen_perilune_profiler},
 };

@@ -1,0 +1,65 @@
+// The parts of a capture, or of every segment of a recording, one at a time and oldest first.
+//
+// A recording may be growing and rotating meanwhile. A segment that is gone by its turn is passed
+// over, and damage is a warning.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "profiler/capture/capture_reader.h"
+#include "profiler/capture/segments.h"
+
+namespace perilune::profiler {
+
+// One capture file that is being read.
+struct OpenCapture {
+  explicit OpenCapture(Descriptor opened)
+      : file(std::move(opened)), bytes(bytes_of_descriptor(file.number())), reader(bytes) {}
+
+  Descriptor file;
+  ByteStream bytes;
+  CaptureReader reader;
+};
+
+class PartStream {
+ public:
+  // Fails for a file that is no capture, and for a folder without any.
+  static absl::StatusOr<PartStream> open(const std::string& path);
+
+  // There is none at the end, or if `status` is an error.
+  std::optional<CapturePart> next();
+
+  // The earliest moment that the input still has, since the Unix epoch.
+  [[nodiscard]] Nanoseconds find_start() const;
+  // Of the files that have been read to their end, and of all.
+  [[nodiscard]] std::uint64_t bytes_done() const { return bytes_done_; }
+  [[nodiscard]] std::uint64_t bytes_in_all() const { return bytes_in_all_; }
+
+  [[nodiscard]] const absl::Status& status() const { return status_; }
+  // For when the last part has been read.
+  [[nodiscard]] std::vector<Note> notes() const;
+
+ private:
+  PartStream(std::vector<std::string> paths, bool is_folder);
+
+  void close_file();
+  void warn(const std::string& text);
+
+  std::vector<std::string> paths_;
+  bool is_folder_;
+  std::size_t next_path_ = 0;
+  std::uint64_t bytes_done_ = 0;
+  std::uint64_t bytes_in_all_ = 0;
+  std::unique_ptr<OpenCapture> open_;
+  absl::Status status_;
+  std::vector<Note> notes_;
+  std::size_t further_warnings_ = 0;
+  std::size_t unsealed_ = 0;
+};
+
+}  // namespace perilune::profiler

@@ -1,0 +1,17 @@
+// The system's clocks, in the profiler's unit.
+#pragma once
+
+#include <ctime>
+
+#include "profiler/core/ids.h"
+
+namespace perilune::profiler {
+
+// -1 if there is no such clock, as for a thread that has ended.
+inline Nanoseconds read_clock(clockid_t clock) {
+  timespec time{};
+  if (clock_gettime(clock, &time) != 0) return -1;
+  return (time.tv_sec * Nanoseconds{1'000'000'000}) + time.tv_nsec;
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,2 @@
+perilune_library(perilune_profiler_metrics perilune_profiler_analysis ${CMAKE_DL_LIBS})
+set_target_properties(perilune_profiler_metrics PROPERTIES UNITY_BUILD ON)

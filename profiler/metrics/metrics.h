@@ -1,0 +1,112 @@
+// A worker's metrics and frames. Make one beside a Profiler, and its snapshots have them.
+//
+// A frame runs from one mark to the next, and the first from the start of the profile. Until that
+// first mark, a thread cuts the run into one-second slices; the mark replaces them. The same thread
+// reads the graphics cards, so the program's thread never waits for a driver.
+//
+// It is called from the thread that runs the program, except where a function says otherwise.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "profiler/core/profiler.h"
+#include "profiler/metrics/columns.h"
+#include "profiler/metrics/frame_log.h"
+#include "profiler/metrics/readings.h"
+#include "profiler/metrics/slice_trees.h"
+
+namespace perilune::profiler {
+
+struct FrameSummary {
+  using Values = std::vector<std::pair<std::string, double>>;  // Ordered by name.
+
+  std::uint64_t index = 0;  // From 1; 0 until a frame has ended.
+  Nanoseconds duration_ns = 0;
+  Nanoseconds gc_ns = 0;
+  std::uint64_t alloc_bytes = 0;
+  Values zones{};  // In nanoseconds.
+  Values metrics{};
+};
+
+// The frames that a recorder has not had yet, with the columns that their values index.
+struct NewFrames {
+  std::vector<Frame> frames{};
+  std::vector<Metric> metrics{};
+  std::vector<Metric> system_metrics{};
+  std::uint64_t dropped = 0;
+  std::uint64_t generation = 0;  // As in a Snapshot.
+};
+
+class Metrics final : private Companion {
+ public:
+  // Make it before the profiler starts.
+  explicit Metrics(Profiler& profiler);
+  Metrics(const Metrics&) = delete;
+  Metrics& operator=(const Metrics&) = delete;
+  ~Metrics() override;
+
+  // From any thread. The last value in a frame wins. A unit lasts across frames and profiles.
+  void set(std::string_view name, double value) noexcept;
+  void set_unit(std::string_view name, std::string_view unit) noexcept;
+
+  void mark_frame() noexcept;
+  FrameSummary last_frame();
+
+  // From any thread: ends the open slice, unless the program marks frames. Under an injected clock
+  // nothing else does.
+  void cut_slice() noexcept;
+  // From any thread: no more frames will end, so keep what the open one has.
+  void close_last_frame() noexcept;
+  // From any thread.
+  NewFrames take_new_frames();
+
+ private:
+  // What a start or a reset drops.
+  struct Run {
+    bool is_open = false;
+    bool has_marks = false;
+    bool lost_values = false;
+    std::uint64_t last_index = 0;
+    Progress at_frame_start;
+    FrameLog log;
+    SliceTrees slice_trees;
+    std::vector<ZoneTime> last_zone_times;
+    std::optional<ProcessReadings> process;
+    Nanoseconds next_reading = 0;
+    std::vector<MetricValue> process_values, gpu_values;
+  };
+
+  void profile_began() noexcept override;
+  void profile_ended() noexcept override;
+  void add_frames_to(Profile& profile) const override;
+  void before_fork() override { mutex_.lock(); }
+  void after_fork(bool in_child) override;
+
+  void read_gpus() noexcept;
+  template <typename Work>
+  void while_open(Work work) noexcept;
+  // These need the lock.
+  std::vector<MetricValue> as_values(const std::vector<Reading>& readings);
+  void end_frame(const Progress& progress, FlameTree tree, bool is_marked);
+  void end_slice();
+  FrameSummary::Values zone_values(const Frame& frame);
+
+  Profiler& profiler_;
+  mutable std::mutex mutex_;  // Taken before the profiler's own, never after.
+  Columns columns_;
+  Columns system_columns_;
+  std::unique_ptr<Run> run_;
+  std::uint64_t generation_ = 0;
+  bool wants_every_reading_ = false;   // The run is about its metrics, however short it is.
+  std::unique_ptr<GpuReadings> gpus_;  // Used by the thread of `pulse_` alone.
+  Ticker pulse_;
+};
+
+}  // namespace perilune::profiler

@@ -1,0 +1,101 @@
+#include "profiler/recorder/worker_feed.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "profiler/analysis/frames.h"
+#include "profiler/analysis/stretches.h"
+#include "profiler/capture/capture_writer.h"
+
+namespace perilune::profiler {
+namespace {
+
+// Leaves only the table entries that are used. Readers take the frames' figures from the frames.
+Profile trimmed(Profile increment) {
+  drop_idle_stacks(increment);
+  summarize_frames(increment);
+  increment.frames.durations = {};
+  increment.frames.slowest.clear();
+  return compacted(increment);
+}
+
+template <typename Row>
+std::vector<Row> take_last(std::vector<Row>& rows, std::size_t count) {
+  const auto first = rows.end() - static_cast<std::ptrdiff_t>(count);
+  std::vector<Row> taken(std::make_move_iterator(first), std::make_move_iterator(rows.end()));
+  rows.erase(first, rows.end());
+  return taken;
+}
+
+Profile take_later_half(Profile& increment) {
+  Profile later = tables_of(increment);
+  later.frames.kept = take_last(increment.frames.kept, (increment.frames.kept.size() + 1) / 2);
+  later.events = take_last(increment.events, increment.events.size() / 2);
+  return later;
+}
+
+}  // namespace
+
+Profile WorkerFeed::take(bool is_last) {
+  // Frames first, so that the increment's tables have every function that they name.
+  NewFrames frames = metrics_->take_new_frames();
+  const Nanoseconds now = profiler_->progress().now;
+  Snapshot snapshot = increments_.take(*profiler_, is_last);
+  Profile& increment = snapshot.profile;
+  if (std::exchange(generation_, snapshot.generation) != snapshot.generation) taken_until_ = 0;
+  increment.stretch.from_ns = taken_until_;
+  // After a reset, the frames and the time are those of the profile before.
+  if (frames.generation == snapshot.generation) {
+    taken_until_ = std::max(taken_until_, now);
+    increment.frames.kept = std::move(frames.frames);
+    increment.metrics = std::move(frames.metrics);
+    increment.system_metrics = std::move(frames.system_metrics);
+    increment.dropped_frames = frames.dropped;
+  }
+  increment.stretch.until_ns = taken_until_;
+  for (Worker& worker : increment.workers) worker.name = name_;
+  return std::move(snapshot.profile);
+}
+
+Dropped Dropped::all_of(const Profile& increment) {
+  return {increment.frames.kept.size() + increment.dropped_frames,
+          increment.events.size() + increment.dropped_events,
+          increment.wall_time_ns + increment.dropped_ns};
+}
+
+Dropped& Dropped::operator+=(const Dropped& other) {
+  frames += other.frames;
+  events += other.events;
+  time_ns += other.time_ns;
+  return *this;
+}
+
+void Dropped::count_in(Profile& increment) const {
+  increment.dropped_frames += frames;
+  increment.dropped_events += events;
+  increment.dropped_ns += time_ns;
+}
+
+std::vector<EncodedPart> encode_increment(Profile increment, std::uint64_t limit,
+                                          std::uint64_t& last_number) {
+  std::vector<EncodedPart> parts;
+  std::vector<Profile> latest_first;
+  latest_first.push_back(std::move(increment));
+  while (!latest_first.empty()) {
+    Profile piece = trimmed(std::move(latest_first.back()));
+    latest_first.pop_back();
+    std::string bytes;
+    encode_part(piece, ++last_number, Coverage::Increment,
+                [&](std::string_view chunk) { bytes += chunk; });
+    if (bytes.size() <= limit || piece.frames.kept.size() + piece.events.size() <= 1) {
+      parts.push_back({std::move(bytes), Dropped::all_of(piece)});
+      continue;
+    }
+    latest_first.push_back(take_later_half(piece));
+    latest_first.push_back(std::move(piece));
+  }
+  return parts;
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,55 @@
+// Turns what one worker has collected since last time into the parts of a recording.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "profiler/core/increments.h"
+#include "profiler/metrics/metrics.h"
+
+namespace perilune::profiler {
+
+class WorkerFeed {
+ public:
+  WorkerFeed(const Profiler& profiler, Metrics& metrics, std::string name)
+      : profiler_(&profiler), metrics_(&metrics), name_(std::move(name)) {}
+
+  // From any thread. The last one also has the time that is not charged yet.
+  Profile take(bool is_last);
+
+  [[nodiscard]] const Profiler& profiler() const { return *profiler_; }
+  [[nodiscard]] Metrics& metrics() const { return *metrics_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  const Profiler* profiler_;
+  Metrics* metrics_;
+  std::string name_;
+  Increments increments_;
+  std::uint64_t generation_ = 0;
+  Nanoseconds taken_until_ = 0;
+};
+
+// What the recording lacks if a part is not written.
+struct Dropped {
+  std::uint64_t frames = 0;
+  std::uint64_t events = 0;
+  Nanoseconds time_ns = 0;
+
+  static Dropped all_of(const Profile& increment);
+  Dropped& operator+=(const Dropped& other);
+  void count_in(Profile& increment) const;
+};
+
+struct EncodedPart {
+  std::string bytes;
+  Dropped if_lost;
+};
+
+// Shares the frames and events out among as many parts as it takes to keep each within `limit`
+// bytes. The other figures can't be divided. `last_number` numbers the parts.
+std::vector<EncodedPart> encode_increment(Profile increment, std::uint64_t limit,
+                                          std::uint64_t& last_number);
+
+}  // namespace perilune::profiler
