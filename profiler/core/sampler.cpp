@@ -128,14 +128,13 @@ void Sampler::take_sample() noexcept {
   const FunctionKind kind = ledger_.functions[leaf].definition.kind;
   const std::span<CallTree::Node*> chain_ends = find_chain_ends(node, kind);
 
-  const std::lock_guard lock(ledger_.mutex);
+  std::unique_lock lock(ledger_.mutex);
   const bool has_ticks = pending_ticks_ != 0;
   pending_ = false;
   const Times raw = has_ticks ? claim(kind != FunctionKind::Script) : Times{};
   const Times times = ledger_.traces() ? without_probes(raw) : raw;
   charge(node, leaf, times);
   move_to_chains(node, chain_ends, times);
-  discard_chains();
   if (line != nullptr) {
     line->self_ns += times.wall;
     line->cpu_self_ns += times.cpu;
@@ -150,6 +149,8 @@ void Sampler::take_sample() noexcept {
                        .stack = node.id,
                        .kind = EventKind::Sample});
   }
+  lock.unlock();
+  discard_chains();
   if (!ledger_.traces()) return;
   ledger_.ring.prepare();
   tracer_.skip_to(ledger_.timeline.now());
@@ -162,8 +163,8 @@ void Sampler::charge_to_probes() noexcept {
 
 void Sampler::charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept {
   Times times{.wall = duration};
-  const std::lock_guard lock(ledger_.mutex);
   discard_chains();
+  const std::lock_guard lock(ledger_.mutex);
   charged_.wall += duration;
   if (pending_ticks_ != 0) {
     // Ticks that fell in the pause say where CPU time went, but nothing about the other wall time.

@@ -16,6 +16,8 @@ namespace {
 
 // Minified code would make the listing miles wide.
 constexpr std::size_t kListingColumns = 400;
+// Enough to zoom in ten times on a wide plot.
+constexpr std::size_t kPageFrames = 10'000;
 
 // The chosen weight, then every other that the profile, and a diff's base, knows.
 std::vector<Weight> page_weights(const Profile& profile, const ReportOptions& options) {
@@ -69,6 +71,7 @@ class PageDataWriter {
     write_files();
     write_page_sections(profile_, options_, json_.key("sections"));
     write_page_timeline(profile_, json_.key("timeline"));
+    write_page_frames(profile_, weights_, kPageFrames, json_.key("frames"));
     json_.end_object();
   }
 

@@ -1,6 +1,8 @@
 // The JSON that the HTML report draws from. profiler/web/modules/report_types.js describes it.
 #pragma once
 
+#include <span>
+
 #include "profiler/core/profile.h"
 #include "profiler/export/json_writer.h"
 #include "profiler/report/report_options.h"
@@ -12,5 +14,8 @@ void write_page_data(const Profile& profile, const ReportOptions& options, JsonW
 // The values of the fields "sections" and "timeline".
 void write_page_sections(const Profile& profile, const ReportOptions& options, JsonWriter& json);
 void write_page_timeline(const Profile& profile, JsonWriter& json);
+// That of "frames", with about `limit` points at most. Without any weights it has no trees.
+void write_page_frames(const Profile& profile, std::span<const Weight> weights, std::size_t limit,
+                       JsonWriter& json);
 
 }  // namespace perilune::profiler

@@ -1,4 +1,5 @@
-# Joins the page, its styles and its modules into the C++ file OUTPUT, with no tool but CMake.
+# Joins the page, its styles, its modules and the script PLOT_LIBRARY into the C++ file OUTPUT, with
+# no tool but CMake.
 #
 # Modules become one script, each after those it imports, without their `import` and `export`
 # words. So they may only use `import { a, b } from "./c.js";` and `export` before a declaration,
@@ -31,6 +32,10 @@ foreach(path IN LISTS styles)
   file(READ ${path} text)
   string(APPEND style "${text}")
 endforeach()
+
+# The map that its last line names is not in the page.
+file(READ ${PLOT_LIBRARY} plots)
+string(REGEX REPLACE "\n//# sourceMappingURL=.*" "" plots "${plots}")
 
 file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
 string(FIND "${page}" "@data@" data_at)

@@ -163,6 +163,11 @@ std::variant<Request, ExitStatus> parse_command_line(int argc, const char* const
   flags.value("--to", "TIME", "End at such a time",
               [&](auto& flag, auto& text) { request.range.to = parse_time(flag, text); });
   declare_file_flags(flags, request);
+  flags.value("--serve", "[HOST:]PORT", "Serve a page that follows a recording (on 127.0.0.1)",
+              [&](auto& flag, auto& text) {
+                request.serve = ServerAddress::parse(text);
+                if (!request.serve) refuse(flag, text, "a port from 0 to 65535, or HOST:PORT");
+              });
   try {
     app.parse(argc, argv);
     const auto& [from, to] = request.range;

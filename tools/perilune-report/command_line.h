@@ -9,6 +9,7 @@
 
 #include "profiler/analysis/filter.h"
 #include "profiler/analysis/stretches.h"
+#include "profiler/live/page_server.h"
 #include "profiler/report/report_options.h"
 
 namespace perilune::profiler {
@@ -22,6 +23,7 @@ struct Request {
   ReportOptions options;
   StackFilter filter;
   TimeRange range;
+  std::optional<ServerAddress> serve;
   std::optional<Weight> folded_weight;
   std::optional<std::string> base;
   std::optional<double> fail_above;  // In percent.

@@ -5,9 +5,11 @@
 
 #include "absl/strings/str_format.h"
 #include "profiler/analysis/diff.h"
+#include "profiler/capture/segments.h"
 #include "profiler/export/exported_tree.h"
 #include "profiler/export/formats.h"
 #include "profiler/export/output.h"
+#include "profiler/live/routes.h"
 #include "profiler/report/units.h"
 #include "tools/perilune-report/command_line.h"
 #include "tools/perilune-report/load.h"
@@ -37,7 +39,7 @@ absl::Status print_view(const Request& request, const Profile& profile,
   const View& view = *find_view(request.view.empty() ? "summary" : request.view);
   const bool is_diff = options.base != nullptr;
   if (is_diff) print_diff_view(profile, options, page);
-  if (!request.view.empty() || (!is_diff && request.outputs.empty())) {
+  if (!request.view.empty() || (!is_diff && request.outputs.empty() && !request.serve)) {
     if (absl::Status status = check_weight(profile, options.weight, view.weight_use); !status.ok())
       return status;
     view.print(profile, options, page);
@@ -79,7 +81,25 @@ ExitStatus judge_growth(const Profile& profile, const ReportOptions& options,
   return ExitStatus::Grew;
 }
 
+absl::Status serve_routes(const Request& request, const Routes& routes) {
+  return serve(*request.serve, routes, [](const std::string& url) {
+    std::printf("Serving %s\n", url.c_str());
+    std::fflush(stdout);
+  });
+}
+
+// Anything more than one whole folder is read once, and served as a report.
+bool follows_recording(const Request& request) {
+  return request.serve && request.inputs.size() == 1 && is_folder(request.inputs.front()) &&
+         !request.range.is_set() && !request.base && request.outputs.empty() &&
+         request.view.empty();
+}
+
 absl::StatusOr<ExitStatus> run(const Request& request) {
+  if (follows_recording(request)) {
+    FollowedRecording recording(request.inputs.front());
+    return serve_routes(request, live_routes(recording, request.filter, request.options));
+  }
   for (const std::string& path : request.outputs) {
     if (absl::Status status = check_output(path); !status.ok()) return status;
   }
@@ -95,6 +115,7 @@ absl::StatusOr<ExitStatus> run(const Request& request) {
   absl::Status status = write_outputs(request, *profile, options);
   status.Update(print_view(request, *profile, options));
   if (!status.ok()) return status;
+  if (request.serve) return serve_routes(request, report_routes(*profile, options));
   return request.fail_above ? judge_growth(*profile, options, *request.fail_above)
                             : ExitStatus::Success;
 }

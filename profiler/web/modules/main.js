@@ -1,3 +1,6 @@
+import { showLive } from "./live_page.js";
 import { showReport } from "./report_page.js";
 
-showReport(JSON.parse(document.getElementById("report-data")?.textContent ?? ""));
+const pageData = JSON.parse(document.getElementById("report-data")?.textContent ?? "");
+if (pageData.live) showLive(pageData.live);
+else showReport(pageData);

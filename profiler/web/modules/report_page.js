@@ -2,6 +2,7 @@
 
 import { element } from "./dom.js";
 import { flameView } from "./flame_view.js";
+import { framesView } from "./frames_view.js";
 import { functionView } from "./function_view.js";
 import { pageHeader } from "./header.js";
 import { patternView } from "./pattern_view.js";
@@ -22,6 +23,8 @@ import { treeView } from "./tree_view.js";
  */
 function tabsOf(report) {
   const hasCosts = [...report.costs, ...(report.baseCosts ?? [])].some(({ whole }) => whole > 0);
+  const { marked, columns } = report.frames;
+  const hasFrames = marked.length > 1 || marked[0] || (marked.length > 0 && !columns[0]?.isSystem);
   /** @type {Tab[]} */
   const tabs = [
     { title: "Flame graph", shown: hasCosts || report.sections.length === 0, build: flameView },
@@ -31,6 +34,7 @@ function tabsOf(report) {
     { title: "Suffixes", shown: hasCosts, build: (session) => patternView(session, "suffixes") },
     { title: "Source", shown: report.files.length > 0, build: sourceView },
     { title: "Timeline", shown: report.timeline.tracks.length > 0, build: timelineView },
+    { title: "Frames", shown: hasFrames && !report.baseCosts, build: framesView },
   ];
   for (const section of report.sections) {
     tabs.push({

@@ -15,6 +15,7 @@
  * @property {SourceFile[]} files
  * @property {Section[]} sections
  * @property {{tracks: Track[], omitted: number}} timeline
+ * @property {Frames} frames
  */
 
 /**
@@ -77,6 +78,30 @@
  * @property {number[]} depths
  * @property {number[]} subjects Functions, or indices into `names` if there are any.
  * @property {string[]} [names]
+ */
+
+/**
+ * @typedef {object} Frames A point is a frame, or the slowest of several. They are ordered by start.
+ * @property {number} count Of frames.
+ * @property {string[]} workerNames
+ * @property {number[]} workers By point, as are the next four.
+ * @property {number[]} indices
+ * @property {boolean[]} marked
+ * @property {number[]} starts
+ * @property {number[]} durations
+ * @property {Column[]} columns The program's metrics, then the system's readings.
+ * @property {{starts: number[], durations: number[]}} pauses
+ * @property {FrameTree[]} trees Of the slowest points.
+ */
+
+/** @typedef {{name: string, unit: string, isSystem: boolean, values: (number | null)[]}} Column */
+
+/**
+ * @typedef {object} FrameTree
+ * @property {number} point
+ * @property {number[]} parents
+ * @property {number[]} functions
+ * @property {number[][]} costs By weight, each node's own.
  */
 
 export {};

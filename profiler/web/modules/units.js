@@ -22,6 +22,11 @@ export function formatDuration(nanoseconds) {
   return inFittingUnit(nanoseconds, 1000, ["ns", "µs", "ms", "s"]);
 }
 
+/** @param {number} bytes */
+export function formatBytes(bytes) {
+  return inFittingUnit(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+}
+
 /** @param {number} count */
 export function formatCount(count) {
   return groupedDigits.format(count);
@@ -33,8 +38,7 @@ export function formatCount(count) {
  */
 export function formatAmount(weight, amount) {
   if (weight.unit === "nanoseconds") return formatDuration(amount);
-  if (weight.unit === "bytes")
-    return inFittingUnit(amount, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+  if (weight.unit === "bytes") return formatBytes(amount);
   return formatCount(amount / weight.scale);
 }
 

@@ -1,0 +1,137 @@
+#include "profiler/live/page_server.h"
+
+#include <arpa/inet.h>
+#include <httplib.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <memory>
+#include <system_error>
+
+#include "absl/strings/ascii.h"
+
+namespace perilune::profiler {
+namespace {
+
+// A scrape holds a thread for its whole length, and a browser one for each connection.
+constexpr std::size_t kServerThreads = 24;
+
+std::string without_brackets(const std::string& host) {
+  return host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2) : host;
+}
+
+bool is_numeric_address(const std::string& host) {
+  in6_addr unused{};
+  return inet_pton(AF_INET, host.c_str(), &unused) == 1 ||
+         inet_pton(AF_INET6, host.c_str(), &unused) == 1;
+}
+
+bool is_loopback(const std::string& host) {
+  return host == "localhost" || host == "::1" ||
+         (host.starts_with("127.") && is_numeric_address(host));
+}
+
+std::string own_host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return absl::AsciiStrToLower(name.data());
+}
+
+Reply reply_to(const httplib::Request& request, const ServerAddress& address,
+               const Routes& routes) {
+  if (request.get_header_value_count("Host") != 1 ||
+      !address.answers_to(request.get_header_value("Host"))) {
+    return {.body =
+                "The Host header does not name this server. To reach it by a name, serve on "
+                "NAME:PORT.\n",
+            .status = 403};
+  }
+  if (request.method != "GET" && request.method != "HEAD") {
+    return {.body = "This server is read-only.\n", .status = 405};
+  }
+  const auto route = routes.find(request.path);
+  if (route == routes.end()) return {.body = "There is no such page.\n", .status = 404};
+  try {
+    return route->second(Query(request.params.begin(), request.params.end()));
+  } catch (const std::bad_alloc&) {
+    return {.body = "Out of memory.\n", .status = 500};
+  }
+}
+
+void send_reply(Reply reply, httplib::Response& response) {
+  response.status = reply.status;
+  response.set_header("Cache-Control", "no-store");
+  response.set_header("X-Content-Type-Options", "nosniff");
+  response.set_header("X-Frame-Options", "DENY");
+  if (reply.status == 405) response.set_header("Allow", "GET, HEAD");
+  // A plain body would be compressed at Brotli's slowest setting, which takes seconds.
+  const auto body = std::make_shared<std::string>(std::move(reply.body));
+  response.set_content_provider(
+      body->size(), reply.type,
+      [body](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
+        return offset < body->size() &&
+               sink.write(body->data() + offset, std::min(length, body->size() - offset));
+      });
+}
+
+}  // namespace
+
+std::optional<ServerAddress> ServerAddress::parse(const std::string& text) {
+  ServerAddress address;
+  const std::size_t colon = text.rfind(':');
+  if (colon != std::string::npos && colon > 0) {
+    address.host = absl::AsciiStrToLower(without_brackets(text.substr(0, colon)));
+  }
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data() + (colon + 1), last, address.port);
+  if (error != std::errc() || end != last || address.port < 0 || address.port > UINT16_MAX ||
+      address.host.empty()) {
+    return std::nullopt;
+  }
+  return address;
+}
+
+// Any port is allowed, for tunnels. A numeric address can't be somebody else's name.
+bool ServerAddress::answers_to(const std::string& host_header) const {
+  const std::size_t end = host_header.ends_with(']') ? std::string::npos : host_header.rfind(':');
+  const std::string name = absl::AsciiStrToLower(without_brackets(host_header.substr(0, end)));
+  if (is_loopback(name) || name == host) return true;
+  return !is_loopback(host) && (is_numeric_address(name) || name == own_host_name());
+}
+
+absl::Status serve(const ServerAddress& address, const Routes& routes,
+                   const std::function<void(const std::string&)>& on_ready) {
+  httplib::Server server;
+  server.new_task_queue = [] { return new httplib::ThreadPool(kServerThreads); };
+  // The default would share the port with a server that has it already.
+  server.set_socket_options([](int socket) {
+    const int yes = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  });
+  server.set_tcp_nodelay(true);
+  server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {
+    send_reply(reply_to(request, address, routes), response);
+    return httplib::Server::HandlerResponse::Handled;
+  });
+
+  errno = 0;
+  int port = address.port;
+  if (port == 0) {
+    port = server.bind_to_any_port(address.host);
+  } else if (!server.bind_to_port(address.host, port)) {
+    port = -1;
+  }
+  const bool needs_brackets = address.host.find(':') != std::string::npos;
+  const std::string host = (needs_brackets ? "[" + address.host + "]" : address.host) + ":";
+  if (port >= 0) {
+    on_ready("http://" + host + std::to_string(port) + "/");
+    server.listen_after_bind();
+  }
+  const bool is_known = errno == EADDRINUSE || errno == EADDRNOTAVAIL || errno == EACCES;
+  return absl::UnavailableError("cannot serve on " + host + std::to_string(address.port) +
+                                (is_known ? ": " + std::generic_category().message(errno) : ""));
+}
+
+}  // namespace perilune::profiler
