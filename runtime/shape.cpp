@@ -34,7 +34,9 @@ Shape* ShapeTree::add_child(Vm& vm, Shape* parent, String* key) {
   child->buckets[bucket & Shape::kBucketMask] = slot;
 
   child->recent_child = nullptr;
+  child->child_keys = 0;
   child->parent = parent;
+  parent->child_keys |= Shape::key_bit(key);
   Shape*& chain = chain_of(parent, key);
   child->next_in_chain = chain;
   chain = child;

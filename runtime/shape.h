@@ -25,11 +25,14 @@ struct Shape : Object {
   std::uint8_t index_slot;    // of `__index`, or kAbsent
   std::uint32_t metamethods;  // the bits of those that may be among the keys
   Shape* recent_child;        // weak
+  Shape* parent;
+  Shape* next_in_chain;      // of the ShapeTree
+  std::uint64_t child_keys;  // the `key_bit` of each child that it has had
   // Slots by hash, probed linearly.
   std::array<std::uint8_t, kBucketMask + 1> buckets;
   std::array<String*, kMaxKeys + 1> keys;  // null from `count` on
-  Shape* parent;
-  Shape* next_in_chain;  // of the ShapeTree
+
+  static std::uint64_t key_bit(const String* key) { return std::uint64_t{1} << key->hash % 64; }
 
   int find(const String* key) const { return find(key, key->hash & kBucketMask); }
   // For a caller that has the key's first bucket at hand.
@@ -55,6 +58,7 @@ class ShapeTree {
   Shape* find_child(Shape* parent, const String* key) {
     Shape* child = parent->recent_child;
     if (child != nullptr && child->keys[parent->count] == key) return child;
+    if ((parent->child_keys & Shape::key_bit(key)) == 0) return nullptr;
     for (child = chain_of(parent, key); child != nullptr; child = child->next_in_chain) {
       if (child->parent == parent && child->keys[parent->count] == key) {
         return parent->recent_child = child;
@@ -71,8 +75,9 @@ class ShapeTree {
   Shape* pinned = nullptr;
 
  private:
-  // Past this, new layouts become dictionaries: shapes pay only when tables share them.
-  static constexpr int kMaxShapes = 16384;
+  // Past this, new layouts become dictionaries: shapes pay only when tables share them, and while
+  // they fit in a cache. A program of 10,000 lines has about a thousand.
+  static constexpr int kMaxShapes = 8192;
 
   Shape*& chain_of(const Shape* parent, const String* key) {
     return chains_[((reinterpret_cast<std::uintptr_t>(parent) >> 4) + key->hash) % chains_.size()];
@@ -81,7 +86,7 @@ class ShapeTree {
   Shape empty_;
   Shape none_;
   int count_ = 0;
-  std::array<Shape*, 1024> chains_{};
+  std::array<Shape*, kMaxShapes / 4> chains_{};
 };
 
 }  // namespace perilune
