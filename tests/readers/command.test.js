@@ -58,6 +58,16 @@ test("gates on counts without noise, in the default mode", () => {
   }
 });
 
+test("counts the same calls in each run of a sort that changes its pivots", () => {
+  const script = `local list = {} for i = 1, 3000 do list[i] = math.min(i, 3001 - i) end
+    table.sort(list, function(a, b) return a < b end)`;
+  for (const name of ["one", "two"]) run("perilune", `--profile-out=${name}.plcap`, "-e", script);
+  assert.match(
+    report("one.plcap", "--diff", "two.plcap", "--weight", "calls"),
+    /no function changed/,
+  );
+});
+
 test("names the cause of each refusal", () => {
   fs.writeFileSync("empty.plcap", "");
   for (const [cause, ...args] of [

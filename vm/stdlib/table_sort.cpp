@@ -37,7 +37,7 @@ class Quicksort {
         sort(split + 1, high);
         high = split - 1;
       }
-      if ((high - low) / kLopsidedRatio > smaller && scramble_ == 0) scramble_ = fresh_scramble();
+      if ((high - low) / kLopsidedRatio > smaller) note_lopsided_split();
     }
   }
 
@@ -47,7 +47,15 @@ class Quicksort {
   // A split this uneven suggests an input that defeats the middle item as a pivot.
   static constexpr std::int64_t kLopsidedRatio = 128;
 
-  std::uint64_t fresh_scramble() const { return reinterpret_cast<std::uintptr_t>(this) | 1; }
+  // A fixed seed keeps call counts the same from run to run. Only an input that keeps defeating
+  // that too, and so may have been made to, gets a seed that it can't know.
+  static constexpr int kSuspiciousSplits = 32;
+
+  void note_lopsided_split() {
+    if (++lopsided_splits_ == 1) scramble_ = 1;
+    if (lopsided_splits_ == kSuspiciousSplits)
+      scramble_ = reinterpret_cast<std::uintptr_t>(this) | 1;
+  }
 
   std::int64_t choose_middle(std::int64_t low, std::int64_t high) {
     const std::int64_t quarter = (high - low) / 4;
@@ -131,6 +139,7 @@ class Quicksort {
   ListArgument list_;
   bool has_order_;
   std::uint64_t scramble_ = 0;
+  std::int64_t lopsided_splits_ = 0;
 };
 
 // NaN has no order, and the two zeros tie although they differ.
