@@ -27,4 +27,8 @@ target_include_directories(perilune_vm SYSTEM PUBLIC $<BUILD_INTERFACE:${PERILUN
 # mimalloc and the profiler's threads can't be unloaded. The library's calls of its own functions
 # stay within it, even in a process that also has stock Lua.
 target_link_options(perilune_vm PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+# The C++ runtime comes before mimalloc, whose `operator new` aborts when memory runs out.
+if(NOT PERILUNE_SYSTEM_ALLOCATOR)
+  target_link_options(perilune_vm PRIVATE LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)
+endif()
 set_target_properties(perilune_vm PROPERTIES OUTPUT_NAME perilune SOVERSION 0)

@@ -40,6 +40,7 @@ void Allocations::clear() {
 void Allocations::forget_blocks() {
   counted_blocks_ = {};
   picked_blocks_ = {};
+  is_out_of_room_ = false;
 }
 
 SiteCounter& Allocations::site(FunctionId function, SourceLine where, TypeId type) noexcept {
@@ -144,9 +145,12 @@ void Allocations::add_live(const Share& share, std::int64_t sign) {
 }
 
 void Allocations::remember(LiveBlocks& blocks, const void* block, const Share& share) {
+  // Asking the system again for each block would slow the program to a crawl.
+  if (is_out_of_room_ && !has_room(blocks)) return;
   try {
     make_room(blocks);
   } catch (const std::bad_alloc&) {
+    is_out_of_room_ = true;
     ledger_.losses.note(Loss::Memory);
     return;
   }

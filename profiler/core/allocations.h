@@ -70,6 +70,7 @@ class Allocations {
   CounterTable<SiteCounter> sites_;
   FunctionId host_;
   LiveBlocks counted_blocks_, picked_blocks_;
+  bool is_out_of_room_ = false;
   Thinning events_;
 
   Random random_{0};
