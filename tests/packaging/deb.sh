@@ -20,8 +20,8 @@ step "The programs work"
 echo 'local function busy() return ("x"):rep(10) end for _ = 1, 1000 do busy() end' >app.lua
 "$prefix/bin/perilune" --profile-out app.html --profile-out app.plcap app.lua
 expect_text app.html 'busy'
-"$prefix/bin/perilune-report" app.plcap --view top --weight calls >top
-expect_text top '1,?000 .*busy'
+"$prefix/bin/perilune-report" app.plcap --view top --weight calls >table
+expect_text table '1,?000 .*busy'
 LUA_PATH="$prefix/share/lua/5.4/?.lua" lua5.4 -e 'require("perilune.profiler").frame_mark()'
 
 step "The manual pages have every option"

@@ -31,7 +31,7 @@ kinds["data.lua"] = function()
   end, "}")
 end
 kinds["constants.lua"] = function() items("local x = 0\n", "x = x + @.5\n", "") end
-kinds["functions.lua"] = function() items("local M = {}\n", "function M.f@() return @ end\n", "") end
+kinds["functions.lua"] = function() items("M = {}\n", "function M.f@() return @ end\n", "") end
 kinds["branches.lua"] = function() items("if x then\n", "elseif x == @ then x = 0\n", "end") end
 kinds["labels.lua"] = function() items("", "goto l@ ::l@:: x = 1\n", "") end
 kinds["name.lua"] = function() bytes("local ", function() return block end, " = 1") end
@@ -53,7 +53,8 @@ kinds["stacks.folded"] = function()
   bytes("", function(i)
     local frames, choices = {}, i % 10 == 0 and i or i % 1000
     for depth = 1, 16 do
-      frames[depth] = ("function_%d_%d (module.lua:1)"):format(depth, choices >> 2 * (16 - depth) & 3)
+      local choice = choices >> 2 * (16 - depth) & 3
+      frames[depth] = ("function_%d_%d (module.lua:1)"):format(depth, choice)
     end
     return table.concat(frames, ";") .. " 1\n"
   end, "")
