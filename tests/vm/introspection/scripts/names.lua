@@ -9,7 +9,7 @@ local twins = { function() end, function() end }
 local jobs = { run = function() end }
 local function f() end
 local strsub = string.sub
-_G.alias, string.sub = string.sub, nil
+_G.alias, string.sub = string.sub, nil  -- luacheck: ignore 122
 
 profiler.start()
 A:run() B:run() B:run()
@@ -23,7 +23,7 @@ load("return 1", "=same")()
 load("return {}", "=same")()
 collectgarbage()
 profiler.stop()
-string.sub = strsub
+string.sub = strsub  -- luacheck: ignore 122
 
 local calls, sources = {}, {}
 for _, record in ipairs(profiler.report().functions) do
