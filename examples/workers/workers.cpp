@@ -28,13 +28,12 @@ local function checksum(rounds)
 end
 
 local function rebuild_index()
-  local deadline = os.clock() + 0.4
-  while os.clock() < deadline do checksum(100000) end
+  for _ = 1, 100 do checksum(50000) end
 end
 
 local function serve(request)
   for turn = 1, 10 do
-    checksum(10000)
+    checksum(5000)
     if worker_number == 1 and request == 7 and turn == 5 then rebuild_index() end
     coroutine.yield()
   end

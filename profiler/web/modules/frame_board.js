@@ -32,14 +32,16 @@ function readingFormat({ unit }) {
 
 /**
  * @param {Frames} frames
+ * @param {number[]} times By point, as are the values.
  * @param {(number | null)[]} values
  * @returns {Row[]}
  */
-function rowsByWorker({ starts, workers, workerNames }, values) {
-  return starts.map((start, i) => [
-    start,
+function rowsByWorker({ workers, workerNames }, times, values) {
+  const rows = times.map((time, i) => [
+    time,
     ...workerNames.map((_, worker) => (worker === workers[i] ? (values[i] ?? NaN) : null)),
   ]);
+  return rows.sort((a, b) => Number(a[0]) - Number(b[0]));
 }
 
 /**
@@ -92,7 +94,11 @@ export class FrameBoard {
     };
     this.#events = { zoom, pick: (time, line) => open(this.#nearest(time, line)) };
     const remark = "click a frame to open it, drag to zoom, double-click to zoom out";
-    this.#times = new Plot("Frame time", formatDuration, this.#events, { remark, fromZero: true });
+    this.#times = new Plot("Frame time", formatDuration, this.#events, {
+      remark,
+      fromZero: true,
+      steps: true,
+    });
     this.#times.toolbar.lastChild?.before(this.#legend);
     this.#graph = new FlameGraph(session, this.#rootOf(NO_STACKS), () => this.#describe());
     const slowest = element(
@@ -127,7 +133,7 @@ export class FrameBoard {
       this.#legend,
       names.map((name, line) => element("span", {}, swatch(lineColour(line)), name)),
     );
-    this.#times.show(rowsByWorker(frames, frames.durations), range, selected);
+    this.#times.show(rowsByWorker(frames, frames.starts, frames.durations), range, selected);
     const wanted = this.#smallPlots(frames);
     for (const [key, plot] of this.#plots) {
       if (wanted.some((entry) => entry.key === key)) continue;
@@ -159,14 +165,17 @@ export class FrameBoard {
 
   /** @param {Frames} frames */
   #smallPlots(frames) {
+    // A value is that of its frame's last moment.
+    const ends = frames.starts.map((start, i) => start + Math.max(frames.durations[i] - 1, 0));
     const ofColumns = frames.columns.map((column) => ({
       key: JSON.stringify([column.name, column.unit, column.isSystem]),
       isSystem: column.isSystem,
-      rows: rowsByWorker(frames, column.values),
+      rows: rowsByWorker(frames, ends, column.values),
       make: () =>
         new Plot(column.name, readingFormat(column), this.#events, {
           remark: column.isSystem ? "" : column.unit,
           fromZero: column.isSystem,
+          binary: column.unit === "bytes",
         }),
     }));
     const { starts, durations } = frames.pauses;
@@ -178,7 +187,7 @@ export class FrameBoard {
     };
     return [
       ...ofColumns.filter(({ isSystem }) => !isSystem),
-      pauses,
+      ...(starts.length > 0 ? [pauses] : []),
       ...ofColumns.filter(({ isSystem }) => isSystem),
     ];
   }

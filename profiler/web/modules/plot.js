@@ -53,7 +53,7 @@ export class Plot {
    * @param {string} title
    * @param {(value: number) => string} format
    * @param {PlotEvents} events
-   * @param {{remark?: string, fromZero?: boolean, dots?: boolean}} style
+   * @param {{remark?: string, fromZero?: boolean, dots?: boolean, steps?: boolean, binary?: boolean}} style
    */
   constructor(title, format, events, style) {
     this.#format = format;
@@ -101,13 +101,15 @@ export class Plot {
   }
 
   #fixedOptions() {
-    const { fromZero = false, dots = false } = this.#style;
+    const { fromZero = false, dots = false, steps = false, binary = false } = this.#style;
     const faint = "rgb(128 138 155 / 22%)";
     return {
       legend: "never",
       includeZero: fromZero,
       strokeWidth: dots ? 0 : 1.4,
       drawPoints: dots,
+      stepPlot: steps,
+      labelsKMG2: binary,
       pointSize: 1.6,
       connectSeparatedPoints: true,
       xRangePad: 4,
@@ -118,7 +120,7 @@ export class Plot {
       axisLabelFontSize: 11,
       axes: {
         x: { axisLabelFormatter: formatMoment, drawGrid: false, pixelsPerLabel: 70 },
-        y: { axisLabelFormatter: this.#format, axisLabelWidth: 62, pixelsPerLabel: 26 },
+        y: { axisLabelFormatter: this.#format, axisLabelWidth: 62, pixelsPerLabel: 20 },
       },
       underlayCallback: this.#shade.bind(this),
       /** @type {(event: Event, time: number, points: unknown, row: number) => void} */
