@@ -1,0 +1,3 @@
+perilune_test(profiler_recorder_test perilune_profiler_recorder)
+target_compile_definitions(profiler_recorder_test PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
+add_dependencies(profiler_recorder_test fake_nvml)
