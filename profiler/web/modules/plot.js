@@ -102,6 +102,8 @@ export class Plot {
 
   #fixedOptions() {
     const { fromZero = false, dots = false, steps = false, binary = false } = this.#style;
+    /** @param {number} value */
+    const labelOf = (value) => (binary && !Number.isInteger(value) ? "" : this.#format(value));
     const faint = "rgb(128 138 155 / 22%)";
     return {
       legend: "never",
@@ -109,7 +111,6 @@ export class Plot {
       strokeWidth: dots ? 0 : 1.4,
       drawPoints: dots,
       stepPlot: steps,
-      labelsKMG2: binary,
       pointSize: 1.6,
       connectSeparatedPoints: true,
       xRangePad: 4,
@@ -120,7 +121,12 @@ export class Plot {
       axisLabelFontSize: 11,
       axes: {
         x: { axisLabelFormatter: formatMoment, drawGrid: false, pixelsPerLabel: 70 },
-        y: { axisLabelFormatter: this.#format, axisLabelWidth: 62, pixelsPerLabel: 20 },
+        y: {
+          axisLabelFormatter: labelOf,
+          axisLabelWidth: 62,
+          pixelsPerLabel: 20,
+          labelsKMG2: binary,
+        },
       },
       underlayCallback: this.#shade.bind(this),
       /** @type {(event: Event, time: number, points: unknown, row: number) => void} */
