@@ -26,6 +26,8 @@ constexpr std::chrono::milliseconds kWritePeriod{500};
 constexpr std::chrono::seconds kDrainLimit{5};
 constexpr std::chrono::seconds kCompressionLimit{2};
 constexpr std::chrono::seconds kFlushLimit{60};
+// A trace can make events faster than any folder holds them. It keeps at least this many rounds.
+constexpr std::uint64_t kRoundsOfEvents = 8;
 // Of workers that left while the disk stalled.
 constexpr std::size_t kMostLastIncrements = 64;
 
@@ -179,6 +181,7 @@ class Recorder::Writer {
 
   int write(Profile increment) {
     std::exchange(dropped_, {}).count_in(increment);
+    drop_events_past(segments_.folder().capacity() / kRoundsOfEvents, increment);
     const std::vector<EncodedPart> parts =
         encode_increment(std::move(increment), segments_.part_limit(), last_part_);
     int error = 0;

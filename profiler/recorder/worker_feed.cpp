@@ -21,18 +21,19 @@ Profile trimmed(Profile increment) {
 }
 
 template <typename Row>
-std::vector<Row> take_last(std::vector<Row>& rows, std::size_t count) {
-  const auto first = rows.end() - static_cast<std::ptrdiff_t>(count);
-  std::vector<Row> taken(std::make_move_iterator(first), std::make_move_iterator(rows.end()));
-  rows.erase(first, rows.end());
+std::vector<Row> take_first(std::vector<Row>& rows, std::size_t count) {
+  const auto end = rows.begin() + static_cast<std::ptrdiff_t>(count);
+  std::vector<Row> taken(std::make_move_iterator(rows.begin()), std::make_move_iterator(end));
+  rows.erase(rows.begin(), end);
   return taken;
 }
 
-Profile take_later_half(Profile& increment) {
-  Profile later = tables_of(increment);
-  later.frames.kept = take_last(increment.frames.kept, (increment.frames.kept.size() + 1) / 2);
-  later.events = take_last(increment.events, increment.events.size() / 2);
-  return later;
+// The figures stay with the later half, so that its own frames never push them out of the folder.
+Profile take_earlier_half(Profile& increment) {
+  Profile earlier = tables_of(increment);
+  earlier.frames.kept = take_first(increment.frames.kept, (increment.frames.kept.size() + 1) / 2);
+  earlier.events = take_first(increment.events, increment.events.size() / 2);
+  return earlier;
 }
 
 }  // namespace
@@ -77,6 +78,13 @@ void Dropped::count_in(Profile& increment) const {
   increment.dropped_ns += time_ns;
 }
 
+void drop_events_past(std::uint64_t bytes, Profile& increment) {
+  constexpr std::uint64_t kUsualEventBytes = 16;
+  const std::size_t kept =
+      std::min<std::uint64_t>(increment.events.size(), bytes / kUsualEventBytes);
+  increment.dropped_events += take_first(increment.events, increment.events.size() - kept).size();
+}
+
 std::vector<EncodedPart> encode_increment(Profile increment, std::uint64_t limit,
                                           std::uint64_t& last_number) {
   std::vector<EncodedPart> parts;
@@ -92,8 +100,9 @@ std::vector<EncodedPart> encode_increment(Profile increment, std::uint64_t limit
       parts.push_back({std::move(bytes), Dropped::all_of(piece)});
       continue;
     }
-    latest_first.push_back(take_later_half(piece));
+    Profile earlier = take_earlier_half(piece);
     latest_first.push_back(std::move(piece));
+    latest_first.push_back(std::move(earlier));
   }
   return parts;
 }

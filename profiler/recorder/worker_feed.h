@@ -42,6 +42,9 @@ struct Dropped {
   void count_in(Profile& increment) const;
 };
 
+// Keeps the newest events that fit in about `bytes`, and counts the others as dropped.
+void drop_events_past(std::uint64_t bytes, Profile& increment);
+
 struct EncodedPart {
   std::string bytes;
   Dropped if_lost;

@@ -92,6 +92,16 @@ TEST_F(RecorderTest, SegmentsAddUpToTheProfile) {
   EXPECT_EQ(count, whole.events.size());
 }
 
+TEST_F(RecorderTest, AFloodOfEventsDoesNotPushOutItsOwnFigures) {
+  start({.mode = Mode::Trace, .max_total_size = 64 << 10});
+  for (int call = 0; call < 5000; ++call) runtime_.run("step", 10);
+  stop();
+  const Profile sum = read_recording(folder_, {}).value();
+  const Profile whole = runtime_.profiler.snapshot();
+  EXPECT_EQ(sum.event_counts, whole.event_counts);
+  EXPECT_EQ(sum.events.size() + sum.dropped_events, whole.events.size());
+}
+
 TEST_F(RecorderTest, AnUnfinishedCallIsHeldAndCountsOnce) {
   start({});
   runtime_.call("Read");
