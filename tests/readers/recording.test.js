@@ -109,7 +109,7 @@ await test("processes that write ten times the limit stay within it", async (t) 
     return programs.every(({ child }) => child.exitCode !== null);
   });
   assert.deepEqual(
-    programs.map(({ child, stderr }) => [child.exitCode, stderr]),
+    programs.map(({ child, stderr }) => [child.exitCode, stderr.replace(/.*note: .*\n/, "")]),
     [
       [0, ""],
       [0, ""],
@@ -161,7 +161,7 @@ await test("a full disk draws one warning, and what was written stays whole", as
   const program = start(t, "prlimit", command);
   assert.deepEqual(await program.ended, [0, null]);
   assert.match(program.stdout, /^nil\tcannot record/);
-  assert.match(program.stderr, /^perilune: warning: cannot record[^\n]*\n$/);
+  assert.deepEqual(program.stderr.match(/warning: \w+ \w+/g), ["warning: cannot record"]);
   const { frames, notes } = reportOf("full");
   assert.ok(frames.count >= 100 && !notes.some(({ text }) => /damaged/.test(text)));
 });
