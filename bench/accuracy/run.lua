@@ -3,9 +3,11 @@
 -- For each workload and mode, prints the worst difference between a phase's share of the profile
 -- and its true share, in percentage points. True shares are timed with profiling off. Runs are
 -- interleaved, and each share is the median of REPEATS (7). SCALE multiplies their length.
--- It needs luasocket, for a wall clock.
+-- It needs luasocket, for a wall clock, and a quiet machine. On a busy one, CLOCK=cpu compares
+-- shares of CPU time, and leaves out the workloads that wait.
 local profiler = require "perilune.profiler"
-local now = require("socket").gettime
+local by_cpu = os.getenv "CLOCK" == "cpu"
+local now = by_cpu and os.clock or require("socket").gettime
 local workloads = dofile((arg[0]:gsub("[^/]*$", "workloads.lua", 1)))
 
 local repeats, scale, only = tonumber(arg[1] or 7), tonumber(arg[2] or 1), arg[3]
@@ -35,7 +37,7 @@ local function profile(workload, mode)
     local info = debug.getinfo(phase, "S")
     for _, record in ipairs(records) do
       if record.line == info.linedefined and "@" .. record.source == info.source then
-        times[i] = math.max(times[i], record.total_ns)
+        times[i] = math.max(times[i], by_cpu and record.cpu_total_ns or record.total_ns)
       end
     end
   end
@@ -74,7 +76,7 @@ print "| Workload         | True shares, % | sample |  count |  trace |"
 print "|------------------|----------------|-------:|-------:|-------:|"
 local worst = { 0, 0, 0 }
 for _, workload in ipairs(workloads) do
-  if not only or workload.name:find(only, 1, true) then
+  if workload.name:find(only or "", 1, true) and not (by_cpu and workload.waits) then
     local errors, truth = errors_of(workload)
     for i = 1, #modes do worst[i] = math.max(worst[i], errors[i]) end
     print(row:format(workload.name, ("%.0f / %.0f / %.0f"):format(table.unpack(truth)),

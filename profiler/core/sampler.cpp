@@ -22,7 +22,7 @@ void Sampler::clear() {
   charged_ = {};
   last_node_ = &ledger_.tree.root();
   last_line_ = {};
-  raw_at_sample_ = traced_at_sample_ = 0;
+  raw_at_sample_ = traced_at_sample_ = probe_cpu_ = 0;
 }
 
 void Sampler::note_start() {
@@ -47,7 +47,8 @@ Times Sampler::claim(bool may_block) {
   Times times{last_tick_.wall - charged_.wall, last_tick_.cpu - charged_.cpu};
   const Times now = ledger_.timeline.running();
   const Times since{now.wall - first_tick_.wall, now.cpu - first_tick_.cpu};
-  if (may_block && since.wall - since.cpu > std::max(kShortestBlock, since.cpu)) {
+  if (may_block && since.wall - since.cpu > std::max(kShortestBlock, since.cpu) &&
+      ledger_.timeline.thread_has_blocked()) {
     // The thread was blocked at the first tick, so the CPU time before that was some other code's.
     times.cpu = std::min(times.cpu, last_tick_.cpu - first_tick_.cpu);
   }
@@ -63,15 +64,22 @@ Times Sampler::claim(bool may_block) {
   return times;
 }
 
-// Scales sampled time down by the share that `trace`'s probes took of it.
+// Takes out of sampled time what `trace`'s probes took of it.
 Times Sampler::without_probes(Times times) {
   const Nanoseconds raw = ledger_.timeline.running_at(tracer_.last_charge());
   const Nanoseconds raw_passed = raw - std::exchange(raw_at_sample_, raw);
   const Nanoseconds passed = tracer_.traced() - std::exchange(traced_at_sample_, tracer_.traced());
-  if (passed >= raw_passed) return times;
-  const double share = static_cast<double>(passed) / static_cast<double>(raw_passed);
-  return {static_cast<Nanoseconds>(static_cast<double>(times.wall) * share),
-          static_cast<Nanoseconds>(static_cast<double>(times.cpu) * share)};
+  if (passed < raw_passed) {
+    const double share = static_cast<double>(passed) / static_cast<double>(raw_passed);
+    times.wall = static_cast<Nanoseconds>(static_cast<double>(times.wall) * share);
+    probe_cpu_ += raw_passed - passed;
+  }
+  // Probes never wait, so all of their time is CPU time. Ticks and samples don't quite coincide,
+  // so a little of it may be left for the next.
+  const Nanoseconds taken = std::min(probe_cpu_, times.cpu);
+  probe_cpu_ = std::min(probe_cpu_ - taken, times.cpu);
+  times.cpu -= taken;
+  return times;
 }
 
 void Sampler::charge(CallTree::Node& node, FunctionId leaf, Times times) {

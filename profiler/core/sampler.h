@@ -92,6 +92,7 @@ class Sampler {
   bool has_sample_ = false;
   Nanoseconds raw_at_sample_ = 0;
   Nanoseconds traced_at_sample_ = 0;
+  Nanoseconds probe_cpu_ = 0;
 };
 
 }  // namespace perilune::profiler

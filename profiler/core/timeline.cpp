@@ -1,9 +1,11 @@
 #include "profiler/core/timeline.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "profiler/core/system_clock.h"
 
@@ -109,6 +111,12 @@ bool Timeline::follow_this_thread() {
   bind_thread();
   offset_.cpu = thread_cpu() - so_far;
   return true;
+}
+
+bool Timeline::thread_has_blocked() {
+  rusage usage{};
+  if (injected() || getrusage(RUSAGE_THREAD, &usage) != 0) return true;
+  return std::exchange(waits_, usage.ru_nvcsw) != usage.ru_nvcsw;
 }
 
 void Timeline::refine_rate() {

@@ -41,6 +41,9 @@ class Timeline {
 
   // Makes the calling thread the one whose CPU time counts. True if it was another.
   bool follow_this_thread();
+  // Whether the calling thread has waited for something since this was last asked. Being put aside
+  // for another process doesn't count.
+  bool thread_has_blocked();
   // Improves the estimate of the cycle counter's rate. Only for the program's thread.
   void refine_rate();
 
@@ -72,6 +75,7 @@ class Timeline {
   bool halted_ = true;
   Times at_halt_;
   Times offset_;  // What the clocks read, less the running time.
+  long waits_ = 0;
   clockid_t cpu_clock_{};
   mutable Nanoseconds last_cpu_ = 0;  // A thread's clock is gone when the thread is.
 };
