@@ -1,7 +1,10 @@
 #include "profiler/core/ticker.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <condition_variable>
@@ -27,6 +30,26 @@ class SignalsBlocked {
   sigset_t previous_{};
 };
 
+// A tick that waits for the program to sleep, or to wake, charges its work to the sleep. So this
+// thread asks for no timer slack, and for the shortest time slice, which lets it take the processor
+// at once from a program that shares it. Neither needs a privilege, and older kernels ignore the
+// slice.
+void ask_to_wake_on_time() {
+  prctl(PR_SET_TIMERSLACK, 1);
+  // As sched_setattr(2) has it; the C library has no declaration.
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t slice_ns, deadline_ns, period_ns;
+  } scheduling{};
+  if (syscall(SYS_sched_getattr, 0, &scheduling, sizeof scheduling, 0) != 0) return;
+  if (scheduling.policy != SCHED_OTHER) return;
+  scheduling.slice_ns = 100'000;
+  syscall(SYS_sched_setattr, 0, &scheduling, 0);
+}
+
 }  // namespace
 
 std::thread start_thread_without_signals(const char* name, std::function<void()> body) {
@@ -45,8 +68,7 @@ struct Ticker::Shared {
 
   void run(std::uint64_t hz, const std::function<void()>& tick, Rhythm rhythm) {
     using std::chrono::steady_clock;
-    // With slack, the kernel would let a tick wait for the timer that ends the program's own sleep.
-    prctl(PR_SET_TIMERSLACK, 1);
+    ask_to_wake_on_time();
     auto deadline = steady_clock::now();
     Random random(static_cast<std::uint64_t>(deadline.time_since_epoch().count()));
     if (rhythm == Rhythm::Steady) tick();
