@@ -42,7 +42,7 @@ absl::Status set_option(profiler::Config& config, std::string_view key, const Va
         key, is_whole ? std::to_string(static_cast<std::int64_t>(number)) : absl::StrCat(number));
   }
   // An unknown key is the first thing to say.
-  const absl::Status status = profiler::Config().set(key, "");
+  absl::Status status = profiler::Config().set(key, "");
   if (absl::StartsWith(status.message(), "unknown")) return status;
   return absl::InvalidArgumentError(absl::StrCat("bad value for ", std::string(key), ": a ",
                                                  type_name(type_of(value)), " is not allowed"));
