@@ -190,7 +190,7 @@ Token Lexer::read_bracket() {
   if (!take_long_bracket('[', level)) {
     fail_near("invalid long string delimiter", text_from(token_start_));
   }
-  return read_long_string(level);
+  return read_bracketed_text(level);
 }
 
 void Lexer::fail(std::string_view message) const { throw SyntaxError{line_, std::string(message)}; }

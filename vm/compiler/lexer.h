@@ -59,7 +59,7 @@ class Lexer {
   // In lexer_strings.cpp.
   bool take_long_bracket(char bracket, std::size_t& level);
   std::string_view read_long_text(std::size_t level, std::string_view what);
-  Token read_long_string(std::size_t level);
+  Token read_bracketed_text(std::size_t level);
   Token read_quoted_string();
   void read_escape();
   int read_hex_digit(const char* escape);

@@ -70,7 +70,7 @@ std::string_view Lexer::read_long_text(std::size_t level, std::string_view what)
   }
 }
 
-Token Lexer::read_long_string(std::size_t level) {
+Token Lexer::read_bracketed_text(std::size_t level) {
   const std::string_view text = read_long_text(level, "string");
   if (text.find('\r') == std::string_view::npos) {
     symbol_ = symbols_.intern(text);
