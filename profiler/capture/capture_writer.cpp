@@ -24,35 +24,48 @@ class RowEncoder {
 
   // Its size comes first, so that a reader can skip fields that it does not know.
   void put_row(auto& row) {
-    bytes_ += '\0';
-    const std::size_t start = bytes_.size();
+    put_varint(0);
+    const std::size_t start = size_;
     fields(*this, row);
-    const std::size_t size = bytes_.size() - start;
+    const std::size_t size = size_ - start;
     if (size < 0x80) {
       bytes_[start - 1] = static_cast<char>(size);
       return;
     }
     RowEncoder prefix;
     prefix.put_varint(size);
-    bytes_.replace(start - 1, 1, prefix.bytes_);
+    bytes_.replace(start - 1, 1, prefix.bytes());
+    size_ += prefix.size_ - 1;
   }
 
-  [[nodiscard]] const std::string& bytes() const { return bytes_; }
+  [[nodiscard]] std::string_view bytes() const { return {bytes_.data(), size_}; }
 
  private:
+  // Appending to a string is a call for each byte, so it is grown ahead and written in place.
+  char* room_for(std::size_t count) {
+    if (bytes_.size() - size_ < count) bytes_.resize(2 * (size_ + count));
+    return bytes_.data() + size_;
+  }
+
   void put_varint(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
-    bytes_ += static_cast<char>(value);
+    constexpr std::size_t kLongestVarint = 10;
+    char* const first = room_for(kLongestVarint);
+    char* out = first;
+    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+    *out++ = static_cast<char>(value);
+    size_ += static_cast<std::size_t>(out - first);
   }
 
   void put(const std::string& text) {
     const std::size_t size = std::min(text.size(), kLongestString);
     put_varint(size);
-    bytes_.append(text, 0, size);
+    size_ += text.copy(room_for(size), size);
   }
   void put(const double& value) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
-    for (int shift = 0; shift < 64; shift += 8) bytes_ += static_cast<char>(bits >> shift);
+    char* out = room_for(sizeof bits);
+    for (int shift = 0; shift < 64; shift += 8) *out++ = static_cast<char>(bits >> shift);
+    size_ += sizeof bits;
   }
   void put(const std::optional<Mode>& mode) { put_varint(mode ? index_of(*mode) + 1 : 0); }
 
@@ -69,6 +82,7 @@ class RowEncoder {
   }
 
   std::string bytes_;
+  std::size_t size_ = 0;
 };
 
 class PartEncoder {
