@@ -85,7 +85,7 @@ void Table::insert(Vm& vm, const Value& key, const Value& value, KeyOrigin origi
   if (value.is_nil()) return;
   // Either may be in storage that is about to move.
   const Value normal = normalise_key(key);
-  const Value stored = value;
+  const Value stored = value;  // NOLINT(performance-unnecessary-copy-initialization)
 
   Value* slot = nullptr;
   if (normal.tag == Tag::ShortString) {

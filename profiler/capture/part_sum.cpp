@@ -15,7 +15,10 @@ constexpr std::size_t kFrameNodesRead = 4'000'000;
 // A range shorter than a recorder's increments is better served by frames.
 constexpr Nanoseconds kShortWindow = 500'000'000;
 
-std::string in_seconds(Nanoseconds time) { return absl::StrCat(time / 1'000'000 / 1e3, " s"); }
+std::string in_seconds(Nanoseconds time) {
+  const std::int64_t milliseconds = time / 1'000'000;
+  return absl::StrCat(static_cast<double>(milliseconds) / 1e3, " s");
+}
 
 Nanoseconds end_of_run(const Profile& profile) {
   Nanoseconds end = 0;

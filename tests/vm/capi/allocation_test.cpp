@@ -30,9 +30,9 @@ struct Ledger {
       std::free(header);
       return nullptr;
     }
-    header = static_cast<std::max_align_t*>(std::realloc(header, sizeof *header + new_size));
-    *reinterpret_cast<size_t*>(header) = new_size;
-    return header + 1;
+    void* moved = std::realloc(header, sizeof *header + new_size);
+    *static_cast<size_t*>(moved) = new_size;
+    return static_cast<std::max_align_t*>(moved) + 1;
   }
 
   ~Ledger() {
