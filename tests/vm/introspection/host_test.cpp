@@ -11,6 +11,13 @@
 #include "include/perilune/perilune.h"
 #include "vm/abi/lua_abi.h"
 
+// A forked child cannot free what its parent's threads own, so LeakSanitizer is not to look there.
+static bool is_forked_child = false;
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" __attribute__((visibility("default"))) int __lsan_is_turned_off() {
+  return is_forked_child ? 1 : 0;
+}
+
 namespace perilune {
 namespace {
 
@@ -54,6 +61,7 @@ class Host : public testing::Test {
     std::fflush(nullptr);
     const pid_t child = fork();
     if (child == 0) {
+      is_forked_child = true;
       body();
       std::exit(0);
     }
