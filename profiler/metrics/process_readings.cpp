@@ -1,50 +1,16 @@
-#include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
-#include <charconv>
+#include <algorithm>
 
 #include "profiler/core/system_clock.h"
 #include "profiler/metrics/readings.h"
 
 namespace perilune::profiler {
-namespace {
-
-std::optional<std::uint64_t> number_after(std::string_view text, std::string_view label) {
-  const std::size_t at = text.find(label);
-  if (at == std::string_view::npos) return std::nullopt;
-  text.remove_prefix(at + label.size());
-  std::uint64_t number = 0;
-  const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
-  return result.ec == std::errc() ? std::optional(number) : std::nullopt;
-}
-
-}  // namespace
 
 ProcessReadings::ProcessReadings()
     : wall_(read_clock(CLOCK_MONOTONIC)),
       cpu_(read_clock(CLOCK_PROCESS_CPUTIME_ID)),
-      first_transfers_(transfers()) {}
-
-std::string ProcessReadings::read_file(const char* path) {
-  const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return {};
-  std::array<char, 512> buffer{};
-  const auto size = static_cast<std::size_t>(
-      std::max<ssize_t>(::read(descriptor, buffer.data(), buffer.size()), 0));
-  close(descriptor);
-  own_bytes_ += size;
-  return {buffer.data(), size};
-}
-
-std::optional<ProcessReadings::Transfers> ProcessReadings::transfers() {
-  const std::uint64_t own = own_bytes_;
-  const std::string text = read_file("/proc/self/io");
-  const auto read = number_after(text, "rchar: ");
-  const auto written = number_after(text, "wchar: ");
-  if (!read || !written) return std::nullopt;
-  return Transfers{*read - std::min(*read, own), *written};
-}
+      first_transfers_(program_transfers()) {}
 
 std::vector<Reading> ProcessReadings::read() {
   std::vector<Reading> readings;
@@ -56,15 +22,18 @@ std::vector<Reading> ProcessReadings::read() {
   }
   wall_ = wall;
   cpu_ = cpu;
-  if (const auto pages = number_after(read_file("/proc/self/statm"), " ")) {
+  if (const auto pages = ProcessFile("/proc/self/statm").number_after(" ")) {
     readings.push_back({"resident_bytes", "bytes", static_cast<double>(*pages) * getpagesize()});
   }
-  if (const auto now = transfers(); now && first_transfers_) {
-    const auto since = [](std::uint64_t later, std::uint64_t earlier) {
-      return static_cast<double>(later - std::min(later, earlier));
-    };
-    readings.push_back({"io_read_bytes", "bytes", since(now->read, first_transfers_->read)});
-    readings.push_back({"io_write_bytes", "bytes", since(now->written, first_transfers_->written)});
+  if (const std::optional<Transfers> now = program_transfers()) {
+    if (!first_transfers_) first_transfers_ = now;
+    // Another worker may be between reading /proc and owning up to it.
+    transfers_.read = std::max(transfers_.read, now->read - first_transfers_->read);
+    transfers_.written = std::max(transfers_.written, now->written - first_transfers_->written);
+  }
+  if (first_transfers_) {
+    readings.push_back({"io_read_bytes", "bytes", static_cast<double>(transfers_.read)});
+    readings.push_back({"io_write_bytes", "bytes", static_cast<double>(transfers_.written)});
   }
   return readings;
 }

@@ -3,7 +3,6 @@
 // A reading that can't be had is left out, never zero.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "profiler/core/ids.h"
+#include "profiler/metrics/transfers.h"
 
 namespace perilune::profiler {
 
@@ -20,26 +20,18 @@ struct Reading {
   double value = 0;
 };
 
-// Processor use since the last reading, resident memory, and the bytes that have passed through
-// read and write calls since the first. A reading takes about 20 µs.
+// Processor use since the last reading, resident memory, and the bytes that the program has read
+// and written since the first. A reading takes about 20 µs.
 class ProcessReadings {
  public:
   ProcessReadings();
   std::vector<Reading> read();
 
  private:
-  struct Transfers {
-    std::uint64_t read = 0;
-    std::uint64_t written = 0;
-  };
-
-  std::string read_file(const char* path);
-  std::optional<Transfers> transfers();
-
   Nanoseconds wall_;
   Nanoseconds cpu_;
-  std::uint64_t own_bytes_ = 0;  // Read from /proc by this object.
   std::optional<Transfers> first_transfers_;
+  Transfers transfers_;  // Since the first.
 };
 
 // Use, memory and power of each NVIDIA card. NVML comes with the driver, so it is loaded at run

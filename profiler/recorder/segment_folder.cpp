@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "profiler/capture/chunks.h"
+#include "profiler/metrics/transfers.h"
 
 namespace perilune::profiler {
 namespace {
@@ -28,6 +29,7 @@ void lock_folder(int folder) {
 }
 
 bool starts_like_capture(int folder, const std::string& name) {
+  const OwnTransfers own;
   const Descriptor file(openat(folder, name.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
   return file && looks_like_capture(
                      ByteStream(bytes_of_descriptor(file.number())).peek(kCaptureHeaderBytes));

@@ -11,6 +11,7 @@
 
 #include "profiler/capture/capture_writer.h"
 #include "profiler/core/system_clock.h"
+#include "profiler/metrics/transfers.h"
 
 namespace perilune::profiler {
 namespace {
@@ -22,12 +23,18 @@ constexpr std::uint64_t kFewestSegments = 3;
 constexpr int kNewFile = O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC;
 
 int write_fully(const Descriptor& file, std::string_view bytes) {
+  const OwnTransfers own;
   while (!bytes.empty()) {
     const ssize_t size = write(file.number(), bytes.data(), bytes.size());
     if (size < 0 && errno != EINTR) return errno;
     bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
   }
   return 0;
+}
+
+std::ptrdiff_t read_some(const Descriptor& file, std::span<char> block) {
+  const OwnTransfers own;
+  return bytes_of_descriptor(file.number())(block);
 }
 
 // Another recorder may have needed its room, or the folder may have been replaced.
@@ -126,7 +133,7 @@ void SegmentWriter::compress_step() {
     compressing_ = Descriptor(open((folder_.path() + "/" + name).c_str(), O_RDONLY | O_CLOEXEC));
   }
   std::string block(kStepBytes, '\0');
-  const std::ptrdiff_t size = compressing_ ? bytes_of_descriptor(compressing_.number())(block) : -1;
+  const std::ptrdiff_t size = compressing_ ? read_some(compressing_, block) : -1;
   if (size > 0) {
     compressed_ += gzip(std::string_view(block).substr(0, static_cast<std::size_t>(size)));
     return;

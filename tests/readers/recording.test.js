@@ -196,6 +196,26 @@ await test("--from and --to choose frames, by seconds or by date", () => {
   assert.match(attempt("perilune-report", ["ranged", "--to", "soon"]).stderr, /ISO 8601/);
 });
 
+await test("the profiler's own files are not among the program's reads and writes", () => {
+  const printed = lua(
+    ["--profile-record=quiet", "--profile-max-file-size=4K"],
+    `assert(io.open("payload", "w")):write(("x"):rep(5000)):close()
+    for round = 1, 4 do
+      for step = 1, 200 do profiler.metric("x", math.random()) profiler.frame_mark() end
+      assert(profiler.flush() and profiler.dump("quiet.html"))
+      sleep(0.15)
+    end
+    profiler.frame_mark() assert(profiler.flush())
+    local reads, last = {}
+    for frame in require("perilune.capture").open("quiet"):frames() do
+      last = frame.system
+      reads[frame.index] = last.io_read_bytes
+    end
+    print(last.io_write_bytes, reads[801] - reads[201])`,
+  );
+  assert.equal(printed, "5000.0\t0.0\n");
+});
+
 await test("graphics cards are read where NVML loads", async (t) => {
   const command = luaArguments(["--profile=metrics", "--profile-record=gpu"], MARK_FOREVER);
   start(t, "env", [`LD_LIBRARY_PATH=${fixtures}`, "perilune", ...command]);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "profiler/export/output.h"
+#include "profiler/metrics/transfers.h"
 #include "vm/introspection/probe_calibration.h"
 #include "vm/introspection/process.h"
 
@@ -167,6 +168,7 @@ absl::Status StateProfiler::deliver(const Delivery& delivery, const profiler::Pr
   const profiler::Config& config = delivery.config;
   absl::Status status;
   for (const std::string& path : delivery.files.paths) {
+    const profiler::OwnTransfers own_transfers;
     status.Update(profiler::write_output(
         profile, path, {.weight = config.weight, .max_stacks = config.max_stacks}));
   }
@@ -205,7 +207,9 @@ void StateProfiler::reset() {
 
 absl::Status StateProfiler::dump(const std::string& path) {
   const OwnWork own_work(*this);
-  return profiler::write_output(profiler_.snapshot(), path, report_options());
+  const profiler::Profile profile = profiler_.snapshot();
+  const profiler::OwnTransfers own_transfers;
+  return profiler::write_output(profile, path, report_options());
 }
 
 profiler::ZoneToken StateProfiler::open_zone(std::string_view name) {
