@@ -50,6 +50,14 @@ void ProfileMerger::limit_events(std::size_t count) {
   events.erase(events.begin(), events.end() - static_cast<std::ptrdiff_t>(count));
 }
 
+void ProfileMerger::drop_live_heap_of_silent_workers(Nanoseconds silence) {
+  Nanoseconds newest = 0;
+  for (const auto& share : sum_->live) newest = std::max(newest, share.until_unix_ns);
+  for (auto& share : sum_->live) {
+    if (share.until_unix_ns < newest - silence) sum_->withdraw(share);
+  }
+}
+
 Profile ProfileMerger::result() const {
   constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
   Profile profile = sum_->profile;

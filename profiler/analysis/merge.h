@@ -37,6 +37,9 @@ class ProfileMerger {
   // Once there are twice `count` events, keeps only the `count` that were added last.
   void limit_events(std::size_t count);
 
+  // Drops the live heap of each worker whose increments end over `silence` before the newest.
+  void drop_live_heap_of_silent_workers(Nanoseconds silence);
+
   // The sum so far. More may be added afterwards.
   [[nodiscard]] Profile result() const;
 

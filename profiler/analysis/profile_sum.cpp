@@ -75,7 +75,7 @@ class Addition {
     add_run_figures();
     add_workers();
     add_named_tables();
-    if (coverage_ == Coverage::Increment && has_live_figures(in_)) withdraw_live_share();
+    if (coverage_ == Coverage::Increment && has_live_figures(in_)) replace_live_share();
     if (coverage_ == Coverage::Increment && !workers_.empty()) {
       sum_.unfinished[{in_.start_unix_ns, workers_.front()}] = in_.stretch.unfinished_ns;
     }
@@ -178,19 +178,12 @@ class Addition {
       sum_.sources.place(out_.sources, source.key, source);
   }
 
-  void withdraw_live_share() {
+  void replace_live_share() {
     const std::size_t worker = index_of(translate(workers_, 0));
     sum_.live.resize(std::max(sum_.live.size(), worker + 1));
     live_ = &sum_.live[worker];
-    for (const auto& [index, site] : live_->sites) {
-      out_.sites[index].live_bytes -= site.live_bytes;
-      out_.sites[index].live_count -= site.live_count;
-    }
-    for (const auto& [node, weights] : live_->nodes) {
-      sum_.tree.self(node)[Weight::LiveBytes] -= weights[Weight::LiveBytes];
-      sum_.tree.self(node)[Weight::LiveCount] -= weights[Weight::LiveCount];
-    }
-    *live_ = {};
+    sum_.withdraw(*live_);
+    live_->until_unix_ns = in_.start_unix_ns + in_.stretch.until_ns;
   }
 
   std::vector<NodeId> graft(const FlameTree& tree, TreeBuilder& builder) {
@@ -333,6 +326,18 @@ class Addition {
 
 void ProfileSum::add(const Profile& input, Coverage coverage) {
   Addition(*this, input, coverage).run();
+}
+
+void ProfileSum::withdraw(LiveShare& share) {
+  for (const auto& [index, site] : share.sites) {
+    profile.sites[index].live_bytes -= site.live_bytes;
+    profile.sites[index].live_count -= site.live_count;
+  }
+  for (const auto& [node, weights] : share.nodes) {
+    tree.self(node)[Weight::LiveBytes] -= weights[Weight::LiveBytes];
+    tree.self(node)[Weight::LiveCount] -= weights[Weight::LiveCount];
+  }
+  share = {};
 }
 
 }  // namespace perilune::profiler

@@ -17,10 +17,12 @@ struct ProfileSum {
   struct LiveShare {
     std::vector<std::pair<std::size_t, AllocationSite>> sites;
     std::vector<std::pair<NodeId, Weights>> nodes;
+    Nanoseconds until_unix_ns = 0;  // The end of that increment.
   };
 
   // The units must be the same.
   void add(const Profile& input, Coverage coverage);
+  void withdraw(LiveShare& share);
 
   Profile profile;
   TreeBuilder tree;

@@ -11,6 +11,9 @@
 namespace perilune::profiler {
 namespace {
 
+// A worker writes twice a second for as long as it runs, and one that was killed says no goodbye.
+constexpr Nanoseconds kSilenceOfEndedWorker = 2'000'000'000;
+
 Window extent_of(const Profile& part) {
   Window extent{part.stretch.from_ns, part.stretch.until_ns};
   if (part.stretch == Stretch{}) extent.until = part.wall_time_ns;
@@ -144,6 +147,7 @@ Profile FollowedRecording::profile(const Selection& selection) {
 
 Profile FollowedRecording::heap() {
   const std::lock_guard lock(mutex_);
+  heap_.drop_live_heap_of_silent_workers(kSilenceOfEndedWorker);
   return heap_.result();
 }
 

@@ -41,7 +41,8 @@ class FollowedRecording {
   // Frames without their trees, and the collector's pauses as events.
   Profile outline(const Window& window);
   Profile profile(const Selection& selection);
-  // Allocations since the oldest part that it has ever read, and the latest live heap.
+  // Allocations since the oldest part that it has ever read, and the live heap of the workers that
+  // wrote last.
   Profile heap();
 
  private:

@@ -47,6 +47,22 @@ TEST(Merge, KnowsOnlyWhatEveryInputKnows) {
   EXPECT_EQ(merged(full_profile(), sampled).figures, sampled.figures);
 }
 
+TEST(Merge, DropsTheLiveHeapOfAWorkerThatHasEnded) {
+  Profile increment = full_profile();
+  const std::int64_t live = total_weight(increment, Weight::LiveBytes);
+  ProfileMerger merger;
+  for (const Nanoseconds until : {1000, 9000, 9500}) {
+    increment.workers[0].process_id += 1;
+    increment.stretch.until_ns = until;
+    ASSERT_TRUE(merger.add(increment, Coverage::Increment).ok());
+  }
+  merger.drop_live_heap_of_silent_workers(2000);
+  const Profile sum = merger.result();
+  EXPECT_EQ(total_weight(sum, Weight::LiveBytes), 2 * live);
+  EXPECT_EQ(sum.tree.totals(Weight::LiveBytes)[0], 2 * increment.tree.totals(Weight::LiveBytes)[0]);
+  EXPECT_EQ(total_weight(sum, Weight::AllocBytes), 3 * total_weight(increment, Weight::AllocBytes));
+}
+
 TEST(Merge, RefusesDifferentUnits) {
   ProfileMerger merger;
   ASSERT_TRUE(merger.add(full_profile()).ok());
