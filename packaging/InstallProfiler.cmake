@@ -21,9 +21,8 @@ install(EXPORT profiler-targets NAMESPACE perilune:: DESTINATION ${package_folde
 
 # These are the interface. The headers that they include come along, and are not part of it.
 set(pending profiler/core/profiler.h profiler/core/flags.h profiler/export/output.h
-  profiler/capture/capture_reader.h profiler/capture/input.h
-  profiler/capture/recording_reader.h profiler/metrics/metrics.h profiler/native/native_stacks.h
-  profiler/recorder/recorder.h)
+  profiler/capture/input.h profiler/capture/recording_reader.h profiler/metrics/metrics.h
+  profiler/native/native_stacks.h profiler/recorder/recorder.h)
 set(headers)
 while(pending)
   list(POP_FRONT pending header)

@@ -6,13 +6,13 @@
 
 namespace perilune::profiler {
 
-Window TimeRange::window(Nanoseconds start_unix_ns) const {
+Window window_of(const TimeRange& range, Nanoseconds start_unix_ns) {
   const auto resolve = [&](TimeBound bound) {
     return bound.is_absolute ? bound.time : start_unix_ns + bound.time;
   };
   Window result;
-  if (from) result.from = resolve(*from);
-  if (to) result.until = resolve(*to);
+  if (range.from) result.from = resolve(*range.from);
+  if (range.to) result.until = resolve(*range.to);
   return result;
 }
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 #include <limits>
-#include <optional>
 
+#include "profiler/analysis/time_range.h"
 #include "profiler/core/profile.h"
 
 namespace perilune::profiler {
@@ -25,18 +25,8 @@ struct Window {
   friend bool operator==(const Window&, const Window&) = default;
 };
 
-struct TimeBound {
-  Nanoseconds time = 0;
-  bool is_absolute = false;  // Since the Unix epoch; otherwise since the start of the input.
-};
-
-struct TimeRange {
-  std::optional<TimeBound> from{};
-  std::optional<TimeBound> to{};
-
-  [[nodiscard]] bool is_set() const { return from || to; }
-  [[nodiscard]] Window window(Nanoseconds start_unix_ns) const;
-};
+// `range` of an input that starts at this moment.
+Window window_of(const TimeRange& range, Nanoseconds start_unix_ns);
 
 // The settings and tables of `profile` with nothing measured, to which its frames and events can be
 // moved.

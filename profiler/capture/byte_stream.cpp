@@ -1,6 +1,5 @@
 #include "profiler/capture/byte_stream.h"
 
-#include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -33,23 +32,6 @@ void give_zlib_input(z_stream& stream, std::string_view bytes) {
 }
 
 }  // namespace
-
-ByteSource bytes_of_descriptor(int descriptor) {
-  return [descriptor](std::span<char> buffer) {
-    while (true) {
-      const ssize_t size = read(descriptor, buffer.data(), buffer.size());
-      if (size >= 0 || errno != EINTR) return size;
-    }
-  };
-}
-
-ByteSource bytes_of_text(std::string_view bytes) {
-  return [bytes](std::span<char> buffer) mutable {
-    const std::size_t size = bytes.copy(buffer.data(), buffer.size());
-    bytes.remove_prefix(size);
-    return static_cast<std::ptrdiff_t>(size);
-  };
-}
 
 struct ByteStream::Inflater {
   Inflater() {

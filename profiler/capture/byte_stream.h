@@ -6,20 +6,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 
+#include "profiler/capture/byte_source.h"
+
 namespace perilune::profiler {
-
-// Fills the start of the buffer. Returns how many bytes, 0 at the end, or -1 with errno set.
-using ByteSource = std::function<std::ptrdiff_t(std::span<char>)>;
-
-ByteSource bytes_of_descriptor(int descriptor);
-// `bytes` must outlive the source.
-ByteSource bytes_of_text(std::string_view bytes);
 
 class ByteStream {
  public:

@@ -10,7 +10,9 @@
 #include "absl/cleanup/cleanup.h"
 #include "profiler/capture/capture_reader.h"
 #include "profiler/capture/folded_reader.h"
+#include "profiler/capture/part_sum.h"
 #include "profiler/capture/recording_reader.h"
+#include "profiler/capture/segments.h"
 
 namespace perilune::profiler {
 

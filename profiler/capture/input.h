@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "profiler/analysis/stretches.h"
-#include "profiler/capture/byte_stream.h"
+#include "profiler/analysis/time_range.h"
+#include "profiler/capture/byte_source.h"
 #include "profiler/core/profile.h"
 
 namespace perilune::profiler {

@@ -157,7 +157,7 @@ absl::StatusOr<Profile> sum_parts(const std::function<std::optional<CapturePart>
   }
   const Nanoseconds start =
       start_unix_ns.value_or(first->profile.start_unix_ns + first->profile.stretch.from_ns);
-  PartSum sum(start, range.window(start));
+  PartSum sum(start, window_of(range, start));
   absl::Status status = sum.add(*std::exchange(first, {}));
   for (; part && status.ok(); part = next()) status = sum.add(*std::move(part));
   if (!status.ok()) return status;

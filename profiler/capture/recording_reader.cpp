@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "profiler/analysis/frames.h"
+#include "profiler/capture/part_stream.h"
+#include "profiler/capture/part_sum.h"
 
 namespace perilune::profiler {
 namespace {
@@ -21,8 +23,17 @@ void add_columns(const std::vector<Metric>& metrics, std::vector<Column>& column
 
 }  // namespace
 
+PartCursor::PartCursor(const std::string& path, Nanoseconds start_unix_ns) : start_(start_unix_ns) {
+  absl::StatusOr<PartStream> parts = PartStream::open(path);
+  if (parts.ok()) parts_ = std::make_unique<PartStream>(*std::move(parts));
+}
+
+PartCursor::PartCursor(PartCursor&&) noexcept = default;
+PartCursor& PartCursor::operator=(PartCursor&&) noexcept = default;
+PartCursor::~PartCursor() = default;
+
 bool PartCursor::next_part() {
-  std::optional<CapturePart> part = parts_.ok() ? parts_->next() : std::nullopt;
+  std::optional<CapturePart> part = parts_ ? parts_->next() : std::nullopt;
   if (!part) return false;
   part_ = std::move(part->profile);
   // Its chunk may have been lost.

@@ -10,15 +10,18 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "profiler/capture/part_stream.h"
-#include "profiler/capture/part_sum.h"
+#include "profiler/analysis/time_range.h"
+#include "profiler/core/profile.h"
 
 namespace perilune::profiler {
+
+class PartStream;
 
 // A worker's first marked frame, which stands in for the slices of its time.
 struct FirstFrame {
@@ -34,15 +37,18 @@ class PartCursor {
   [[nodiscard]] const Profile& part() const { return part_; }
 
  protected:
-  PartCursor(const std::string& path, Nanoseconds start_unix_ns)
-      : parts_(PartStream::open(path)), start_(start_unix_ns) {}
+  PartCursor(const std::string& path, Nanoseconds start_unix_ns);
+  PartCursor(PartCursor&&) noexcept;
+  PartCursor& operator=(PartCursor&&) noexcept;
+  ~PartCursor();
+
   bool next_part();
 
   Profile part_;
   std::size_t next_row_ = 0;
 
  private:
-  absl::StatusOr<PartStream> parts_;
+  std::unique_ptr<PartStream> parts_;  // Null if the input has gone.
   Nanoseconds start_;
 };
 

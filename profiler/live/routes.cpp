@@ -43,7 +43,7 @@ std::optional<double> number_in(const Query& query, const std::string& name) {
 }
 
 // `from` and `to` are nanoseconds since the origin. `last` counts back from the end.
-Window window_of(const Query& query, const FollowedRecording::Extent& extent) {
+Window window_in(const Query& query, const FollowedRecording::Extent& extent) {
   Window window{extent.from, extent.until + 1};
   if (const auto last = number_in(query, "last")) {
     window.from = std::max<Nanoseconds>(window.from, extent.until - std::llround(*last));
@@ -85,7 +85,7 @@ class LivePages {
 
   Reply frames(const Query& query) {
     const FollowedRecording::Extent extent = recording_.catch_up();
-    const Window window = window_of(query, extent);
+    const Window window = window_in(query, extent);
     Sink sink;
     JsonWriter json(sink);
     json.begin_object().field("problem", printable(extent.problem));
@@ -141,7 +141,7 @@ class LivePages {
 
  private:
   Profile selected(const Query& query) {
-    Selection selection{.window = window_of(query, recording_.catch_up()),
+    Selection selection{.window = window_in(query, recording_.catch_up()),
                         .by_frames = query.contains("frames")};
     if (query.contains("worker")) selection.worker = query.at("worker");
     Profile profile = recording_.profile(selection);

@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <cerrno>
 #include <map>
+#include <optional>
 #include <tuple>
 
 #include "profiler/analysis/frames.h"
+#include "profiler/metrics/columns.h"
+#include "profiler/metrics/frame_log.h"
+#include "profiler/metrics/readings.h"
+#include "profiler/metrics/slice_trees.h"
 
 namespace perilune::profiler {
 namespace {
@@ -22,7 +27,27 @@ bool has_ancestor_of_its_function(const FlameTree& tree, const TreeNode& node) {
 
 }  // namespace
 
-Metrics::Metrics(Profiler& profiler) : profiler_(profiler) { profiler.add_companion(*this); }
+// What a start or a reset drops.
+struct Metrics::Run {
+  bool is_open = false;
+  bool has_marks = false;
+  bool lost_values = false;
+  std::uint64_t last_index = 0;
+  Progress at_frame_start;
+  FrameLog log;
+  SliceTrees slice_trees;
+  std::vector<ZoneTime> last_zone_times;
+  std::optional<ProcessReadings> process;
+  Nanoseconds next_reading = 0;
+  std::vector<MetricValue> process_values, gpu_values;
+};
+
+Metrics::Metrics(Profiler& profiler)
+    : profiler_(profiler),
+      columns_(std::make_unique<Columns>()),
+      system_columns_(std::make_unique<Columns>()) {
+  profiler.add_companion(*this);
+}
 
 Metrics::~Metrics() {
   pulse_.stop();
@@ -49,8 +74,8 @@ void Metrics::profile_began() noexcept {
   try {
     const std::lock_guard lock(mutex_);
     run_.reset();
-    columns_.clear();
-    system_columns_.clear();
+    columns_->clear();
+    system_columns_->clear();
     generation_ = profiler_.progress().generation;
     wants_every_reading_ = config.mode == Mode::Metrics || !config.record.empty();
     run_ = std::make_unique<Run>();
@@ -80,6 +105,7 @@ void Metrics::after_fork(bool in_child) {
   mutex_.unlock();
   if (!in_child) return;
   pulse_.abandon();
+  OwnTransfers::after_fork_in_child();
   std::ignore = gpus_.release();
 }
 
@@ -96,8 +122,8 @@ void Metrics::read_gpus() noexcept {
 std::vector<MetricValue> Metrics::as_values(const std::vector<Reading>& readings) {
   std::vector<MetricValue> values;
   for (const Reading& reading : readings) {
-    if (const auto column = system_columns_.find(reading.name)) {
-      system_columns_.set_unit(*column, reading.unit);
+    if (const auto column = system_columns_->find(reading.name)) {
+      system_columns_->set_unit(*column, reading.unit);
       values.push_back({*column, reading.value});
     }
   }
@@ -107,7 +133,7 @@ std::vector<MetricValue> Metrics::as_values(const std::vector<Reading>& readings
 void Metrics::set(std::string_view name, double value) noexcept {
   if (profiler_.paused()) return;
   while_open([&](Run& run) {
-    if (const auto column = columns_.find(name)) return columns_.set(*column, value);
+    if (const auto column = columns_->find(name)) return columns_->set(*column, value);
     run.lost_values = true;
   });
 }
@@ -115,7 +141,7 @@ void Metrics::set(std::string_view name, double value) noexcept {
 void Metrics::set_unit(std::string_view name, std::string_view unit) noexcept {
   try {
     const std::lock_guard lock(mutex_);
-    if (const auto column = columns_.find(name)) columns_.set_unit(*column, unit);
+    if (const auto column = columns_->find(name)) columns_->set_unit(*column, unit);
   } catch (const std::bad_alloc&) {
     while_open([](Run& run) { run.lost_values = true; });
   }
@@ -130,7 +156,7 @@ void Metrics::end_frame(const Progress& progress, FlameTree tree, bool is_marked
   const auto heap = as_values({{"heap_bytes", "bytes", static_cast<double>(progress.heap_bytes)}});
   for (const auto* values :
        {&std::as_const(run).process_values, &std::as_const(run).gpu_values, &heap}) {
-    for (const auto [column, value] : *values) system_columns_.set(column, value);
+    for (const auto [column, value] : *values) system_columns_->set(column, value);
   }
   const Progress start = std::exchange(run.at_frame_start, progress);
   run.log.add({.index = ++run.last_index,
@@ -139,8 +165,8 @@ void Metrics::end_frame(const Progress& progress, FlameTree tree, bool is_marked
                .duration_ns = std::max<Nanoseconds>(progress.now - start.now, 0),
                .gc_ns = progress.gc_ns - start.gc_ns,
                .alloc_bytes = progress.allocated_bytes - start.allocated_bytes,
-               .metrics = columns_.close_frame(),
-               .system = system_columns_.close_frame(),
+               .metrics = columns_->close_frame(),
+               .system = system_columns_->close_frame(),
                .tree = std::move(tree)},
               is_marked == run.has_marks);
 }
@@ -162,7 +188,7 @@ void Metrics::close_last_frame() noexcept {
   while_open([&](Run& run) {
     run.is_open = false;
     const bool is_sliced = !run.has_marks && (run.last_index > 0 || wants_every_reading_);
-    if (is_sliced || !columns_.open_values().empty()) end_slice();
+    if (is_sliced || !columns_->open_values().empty()) end_slice();
   });
 }
 
@@ -177,8 +203,8 @@ void Metrics::mark_frame() noexcept {
       run.slice_trees = {};
       run.last_index = 0;
       run.at_frame_start = {};
-      columns_.reopen();
-      system_columns_.clear();
+      columns_->reopen();
+      system_columns_->clear();
     }
     if (profiler_.paused()) {
       run.at_frame_start = progress;
@@ -214,7 +240,7 @@ FrameSummary Metrics::last_frame() {
   FrameSummary summary{frame->index, frame->duration_ns, frame->gc_ns, frame->alloc_bytes,
                        zone_values(*frame)};
   for (const auto [column, value] : frame->metrics) {
-    summary.metrics.emplace_back(columns_.figures()[column].name, value);
+    summary.metrics.emplace_back(columns_->figures()[column].name, value);
   }
   std::ranges::sort(summary.metrics, {}, &FrameSummary::Values::value_type::first);
   return summary;
@@ -224,10 +250,10 @@ void Metrics::add_frames_to(Profile& profile) const {
   const std::lock_guard lock(mutex_);
   if (!run_) return;
   profile.frames = run_->log.figures();
-  profile.metrics = columns_.figures();
-  for (const auto [column, value] : columns_.open_values())
+  profile.metrics = columns_->figures();
+  for (const auto [column, value] : columns_->open_values())
     add_value(profile.metrics[column], value);
-  profile.system_metrics = system_columns_.figures();
+  profile.system_metrics = system_columns_->figures();
   tidy_columns(profile);
   if (run_->lost_values) {
     profile.notes.push_back({true, "some metrics were lost: there are over " +
@@ -238,8 +264,8 @@ void Metrics::add_frames_to(Profile& profile) const {
 
 NewFrames Metrics::take_new_frames() {
   const std::lock_guard lock(mutex_);
-  NewFrames taken{.metrics = columns_.figures(),
-                  .system_metrics = system_columns_.figures(),
+  NewFrames taken{.metrics = columns_->figures(),
+                  .system_metrics = system_columns_->figures(),
                   .generation = generation_};
   if (run_) taken.dropped = run_->log.take_new(taken.frames);
   return taken;

@@ -10,19 +10,18 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "profiler/core/profiler.h"
-#include "profiler/metrics/columns.h"
-#include "profiler/metrics/frame_log.h"
-#include "profiler/metrics/readings.h"
-#include "profiler/metrics/slice_trees.h"
 
 namespace perilune::profiler {
+
+class Columns;
+class GpuReadings;
+struct Reading;
 
 struct FrameSummary {
   using Values = std::vector<std::pair<std::string, double>>;  // Ordered by name.
@@ -68,20 +67,7 @@ class Metrics final : private Companion {
   NewFrames take_new_frames();
 
  private:
-  // What a start or a reset drops.
-  struct Run {
-    bool is_open = false;
-    bool has_marks = false;
-    bool lost_values = false;
-    std::uint64_t last_index = 0;
-    Progress at_frame_start;
-    FrameLog log;
-    SliceTrees slice_trees;
-    std::vector<ZoneTime> last_zone_times;
-    std::optional<ProcessReadings> process;
-    Nanoseconds next_reading = 0;
-    std::vector<MetricValue> process_values, gpu_values;
-  };
+  struct Run;
 
   void profile_began() noexcept override;
   void profile_ended() noexcept override;
@@ -100,8 +86,8 @@ class Metrics final : private Companion {
 
   Profiler& profiler_;
   mutable std::mutex mutex_;  // Taken before the profiler's own, never after.
-  Columns columns_;
-  Columns system_columns_;
+  std::unique_ptr<Columns> columns_;
+  std::unique_ptr<Columns> system_columns_;
   std::unique_ptr<Run> run_;
   std::uint64_t generation_ = 0;
   bool wants_every_reading_ = false;   // The run is about its metrics, however short it is.

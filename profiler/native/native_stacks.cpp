@@ -3,15 +3,22 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <mutex>
+#include <string>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "profiler/core/make_room.h"
+#include "profiler/native/chain_catcher.h"
+#include "profiler/native/symbols.h"
 #include "profiler/native/unwinder.h"
 
 namespace perilune::profiler {
 namespace {
 
-std::uintptr_t library_of(std::uintptr_t address) {
+std::uintptr_t object_file_of(std::uintptr_t address) {
   Dl_info place{};
   dladdr(reinterpret_cast<void*>(address), &place);
   return reinterpret_cast<std::uintptr_t>(place.dli_fbase);
@@ -19,17 +26,58 @@ std::uintptr_t library_of(std::uintptr_t address) {
 
 }  // namespace
 
+class NativeStacks::Chains final : private Companion, private NativeChains {
+ public:
+  Chains(Profiler& profiler, const Runtime& runtime) : profiler_(profiler), runtime_(runtime) {
+    profiler.add_companion(*this);
+  }
+  Chains(const Chains&) = delete;
+  Chains& operator=(const Chains&) = delete;
+  ~Chains() override {
+    profiler_.set_native_chains(nullptr);
+    profiler_.remove_companion(*this);
+  }
+
+ private:
+  struct Place {
+    std::uintptr_t function_start = 0;
+    std::uintptr_t object_file = 0;
+    FunctionId function = FunctionId::None;  // Defined when it is first shown.
+  };
+
+  void profile_began() noexcept override;
+  void profile_ended() noexcept override;
+  void complete(Profile& profile, const SnapshotOptions& options) const override;
+  void before_fork() override { mutex_.lock(); }
+  void after_fork(bool in_child) override;
+
+  std::span<const Chain> take(NodeId node) noexcept override;
+  void discard() noexcept override;
+
+  void watch_this_thread();
+  Place& place_of(std::uintptr_t address);
+  Chain chain_inside_builtin(std::span<const std::uintptr_t> addresses);
+
+  Profiler& profiler_;
+  const Runtime& runtime_;
+  std::unique_ptr<ChainCatcher> catcher_;
+  absl::flat_hash_map<std::uintptr_t, Place> places_;
+  absl::flat_hash_map<NodeId, Chain> last_chains_;
+  std::vector<Chain> fresh_chains_;
+  std::atomic<bool> is_wanted_ = false;
+  std::atomic<bool> has_chains_ = false;
+
+  mutable std::mutex mutex_;  // Guards the two below. No other is taken while it is held.
+  mutable Symbols symbols_;
+  std::string failure_;
+};
+
 NativeStacks::NativeStacks(Profiler& profiler, const Runtime& runtime)
-    : profiler_(profiler), runtime_(runtime) {
-  profiler.add_companion(*this);
-}
+    : chains_(std::make_unique<Chains>(profiler, runtime)) {}
 
-NativeStacks::~NativeStacks() {
-  profiler_.set_native_chains(nullptr);
-  profiler_.remove_companion(*this);
-}
+NativeStacks::~NativeStacks() = default;
 
-void NativeStacks::profile_began() noexcept {
+void NativeStacks::Chains::profile_began() noexcept {
   const Config& config = profiler_.config();
   is_wanted_ = config.native && config.mode != Mode::Metrics && profiler_.running();
   has_chains_ = false;
@@ -45,31 +93,32 @@ void NativeStacks::profile_began() noexcept {
   }
 }
 
-void NativeStacks::watch_this_thread() {
+void NativeStacks::Chains::watch_this_thread() {
   std::string failure(catcher_->watch_this_thread().message());
   const std::lock_guard lock(mutex_);
   failure_ = std::move(failure);
 }
 
-void NativeStacks::profile_ended() noexcept {
+void NativeStacks::Chains::profile_ended() noexcept {
   profiler_.set_native_chains(nullptr);
   catcher_.reset();
 }
 
-void NativeStacks::after_fork(bool in_child) {
+void NativeStacks::Chains::after_fork(bool in_child) {
   mutex_.unlock();
   if (in_child && catcher_) catcher_->abandon_timer();
 }
 
-NativeStacks::Place& NativeStacks::place_of(std::uintptr_t address) {
+NativeStacks::Chains::Place& NativeStacks::Chains::place_of(std::uintptr_t address) {
   make_room(places_);
   const auto [entry, is_new] = places_.try_emplace(address);
-  if (is_new) entry->second = {function_start(address), library_of(address)};
+  if (is_new) entry->second = {function_start(address), object_file_of(address)};
   return entry->second;
 }
 
 // Leaves out the runtime's own frames, which called the builtin.
-NativeChains::Chain NativeStacks::chain_inside_builtin(std::span<const std::uintptr_t> addresses) {
+NativeChains::Chain NativeStacks::Chains::chain_inside_builtin(
+    std::span<const std::uintptr_t> addresses) {
   const auto builtin = reinterpret_cast<std::uintptr_t>(runtime_.running_builtin());
   auto end = std::ranges::find(
       addresses, builtin, [&](std::uintptr_t address) { return place_of(address).function_start; });
@@ -77,10 +126,13 @@ NativeChains::Chain NativeStacks::chain_inside_builtin(std::span<const std::uint
     ++end;
   } else {
     // It ended in a tail call, so its frames are those outside the runtime's library.
-    const std::uintptr_t own = place_of(reinterpret_cast<std::uintptr_t>(&library_of)).library;
-    const auto is_own = [&](std::uintptr_t address) { return place_of(address).library == own; };
+    const std::uintptr_t own =
+        place_of(reinterpret_cast<std::uintptr_t>(&object_file_of)).object_file;
+    const auto is_own = [&](std::uintptr_t address) {
+      return place_of(address).object_file == own;
+    };
     end = addresses.begin();
-    if (place_of(builtin).library != own) end = std::find_if_not(end, addresses.end(), is_own);
+    if (place_of(builtin).object_file != own) end = std::find_if_not(end, addresses.end(), is_own);
     end = std::find_if(end, addresses.end(), is_own);
   }
   Chain chain;
@@ -94,7 +146,7 @@ NativeChains::Chain NativeStacks::chain_inside_builtin(std::span<const std::uint
   return chain;
 }
 
-std::span<const NativeChains::Chain> NativeStacks::take(NodeId node) noexcept {
+std::span<const NativeChains::Chain> NativeStacks::Chains::take(NodeId node) noexcept {
   const int saved_errno = errno;
   fresh_chains_.clear();
   try {
@@ -114,7 +166,7 @@ std::span<const NativeChains::Chain> NativeStacks::take(NodeId node) noexcept {
   return {&last->second, 1};
 }
 
-void NativeStacks::discard() noexcept {
+void NativeStacks::Chains::discard() noexcept {
   {
     const ChainCatcher::Collection emptied(*catcher_);
   }
@@ -125,7 +177,7 @@ void NativeStacks::discard() noexcept {
   }
 }
 
-void NativeStacks::complete(Profile& profile, const SnapshotOptions& options) const {
+void NativeStacks::Chains::complete(Profile& profile, const SnapshotOptions& options) const {
   const std::lock_guard lock(mutex_);
   symbols_.name_functions(profile.functions);
   if (!is_wanted_) return;

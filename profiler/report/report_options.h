@@ -17,7 +17,6 @@ struct ReportOptions {
   std::size_t top = 0;             // Rows in a view; 0 leaves it to the view.
   double percent_limit = 5;        // The `tree` view leaves out what is lighter.
   std::vector<std::string> own{};  // Parts of the labels of the user's own code.
-  bool colour = false;
   // Set for a diff, and aligned with the profile by `align_for_diff`.
   const Profile* base = nullptr;
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "profiler/analysis/filter.h"
-#include "profiler/analysis/stretches.h"
+#include "profiler/analysis/time_range.h"
 #include "profiler/live/page_server.h"
 #include "profiler/report/report_options.h"
 

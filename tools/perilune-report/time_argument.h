@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "profiler/analysis/stretches.h"
+#include "profiler/analysis/time_range.h"
 
 namespace perilune::profiler {
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "profiler/metrics/frame_log.h"
+#include "profiler/metrics/readings.h"
 #include "tests/profiler/core/scripted_runtime.h"
 
 namespace perilune::profiler {

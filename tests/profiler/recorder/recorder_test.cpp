@@ -6,7 +6,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "profiler/capture/capture_reader.h"
 #include "profiler/capture/recording_reader.h"
+#include "profiler/capture/segments.h"
 #include "tests/profiler/core/scripted_runtime.h"
 
 namespace perilune::profiler {
