@@ -51,18 +51,34 @@ void take_record(const CallRecord& record, const Figures& figures, FunctionRow& 
   if (figures.has(Figure::Calls)) row.self[Weight::Calls] = static_cast<std::int64_t>(record.calls);
 }
 
+// By function. A site inside a zone belongs to the function that is running there.
+std::vector<Weights> own_code_in_tree(const Profile& profile) {
+  const std::vector<TreeNode>& nodes = profile.tree.nodes;
+  std::vector<Weights> own(profile.functions.size());
+  std::vector<FunctionId> running(nodes.size(), FunctionId::Root);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const bool is_zone = profile.function(nodes[i].function).kind == FunctionKind::Zone;
+    running[i] = is_zone ? running[index_of(nodes[i].parent)] : nodes[i].function;
+    own[index_of(running[i])] += nodes[i].self;
+  }
+  return own;
+}
+
 void take_sites(const Profile& profile, std::vector<FunctionRow>& rows) {
+  const std::vector<Weights> estimated = own_code_in_tree(profile);
   std::vector<Weights> allocated(rows.size());
+  Weights whole;
   for (const AllocationSite& site : profile.sites) {
     allocated[index_of(site.function)] += weights_of(site);
+    whole += weights_of(site);
   }
-  for (FunctionRow& row : rows) {
-    for (const Weight weight : kHeapWeights) {
-      if (!profile.figures.has(flat_figure_of(weight))) continue;
+  for (const Weight weight : kHeapWeights) {
+    if (!profile.figures.has(flat_figure_of(weight))) continue;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
       // The function's own part of an estimated total is replaced too.
-      const std::int64_t own = allocated[index_of(row.function)][weight];
-      row.total[weight] += own - row.self[weight];
-      row.self[weight] = own;
+      const std::int64_t callees = rows[i].total[weight] - estimated[i][weight];
+      rows[i].self[weight] = allocated[i][weight];
+      rows[i].total[weight] = std::min(allocated[i][weight] + callees, whole[weight]);
     }
   }
 }

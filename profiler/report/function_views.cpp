@@ -95,11 +95,12 @@ void print_callers_view(const Profile& profile, const ReportOptions& options, Te
     const std::vector<Caller> callers = callers_of(row.function, edges, weight);
     const std::size_t listed = std::min(callers.size(), std::max(kCallersPerFunction, options.top));
     for (const Caller& caller : std::span(callers).first(listed)) {
-      const bool weighed = caller.weight > 0;
-      table.rows.push_back({weighed ? measure.format(caller.weight) : "",
-                            weighed ? format_percent(std::min(caller.weight, whole), whole) : "",
-                            count_or_blank(caller.calls),
-                            "  ← " + profile.function(caller.function).label()});
+      // A caller's part may be an estimate, where the total is exact.
+      const std::int64_t part = std::min(caller.weight, total);
+      const std::string label = "  ← " + profile.function(caller.function).label();
+      table.rows.push_back({part > 0 ? measure.format(part) : "",
+                            part > 0 ? format_percent(part, whole) : "",
+                            count_or_blank(caller.calls), label});
     }
     if (listed == callers.size()) continue;
     const std::string rest = "  … and " + std::to_string(callers.size() - listed) + " more";
