@@ -6,16 +6,22 @@ local profiler = {}
 
 local function nothing() end
 
+local function succeed()
+  return true
+end
+
 local function refuse()
   return nil, "this Lua has no profiler; run it with perilune"
 end
 
 for _, name in ipairs {
-  "stop", "pause", "resume", "reset", "metric", "metric_unit", "frame_mark", "task_name", "flush",
+  "pause", "resume", "reset", "metric", "metric_unit", "frame_mark", "task_name",
 } do
   profiler[name] = nothing
 end
 
+profiler.stop = succeed
+profiler.flush = succeed
 profiler.start = refuse
 profiler.dump = refuse
 
@@ -37,7 +43,9 @@ function profiler.report()
 end
 
 function profiler.flame_tree()
-  return { name = "(root)", children = {} }
+  return {
+    name = "(root)", source = "", line = 0, calls = 0, self_ns = 0, total_ns = 0, children = {},
+  }
 end
 
 function profiler.folded()
@@ -49,7 +57,7 @@ function profiler.events()
 end
 
 function profiler.last_frame()
-  return { duration_ns = 0, gc_ns = 0, alloc_bytes = 0, zones = {}, metrics = {} }
+  return { index = 0, duration_ns = 0, gc_ns = 0, alloc_bytes = 0, zones = {}, metrics = {} }
 end
 
 local inert_zone = setmetatable({}, { __close = nothing })

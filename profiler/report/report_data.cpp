@@ -93,10 +93,9 @@ ReportList function_list(const Profile& profile) {
   ReportList list;
   for (const FunctionRow& row : function_rows(profile, Weight::Time)) {
     const Function& function = profile.function(row.function);
-    const bool bare_builtin = function.kind == FunctionKind::Builtin && function.source.empty();
     FieldSet fields;
     fields.add("name", function.name);
-    fields.add("source", bare_builtin ? "[C]" : function.source).add("line", function.line);
+    fields.add("source", std::string(reported_source(function))).add("line", function.line);
     if (figures.has(Figure::Calls)) fields.add("calls", row.record.calls);
     add_time_fields(profile, row, fields);
     add_heap_fields(figures, row.self, fields);
@@ -121,11 +120,11 @@ ReportList line_list(const Profile& profile) {
   return list;
 }
 
-ReportValue event_count_fields(const Profile& profile) {
+ReportValue event_count_fields(const Profile& profile, bool with_allocations) {
   FieldSet fields;
   for (std::size_t i = 0; i < kCountedEventKinds; ++i) {
     const auto kind = static_cast<EventKind>(i);
-    if (kind == EventKind::Allocation && !profile.figures.has(Figure::Allocations)) continue;
+    if (kind == EventKind::Allocation && !with_allocations) continue;
     fields.add(event_kind_name(kind).data(), profile.event_counts[i]);
   }
   return fields.finish();
@@ -217,6 +216,11 @@ ReportValue accuracy_fields(const Figures& figures) {
 
 }  // namespace
 
+std::string_view reported_source(const Function& function) {
+  if (function.kind == FunctionKind::Builtin && function.source.empty()) return "[C]";
+  return function.source;
+}
+
 ReportValue report_data(const Profile& profile) {
   const Figures& figures = profile.figures;
   // Before any run, the lists are there and empty, so that a script's loops over them still work.
@@ -233,7 +237,9 @@ ReportValue report_data(const Profile& profile) {
     if (knows(Figure::Time)) fields.add("samples", profile.samples);
     fields.add("total_events", profile.events.size()).add("dropped_events", profile.dropped_events);
   }
-  if (knows(Figure::Calls)) fields.add("event_counts", event_count_fields(profile));
+  if (knows(Figure::Calls)) {
+    fields.add("event_counts", event_count_fields(profile, knows(Figure::Allocations)));
+  }
   if (profile.mode != Mode::Metrics) fields.add("functions", function_list(profile));
   if (knows(Figure::Allocations)) {
     fields.add("allocations", allocation_list(profile, type_rows(profile)));

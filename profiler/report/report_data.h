@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -32,5 +33,8 @@ struct ReportField {
 
 // A field that the profile can't know is absent.
 ReportValue report_data(const Profile& profile);
+
+// The `source` field of a function.
+std::string_view reported_source(const Function& function);
 
 }  // namespace perilune::profiler

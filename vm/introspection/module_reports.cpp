@@ -60,15 +60,14 @@ void push_tree_node(lua_State* L, const WeighedTree& tree, std::size_t index) {
   const profiler::Function& function = tree.profile.function(node.function);
   lua_createtable(L, 0, 7);
   set_text(L, "name", function.name);
-  if (function.kind == profiler::FunctionKind::Builtin) set_text(L, "source", "[C]");
-  if (function.kind == profiler::FunctionKind::Script) {
-    set_text(L, "source", function.source);
-    set_number(L, "line", function.line);
-  }
-  if (tree.profile.figures.has(Figure::CallsByStack)) {
+  set_text(L, "source", profiler::reported_source(function));
+  set_number(L, "line", function.line);
+  // As in the report, the figures are there and zero before any start.
+  const bool is_empty = !tree.profile.mode;
+  if (is_empty || tree.profile.figures.has(Figure::CallsByStack)) {
     set_number(L, "calls", node.self[Weight::Calls]);
   }
-  if (tree.profile.figures.has(Figure::Time)) {
+  if (is_empty || tree.profile.figures.has(Figure::Time)) {
     set_number(L, "self_ns", node.self[Weight::Time]);
     set_number(L, "total_ns", tree.totals[index]);
   }

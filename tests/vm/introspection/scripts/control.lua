@@ -18,6 +18,7 @@ do local _ <close> = profiler.zone("z") end
 check.equal(#profiler.report().functions, 0)
 check.equal(#profiler.events(), 0)
 check.equal(#profiler.flame_tree().children, 0)
+check.values(profiler.flame_tree().total_ns, profiler.report().event_counts.allocation)(0, 0)
 check.equal(profiler.folded(), "")
 
 check.fails("unknown profiler option 'hertz'", profiler.start, { hertz = 1 })

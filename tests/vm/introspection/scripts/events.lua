@@ -37,6 +37,7 @@ local function self_times(node)
   local sum = node.self_ns
   for _, child in ipairs(node.children) do sum = sum + self_times(child) end
   check.equal(sum, node.total_ns)
+  check.values(type(node.source), math.type(node.line))("string", "integer")
   return sum
 end
 local root = profiler.flame_tree()

@@ -8,6 +8,9 @@ check.equal(stand_in.start(), nil)
 check.equal(stand_in.running(), false)
 check.values(stand_in.zone("z", math.max, 1, 2))(2)
 do local _ <close> = stand_in.zone("z") end
-for field, value in pairs(real.report()) do
-  check.equal(field .. " " .. type(stand_in.report()[field]), field .. " " .. type(value))
+check.values(stand_in.stop(), stand_in.flush())(real.stop(), real.flush())
+for _, query in ipairs { "report", "flame_tree", "last_frame" } do
+  for field, value in pairs(real[query]()) do
+    check.equal(field .. " " .. type(stand_in[query]()[field]), field .. " " .. type(value))
+  end
 end
