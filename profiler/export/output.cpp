@@ -109,7 +109,7 @@ absl::Status write_output(const Profile& profile, const std::string& path,
   if (format == nullptr) return unknown_format(path);
   if (absl::Status status = check_weight(profile, options.weight, format->weight_use);
       !status.ok()) {
-    return status;
+    return {status.code(), absl::StrCat("'", printable(path), "': ", status.message())};
   }
   PendingFile file;
   if (const int error = file.open(path); error != 0) return write_status(path, error);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/export/formats.h"
 
@@ -16,6 +18,13 @@ void write_text_report(const Profile& profile, const ReportOptions& options, Sin
   if (!profile.sites.empty()) print_memory_view(profile, options, page);
   if (profile.gc.pauses.count > 0) print_gc_view(profile, options, page);
   if (!task_rows(profile).empty()) print_tasks_view(profile, options, page);
+  if (std::ranges::any_of(profile.frames.kept, &Frame::marked)) {
+    print_frames_view(profile, options, page);
+  }
+  // In mode `metrics` the summary has them.
+  if (!profile.metrics.empty() && profile.mode != Mode::Metrics) {
+    print_metrics_view(profile, options, page);
+  }
   print_notes(profile, page);
   sink.write(page.text());
 }

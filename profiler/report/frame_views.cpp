@@ -21,6 +21,7 @@ std::string as_moment(Nanoseconds time) {
 }
 
 std::string as_reading(double value, const std::string& unit) {
+  if (std::isnan(value)) return "nan";
   if (unit == "bytes" && std::abs(value) < 0x1p62) return format_bytes(std::llround(value));
   return absl::StrFormat("%.6g", value);
 }

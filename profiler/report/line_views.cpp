@@ -104,15 +104,16 @@ void print_lines_view(const Profile& profile, const ReportOptions& options, Text
 
 void print_memory_view(const Profile& profile, const ReportOptions& options, TextPage& page) {
   if (!require_figure(profile, Figure::Allocations, page)) return;
-  print_type_table(profile, page);
   ReportOptions part = options;
   part.top = options.rows_or(10);
+  // Whoever asked for the live heap is after a leak, which is then the first row.
+  part.weight = Weight::LiveBytes;
+  if (profile.figures.has(Figure::LiveHeap)) print_lines_view(profile, part, page);
+  print_type_table(profile, page);
   part.weight = options.weight == Weight::AllocCount ? Weight::AllocCount : Weight::AllocBytes;
   print_top_view(profile, part, page);
   print_lines_view(profile, part, page);
-  if (!require_figure(profile, Figure::LiveHeap, page)) return;
-  part.weight = Weight::LiveBytes;
-  print_lines_view(profile, part, page);
+  require_figure(profile, Figure::LiveHeap, page);
 }
 
 }  // namespace perilune::profiler

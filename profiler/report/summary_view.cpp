@@ -3,6 +3,12 @@
 #include "profiler/report/views.h"
 
 namespace perilune::profiler {
+namespace {
+
+// Enough to show a leak; the `memory` view has the rest.
+constexpr std::size_t kLiveLinesInSummary = 3;
+
+}  // namespace
 
 void print_summary_view(const Profile& profile, const ReportOptions& options, TextPage& page) {
   page.heading(profile_title(profile), profile_method(profile));
@@ -12,6 +18,7 @@ void print_summary_view(const Profile& profile, const ReportOptions& options, Te
         {figure.title, {figure.value, Tone::Strong}, {figure.detail, Tone::Faint}});
   }
   page.table(table);
+  if (profile.mode == Mode::Metrics) return print_metrics_view(profile, options, page);
   if (accuracy_by_function(profile.figures, options.weight) == Accuracy::Absent) return;
 
   ReportOptions brief = options;
@@ -21,8 +28,14 @@ void print_summary_view(const Profile& profile, const ReportOptions& options, Te
     brief.weight = Weight::Calls;
   }
   print_top_view(profile, brief, page);
-  if (profile.lines.empty() || brief.weight == Weight::Calls) return;
   brief.top = options.rows_or(5);
+  const bool has_lines = !profile.lines.empty() && brief.weight != Weight::Calls;
+  if (has_lines) print_lines_view(profile, brief, page);
+  if (!profile.figures.has(Figure::LiveHeap) || (has_lines && brief.weight >= Weight::LiveBytes)) {
+    return;
+  }
+  brief.weight = Weight::LiveBytes;
+  brief.top = kLiveLinesInSummary;
   print_lines_view(profile, brief, page);
 }
 

@@ -76,7 +76,7 @@ TEST(Views, LinesShowTheirText) {
 TEST(Views, ShowTheRuntimesFigures) {
   const Profile profile = full_profile();
   EXPECT_THAT(view_of(print_memory_view, profile),
-              ContainsRegex("800 B +92.6% +8 +100 B +200 B  string\n.*Lines by live bytes"));
+              ContainsRegex("800 B +92.6% +8 +100 B +200 B  string\n.*Lines by allocated bytes"));
   EXPECT_THAT(view_of(print_gc_view, profile),
               ContainsRegex("100 ns +0.000000 s +sweep +string.rep"));
   EXPECT_THAT(view_of(print_tasks_view, profile),
@@ -113,6 +113,22 @@ TEST(Units, HaveThreeDigits) {
   EXPECT_EQ(format_bytes(1536 * 1024), "1.50 MiB");
   EXPECT_EQ(format_count(-123'456), "-123,456");
   EXPECT_EQ(ellipsized("日本語のなまえ", 6), "日本…");
+}
+
+TEST(Views, TheLiveHeapIsInTheSummaryAndLeadsTheMemoryView) {
+  const std::string leak = "Lines by live bytes[^\n]*\n[^\n]*\n +200 B [^\n]*app.lua:2";
+  EXPECT_THAT(view_of(print_summary_view, full_profile()), ContainsRegex(leak));
+  EXPECT_THAT(view_of(print_memory_view, full_profile()), ContainsRegex("^" + leak));
+}
+
+TEST(Views, TheTextReportHasMetricsOnceInEveryMode) {
+  Profile profile = full_profile();
+  EXPECT_THAT(render_output(profile, ".txt"), ContainsRegex("Slowest frames.*loss"));
+  profile.mode = Mode::Metrics;
+  profile.figures = Figures::of(Mode::Metrics, true, false);
+  EXPECT_THAT(view_of(print_summary_view, profile), HasSubstr("loss"));
+  const std::string text = render_output(profile, ".txt");
+  EXPECT_EQ(text.find("loss"), text.rfind("loss"));
 }
 
 }  // namespace
