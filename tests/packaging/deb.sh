@@ -16,6 +16,15 @@ if grep -E 'lua|-dev' depends; then fail "it depends on too much"; fi
 find unpacked ! -type d -printf '/%P\n' | xargs dpkg-query --search >owners 2>/dev/null || true
 if grep -v '^perilune:' owners; then fail "these files clash"; fi
 
+step "It would install here, and needs nothing of the checkout"
+dpkg-checkbuilddeps -d "$(<depends)" /dev/null
+dpkg-deb --control perilune_*.deb control
+expect_text control/postinst ldconfig
+for file in "$prefix"/bin/* $(find "$prefix" -name 'libperilune.so*'); do
+  if readelf --dynamic "$file" | grep -E 'RPATH|RUNPATH'; then fail "$file has a search path"; fi
+done
+if grep -rIlF -e "$root/" -e "$build_folder/" unpacked; then fail "these name the checkout"; fi
+
 step "The programs work"
 echo 'local function busy() return ("x"):rep(10) end for _ = 1, 1000 do busy() end' >app.lua
 "$prefix/bin/perilune" --profile-out app.html --profile-out app.plcap app.lua
@@ -38,6 +47,11 @@ read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name perilune.pc
 cc "$here/consumer/host.c" "${flags[@]}" -o host
 LD_LIBRARY_PATH=$(dirname "$(find "$prefix" -name libperilune.so)") ./host >report
 expect_text report 'greet'
+
+step "The profiler's headers are complete"
+headers=$prefix/include/perilune/embedding
+find "$headers" -name '*.h' -printf '#include "%P"\n' >headers.cpp
+c++ -std=c++20 -fsyntax-only -I"$headers" headers.cpp
 
 step "A project builds with find_package"
 cp -R "$here/consumer" .

@@ -1,9 +1,15 @@
-// The least that embeds the profiler: one zone, printed as a folded stack.
+// A runtime that embeds each part of the profiler: it records a zone and a metric, and prints what
+// it reads back.
 
 #include <cstdio>
+#include <filesystem>
 
+#include "profiler/capture/recording_reader.h"
 #include "profiler/core/profiler.h"
 #include "profiler/export/output.h"
+#include "profiler/metrics/metrics.h"
+#include "profiler/native/native_stacks.h"
+#include "profiler/recorder/recorder.h"
 
 using namespace perilune::profiler;
 
@@ -14,8 +20,27 @@ struct EmptyRuntime : Runtime {
 int main() {
   EmptyRuntime runtime;
   Profiler profiler(runtime, {.program = "consumer"});
-  if (!profiler.start({.mode = Mode::Trace}).ok()) return 1;
+  Metrics metrics(profiler);
+  const NativeStacks native_stacks(profiler, runtime);
+  const Config config{.mode = Mode::Trace, .record = "recording"};
+  std::filesystem::remove_all(config.record);
+  const auto recorder = Recorder::open(config, {});
+  if (!recorder.ok() || !profiler.start(config).ok()) return 1;
+  (*recorder)->add(profiler, metrics);
+
   profiler.close_zone(profiler.open_zone(profiler.define_zone("step")));
+  metrics.set("loss", 2);
+  metrics.mark_frame();
   profiler.stop();
-  std::fputs(folded_stacks(profiler.snapshot(), Weight::Calls, 0).c_str(), stdout);
+  (*recorder)->remove(profiler);
+
+  const auto recording = RecordingReader::open(config.record);
+  if (!recording.ok()) return 1;
+  std::fputs(folded_stacks(recording->profile().value(), Weight::Calls, 0).c_str(), stdout);
+  FrameCursor frames = recording->frames();
+  while (const Frame* frame = frames.next()) {
+    for (const auto [column, value] : frame->metrics) {
+      std::printf("%s %g\n", frames.part().metrics[column].name.c_str(), value);
+    }
+  }
 }
