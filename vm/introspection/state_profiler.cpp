@@ -123,6 +123,10 @@ absl::Status StateProfiler::begin(const profiler::Config& config, Owner owner,
   }
   if (status = profiler_.start(config); !status.ok()) return status;
   owner_ = owner;
+  // An operator's profile prints all its notes at the end. Nobody need ever read the others'.
+  if (owner != Owner::Operator && !in_forked_child) {
+    for (const std::string& text : config.warnings()) complain("warning: " + text);
+  }
   if (config.out.empty() && !delivery.prints_summary && !delivery.recorder) return absl::OkStatus();
 
   const auto lock = process.lock();

@@ -79,6 +79,11 @@ expect 0 'nil*outside*' lua --profile-out a.json -e "local profiler = require 'p
   print(profiler.start()) profiler.pause() profiler.stop() $marked"
 has a.json '*"marked"*'
 
+# A setting without effect draws one warning, whoever gave it.
+expect 0 'perilune: warning: sample_rate * hz * sampled' \
+  lua -e 'require("perilune.profiler").start { sample_rate = 5 }'
+expect 0 1 sh -c 'lua --profile-sample-rate=5 -e "" 2>&1 | grep -c "sample_rate .* hz "'
+
 # The main chunk's variables count as alive at the end, and garbage does not.
 expect 0 '*' lua --profile-live-heap --profile-weight live_bytes --profile-out a.folded -e '
   local kept = {}
