@@ -3,6 +3,7 @@
 #include "vm/interpreter/calls.h"
 
 #include "vm/capi/slots.h"
+#include "vm/interpreter/collection.h"
 #include "vm/interpreter/coroutines.h"
 #include "vm/interpreter/errors.h"
 #include "vm/interpreter/formatting.h"
@@ -46,6 +47,7 @@ int lua_pcallk(lua_State* L, int nargs, int nresults, int errfunc, lua_KContext 
   } else {
     status = protect(thread, thread.index_of(function), handler,
                      [&] { call(thread, function, nresults); });
+    if (status != Status::Ok) collect_if_due(thread);
   }
   if (nresults == LUA_MULTRET) reserve_results(thread);
   return static_cast<int>(status);

@@ -74,13 +74,11 @@ int lua_load(lua_State* L, lua_Reader reader, void* dt, const char* chunkname, c
   Thread& thread = Thread::of(L);
   const Status status =
       read_and_load(thread, reader, dt, chunkname != nullptr ? chunkname : "?", mode);
-  if (status != Status::Ok) return static_cast<int>(status);
-  const std::span<Upvalue*> upvalues = thread.top[-1].lua_function()->upvalues();
-  if (!upvalues.empty()) {
-    upvalues[0]->closed = thread.vm->registry.table()->get(std::int64_t{LUA_RIDX_GLOBALS});
+  if (status == Status::Ok && thread.top[-1].lua_function()->upvalue_count != 0) {
+    thread.top[-1].lua_function()->upvalues()[0]->closed = globals_of(thread);
   }
   collect_if_due(thread);
-  return LUA_OK;
+  return static_cast<int>(status);
 }
 
 int lua_dump(lua_State* L, lua_Writer writer, void* data, int strip) {

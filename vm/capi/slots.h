@@ -29,6 +29,10 @@ inline const Value& value_at(Thread& thread, int index) {
 
 inline const Value& value_at(lua_State* L, int index) { return value_at(Thread::of(L), index); }
 
+inline const Value& globals_of(const Thread& thread) {
+  return thread.vm->registry.table()->get(std::int64_t{LUA_RIDX_GLOBALS});
+}
+
 // The index is valid.
 inline void store_at(Thread& thread, int index, const Value& value) {
   *find_slot(thread, index) = value;

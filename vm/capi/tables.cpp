@@ -12,10 +12,6 @@ namespace {
 
 Table& table_at(lua_State* L, int index) { return *value_at(L, index).table(); }
 
-const Value& globals_of(const Thread& thread) {
-  return thread.vm->registry.table()->get(std::int64_t{LUA_RIDX_GLOBALS});
-}
-
 // Replaces the key on top of the stack by its value in `object`.
 int get_by_top(Thread& thread, const Value& object) {
   const Value* found = object.is_table() ? object.table()->find(thread.top[-1]) : nullptr;
@@ -25,10 +21,18 @@ int get_by_top(Thread& thread, const Value& object) {
   return push_result(thread, value);
 }
 
+// A name too long to be interned is new garbage at each use.
+void collect_long_name(Thread& thread, const Value& name) {
+  if (name.tag == Tag::LongString) [[unlikely]]
+    collect_if_due(thread);
+}
+
 int get_by_name(Thread& thread, const Value& object, const char* name) {
   const Value key = Value::of(make_string(*thread.vm, name));
   thread.push(key);
-  return get_by_top(thread, object);
+  const int type = get_by_top(thread, object);
+  collect_long_name(thread, key);
+  return type;
 }
 
 void set_by_name(Thread& thread, const Value& object, const char* name) {
@@ -36,6 +40,7 @@ void set_by_name(Thread& thread, const Value& object, const char* name) {
   thread.push(key);
   set_index(thread, object, thread.top[-1], thread.top[-2], KeyOrigin::Literal);
   thread.top -= 2;
+  collect_long_name(thread, key);
 }
 
 Value* find_user_value(Userdata& userdata, int number) {

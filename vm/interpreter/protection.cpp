@@ -3,6 +3,7 @@
 #include "runtime/entry_stack.h"
 #include "vm/interpreter/calls.h"
 #include "vm/interpreter/closing.h"
+#include "vm/interpreter/collection.h"
 #include "vm/interpreter/coroutines.h"
 #include "vm/interpreter/dispatch.h"
 
@@ -98,6 +99,7 @@ Instruction* continue_recovery(Thread& thread) {
   }
   const auto status = static_cast<Status>(frame.status);
   settle_error(thread, frame.protected_slot, status);
+  collect_if_due(thread);  // the message may be all that a loop allocates
   return continue_native(thread, status);
 }
 

@@ -3,6 +3,7 @@
 local check = require "check"
 
 local function nothing() end
+local function index_nil(argument) return argument.field end
 local makers = {
   function() return {} end,
   function(i) return { x = i, i } end,
@@ -13,6 +14,9 @@ local makers = {
   function() return coroutine.create(nothing) end,
   function() return load("return 1") end,
   function(i) return pcall(function() return i.x end) end,
+  function() return pcall(index_nil) end,
+  function() return xpcall(index_nil, nothing) end,
+  function() return load("this is no chunk, and its message is long") end,
 }
 for _, mode in ipairs { "incremental", "generational" } do
   collectgarbage(mode)
