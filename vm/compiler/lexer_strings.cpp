@@ -1,26 +1,11 @@
 // The lexer's quoted strings, escapes and long brackets.
 #include <string>
 
+#include "runtime/utf8.h"
 #include "vm/compiler/lexer.h"
 
 namespace perilune::compiler {
 namespace {
-
-constexpr std::uint32_t kMaxCodePoint = 0x7FFFFFFF;
-
-// The original UTF-8, with sequences of up to six bytes.
-void append_utf8(std::string& out, std::uint32_t code) {
-  if (code < 0x80) {
-    out.push_back(static_cast<char>(code));
-    return;
-  }
-  int continuations = 1;
-  while (code >> (5 * continuations + 6) != 0) ++continuations;
-  out.push_back(static_cast<char>((0xFF80U >> continuations) | (code >> (6 * continuations))));
-  while (continuations-- > 0) {
-    out.push_back(static_cast<char>(0x80U | ((code >> (6 * continuations)) & 0x3FU)));
-  }
-}
 
 // Zero if `\c` is not an escape of one character.
 char escaped_character(int c) {
@@ -167,7 +152,8 @@ void Lexer::read_unicode_escape(const char* escape) {
     code = code * 16 + read_hex_digit(escape);
   } while (is_hex_digit(peek()));
   if (!take('}')) fail_in_escape("missing '}'", escape);
-  append_utf8(decoded_, code);
+  char sequence[kMaxUtf8Bytes];
+  decoded_.append(encode_utf8(code, sequence));
 }
 
 // Shows the string so far, and the escape up to the character that is wrong.

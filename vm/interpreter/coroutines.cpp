@@ -8,6 +8,7 @@
 #include "vm/interpreter/errors.h"
 #include "vm/interpreter/formatting.h"
 #include "vm/interpreter/names.h"
+#include "vm/interpreter/operations.h"
 #include "vm/interpreter/protection.h"
 
 namespace perilune {
@@ -21,16 +22,9 @@ bool is_error(Status status) { return status > Status::Yield; }
   const Frame& caller = thread.frame[-1];
   const int line = caller.is_lua() ? caller.prototype().line_of(caller.pc) : -1;
   if (thread.top[-1].is_string() && line > 0) {
-    const std::string_view message = thread.top[-1].string()->view();
-    const std::string_view position =
-        push_formatted(thread, "%s:%d: ", label_of_source(caller.prototype().source).data(), line)
-            ->view();
-    char buffer[kMaxShortString];
-    const std::size_t length = position.size() + message.size();
-    String* joined = length > kMaxShortString ? make_long_string(*thread.vm, length) : nullptr;
-    char* out = joined != nullptr ? joined->data() : buffer;
-    std::ranges::copy(message, std::ranges::copy(position, out).out);
-    thread.top[-1] = Value::of(joined != nullptr ? joined : make_string(*thread.vm, {out, length}));
+    push_formatted(thread, "%s:%d: ", label_of_source(caller.prototype().source).data(), line);
+    std::swap(thread.top[-2], thread.top[-1]);
+    concat(thread, 2);
   }
   raise_error(thread);
 }

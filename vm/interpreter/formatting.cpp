@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "runtime/conversion.h"
+#include "runtime/utf8.h"
 #include "vm/interpreter/errors.h"
 
 namespace perilune {
@@ -20,19 +21,6 @@ struct BoundedText {
     length += piece.size();
   }
 };
-
-// In the original form of UTF-8, which goes up to 31 bits.
-std::string_view encode_code_point(std::uint32_t code, char* buffer) {
-  int tail = 0;
-  if (code >= 0x80) {
-    for (tail = 1; tail < 5 && code >> (5 * tail + 6) != 0;) ++tail;
-  }
-  buffer[0] = static_cast<char>(tail == 0 ? code : 0xff80 >> tail | code >> 6 * tail);
-  for (int at = 1; at <= tail; ++at) {
-    buffer[at] = static_cast<char>(0x80 | (code >> 6 * (tail - at) & 0x3f));
-  }
-  return {buffer, static_cast<std::size_t>(tail) + 1};
-}
 
 // Returns the first conversion that it doesn't know, or null.
 const char* write_formatted(BoundedText& text, const char* format, std::va_list original) {
@@ -62,7 +50,7 @@ const char* write_formatted(BoundedText& text, const char* format, std::va_list 
         text.add(buffer);
         break;
       case 'U':
-        text.add(encode_code_point(static_cast<std::uint32_t>(va_arg(arguments, long)), buffer));
+        text.add(encode_utf8(static_cast<std::uint32_t>(va_arg(arguments, long)), buffer));
         break;
       default: unknown = mark + 1;
     }

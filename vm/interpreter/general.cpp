@@ -114,7 +114,11 @@ Instruction* Step::concat() const {
 
 Instruction* Step::close() const {
   thread_.close_upvalues(&a());
-  return proceed(thread_.has_to_close(&a()) ? push_close_call(thread_, kNil) : nullptr, 0);
+  if (!thread_.has_to_close(&a())) return next();
+  Value* metamethod = push_close_call(thread_, kNil);
+  // After the last variable nothing is left to finish, which allows a quick return.
+  const std::uint32_t unfinished = thread_.has_to_close(&a()) ? Frame::kIsMetamethod : 0;
+  return start_call(thread_, metamethod, Frame::wanting(0) | unfinished);
 }
 
 // The results stay below `top` while variables are closed.

@@ -70,8 +70,7 @@ class ListArgument {
 
  private:
   bool is_raw(std::uint32_t uses) const {
-    return table_ != nullptr &&
-           (table_->metatable == nullptr || (table_->metatable->shape->metamethods & uses) == 0);
+    return table_ != nullptr && !may_define(table_->metatable, uses);
   }
 
   Value* present_item(std::int64_t index) const {

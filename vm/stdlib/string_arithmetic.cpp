@@ -1,5 +1,6 @@
 #include "vm/stdlib/string_arithmetic.h"
 
+#include "vm/interpreter/operations.h"
 #include "vm/stdlib/module_table.h"
 
 namespace perilune {
@@ -8,13 +9,10 @@ namespace {
 int compute_with_numerals(lua_State* L, Metamethod operation) {
   const Value left = to_number(argument_at(L, 1));
   const Value right = to_number(argument_at(L, 2));
-  lua_settop(L, 2);
   if (!left.is_nil() && !right.is_nil()) {
-    push_value(L, left);
-    push_value(L, right);
-    lua_arith(L, static_cast<int>(operation));
-    return 1;
+    return push_value(L, arithmetic(Thread::of(L), operation, left, right));
   }
+  lua_settop(L, 2);
   // The VM stopped at the left operand's metamethod, so the right one's has not had its turn.
   const char* name = kMetamethodNames[static_cast<int>(operation)];
   if (stack_slot(L, 2).is_string() || luaL_getmetafield(L, 2, name) == LUA_TNIL) {

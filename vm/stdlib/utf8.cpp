@@ -4,6 +4,7 @@
 #include <bit>
 #include <climits>
 
+#include "runtime/utf8.h"
 #include "vm/auxlib/text_buffer.h"
 #include "vm/stdlib/module_table.h"
 #include "vm/stdlib/positions.h"
@@ -13,10 +14,8 @@ namespace {
 
 constexpr const char* kInvalidCode = "invalid UTF-8 code";
 
-// The least code that takes 1, 2, ... bytes, and then the least that has no encoding.
-constexpr std::uint32_t kLeastCode[] = {0,         0x80,       0x800,      0x1'0000,
-                                        0x20'0000, 0x400'0000, 0x8000'0000};
-constexpr int kLongestSequence = 6;
+// The least code that takes 1, 2, ... bytes.
+constexpr std::uint32_t kLeastCode[kMaxUtf8Bytes] = {0, 0x80, 0x800, 0x1'0000, 0x20'0000, 0x400'0000};
 
 bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
@@ -30,7 +29,7 @@ Decoded decode_sequence(const char* at, bool strict) {
   const auto lead = static_cast<unsigned char>(*at);
   if (lead < 0x80) return {lead, 1};
   const int length = std::countl_one(lead);
-  if (length < 2 || length > kLongestSequence) return {};
+  if (length < 2 || length > kMaxUtf8Bytes) return {};
   std::uint32_t code = lead & (0x7F >> length);
   for (int next = 1; next < length; ++next) {
     if (!is_continuation(at[next])) return {};
@@ -41,25 +40,13 @@ Decoded decode_sequence(const char* at, bool strict) {
   return {code, length};
 }
 
-void append_sequence(TextBuffer& text, std::uint32_t code) {
-  if (code < 0x80) return text.append(static_cast<char>(code));
-  int length = 2;
-  while (code >= kLeastCode[length]) ++length;
-  char* out = text.reserve(length);
-  for (int next = length - 1; next > 0; --next, code >>= 6) {
-    out[next] = static_cast<char>(0x80 | (code & 0x3F));
-  }
-  out[0] = static_cast<char>(0xFF00 >> length | code);
-  text.commit(length);
-}
-
 int utf8_char(lua_State* L) {
   const int count = argument_count(L);
   TextBuffer text(L);
   for (int argument = 1; argument <= count; ++argument) {
     const auto code = static_cast<std::uint64_t>(integer_argument(L, argument));
-    require_argument(L, code < kLeastCode[kLongestSequence], argument, "value out of range");
-    append_sequence(text, static_cast<std::uint32_t>(code));
+    require_argument(L, code <= kMaxCodePoint, argument, "value out of range");
+    text.commit(encode_utf8(static_cast<std::uint32_t>(code), text.reserve(kMaxUtf8Bytes)).size());
   }
   return text.finish();
 }
