@@ -24,6 +24,7 @@ enum class Opcode : std::uint8_t {
   SetIndex,         // R[a][RK[b]] = RK[c]
   GetMethod,        // R[a+1] = R[b]; R[a] = R[b][K[c]], for a string K[c]
 
+  // For a NewTable with `flag`, see `makes_packed_table`.
   NewTable,   // R[a] = a table with room for template b (or kNoTemplate) and c list items
   InitField,  // R[a][K[b]] = RK[c], raw; K[b] is key number `flag` of the table's template
   InitList,   // R[a][c+i] = R[a+i] for i in 1..b, raw; b may be kMultiple
@@ -112,6 +113,12 @@ struct BaseInstruction {
 
   friend bool operator==(const BaseInstruction&, const BaseInstruction&) = default;
 };
+
+// With `flag`, a NewTable makes the whole table that the string K[c] describes instead (see
+// vm/chunk/packed_table.h).
+constexpr bool makes_packed_table(const BaseInstruction& instruction) {
+  return instruction.op == Opcode::NewTable && instruction.flag != 0;
+}
 
 // Where an operand came from, as error messages and `debug.getinfo` word it.
 enum class NameKind : std::uint8_t { Local, Global, Field, Method, Upvalue, Constant };

@@ -38,8 +38,6 @@ inline constexpr std::uint8_t kChunkVersion = 1;
 inline constexpr int kBodySizeBytes = 8;
 inline constexpr int kChecksumBytes = 4;
 
-enum class ConstantTag : std::uint8_t { Nil, False, True, Integer, Float, String };
-
 inline std::uint32_t chunk_checksum(std::string_view body) {
   return static_cast<std::uint32_t>(
       crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "vm/chunk/bytes.h"
 #include "vm/chunk/chunk_format.h"
 #include "vm/chunk/chunk_layout.h"
 #include "vm/chunk/verifier.h"
@@ -10,57 +11,7 @@
 namespace perilune {
 namespace {
 
-// The compiler's limit on syntax levels keeps real chunks well within this.
-constexpr int kMaxFunctionDepth = 250;
-
 constexpr const char* kTruncated = "truncated chunk";
-constexpr const char* kMalformed = "malformed chunk";
-
-// Thrown, and caught in `read_chunk`.
-struct Refusal {
-  std::string reason;
-};
-
-class ByteReader {
- public:
-  ByteReader(std::string_view bytes, const char* shortage) : rest_(bytes), shortage_(shortage) {}
-
-  std::size_t remaining() const { return rest_.size(); }
-
-  std::string_view take(std::uint64_t size) {
-    if (size > rest_.size()) throw Refusal{shortage_};
-    const std::string_view taken = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-    return taken;
-  }
-
-  std::uint8_t take_byte() { return static_cast<std::uint8_t>(take(1).front()); }
-
-  std::uint64_t take_fixed(int bytes) {
-    std::uint64_t value = 0;
-    for (int i = 0; i < bytes; ++i) value |= std::uint64_t{take_byte()} << (8 * i);
-    return value;
-  }
-
-  std::uint64_t take_unsigned() {
-    std::uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-      const std::uint64_t byte = take_byte();
-      value |= (byte & 0x7F) << shift;
-      if (byte < 0x80) return value;
-    }
-    throw Refusal{kMalformed};
-  }
-
-  std::int64_t take_signed() {
-    const std::uint64_t value = take_unsigned();
-    return static_cast<std::int64_t>((value >> 1) ^ (0 - (value & 1)));
-  }
-
- private:
-  std::string_view rest_;
-  const char* shortage_;
-};
 
 class BodyReader {
  public:
@@ -97,12 +48,13 @@ class BodyReader {
       case ConstantTag::Integer: return in_.take_signed();
       case ConstantTag::Float: return std::bit_cast<double>(in_.take_fixed(sizeof(double)));
       case ConstantTag::String: return take_name();
+      case ConstantTag::Table: break;
     }
     throw Refusal{kMalformed};
   }
 
   void take_function(FunctionImage& function, int depth) {
-    if (depth > kMaxFunctionDepth) throw Refusal{kMalformed};
+    if (depth > kMaxChunkDepth) throw Refusal{kMalformed};
     function.name = take_name();
     function.first_line = take_int32();
     function.last_line = take_int32();

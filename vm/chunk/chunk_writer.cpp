@@ -3,20 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "vm/chunk/bytes.h"
 #include "vm/chunk/chunk_format.h"
 #include "vm/chunk/chunk_layout.h"
 
 namespace perilune {
 namespace {
-
-void put_fixed(std::string& out, std::uint64_t value, int bytes) {
-  for (int i = 0; i < bytes; ++i) out.push_back(static_cast<char>(value >> (8 * i)));
-}
-
-void put_unsigned(std::string& out, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7) out.push_back(static_cast<char>(value | 0x80));
-  out.push_back(static_cast<char>(value));
-}
 
 // Errors in stripped code still name keys, as stock Lua's do. They name no variable, not even _ENV.
 FunctionImage stripped_tables(const FunctionImage& function) {
@@ -47,9 +39,7 @@ class BodyWriter {
  private:
   void put_byte(int value) { out_.push_back(static_cast<char>(value)); }
   void put_count(std::uint64_t value) { put_unsigned(out_, value); }
-  void put_signed(std::int64_t value) {
-    put_count((static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63));
-  }
+  void put_signed(std::int64_t value) { put_zigzag(out_, value); }
 
   void put_string(StringId id) {
     if (id == StringId::None) return put_count(0);

@@ -1,8 +1,10 @@
 #include "vm/chunk/verifier.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "vm/chunk/opcode_formats.h"
+#include "vm/chunk/packed_table.h"
 
 namespace perilune {
 namespace {
@@ -70,6 +72,34 @@ bool is_valid_instruction(const BaseInstruction& instruction, const FunctionImag
          range_end(instruction) <= function.register_count;
 }
 
+// Passes one value, with all that it contains.
+bool is_valid_packed_value(ByteReader& in, bool is_key, int depth) {
+  const PackedValue value = take_packed_value(in);
+  if (const auto* number = std::get_if<double>(&value)) return !is_key || !std::isnan(*number);
+  const auto* table = std::get_if<PackedHeader>(&value);
+  if (table == nullptr) return !is_key || !std::holds_alternative<std::monostate>(value);
+  bool valid = depth < kMaxChunkDepth;
+  for (std::uint64_t item = 0; valid && item < table->items; ++item) {
+    valid = is_valid_packed_value(in, false, depth + 1);
+  }
+  for (std::uint64_t key = 0; valid && key < table->keys; ++key) {
+    valid = is_valid_packed_value(in, true, depth + 1) && is_valid_packed_value(in, false, depth + 1);
+  }
+  return valid;
+}
+
+bool is_packed_table(std::int32_t index, const FunctionImage& function, const ChunkImage& chunk) {
+  if (!is_string_constant(index, function)) return false;
+  const auto id = static_cast<std::size_t>(std::get<StringId>(function.constants[index]));
+  ByteReader in(chunk.strings[id], kMalformed);
+  try {
+    return chunk.strings[id].starts_with(static_cast<char>(ConstantTag::Table)) &&
+           is_valid_packed_value(in, false, 0);
+  } catch (const Refusal&) {
+    return false;
+  }
+}
+
 bool is_name(StringId id, const ChunkImage& chunk) {
   return id == StringId::None || is_index(static_cast<std::int64_t>(id), chunk.strings);
 }
@@ -98,6 +128,9 @@ bool is_valid_function(const FunctionImage& function, const ChunkImage& chunk) {
   }
   for (const BaseInstruction& instruction : function.code) {
     if (!is_valid_instruction(instruction, function)) return false;
+    if (makes_packed_table(instruction) && !is_packed_table(instruction.c, function, chunk)) {
+      return false;
+    }
   }
   for (const TemplateImage& shape : function.templates) {
     if (shape.keys.size() > kMaxTemplateKeys) return false;

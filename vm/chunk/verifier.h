@@ -8,6 +8,10 @@
 
 namespace perilune {
 
+// Of functions, and of packed tables. The compiler's limit on syntax levels keeps real chunks well
+// within it.
+inline constexpr int kMaxChunkDepth = 250;
+
 bool is_well_formed(const ChunkImage& chunk);
 
 }  // namespace perilune

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "runtime/bytecode.h"
 #include "vm/compiler/symbols.h"
@@ -38,6 +39,7 @@ enum class ExpressionKind : std::uint8_t {
   Vararg,  // a plain Expression
   Unary,
   Function,
+  PackedTable,
 };
 
 struct Expression {
@@ -111,6 +113,11 @@ struct Sequence : Expression {
 
 struct Table : Sequence {
   std::int32_t last_line = 0;
+};
+
+// A constructor of literals, in the form of vm/chunk/packed_table.h.
+struct PackedTable : Expression {
+  std::string_view bytes;
 };
 
 struct Unary : Expression {

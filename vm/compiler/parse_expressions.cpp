@@ -4,6 +4,7 @@
 #include "vm/compiler/constant_folding.h"
 #include "vm/compiler/parser.h"
 #include "vm/compiler/syntax_error.h"
+#include "vm/compiler/table_packing.h"
 
 namespace perilune::compiler {
 namespace {
@@ -16,6 +17,10 @@ struct BinaryOperator {
 };
 
 constexpr int kUnaryPrecedence = 11;
+
+// A function whose constructors have more keys and values than this is taken to be data. Until
+// then they stay instructions, which are quicker to run again and which line hooks can see.
+constexpr std::size_t kMaxUnpackedValues = 20'000;
 
 constexpr auto kBinaryOperators = [] {
   using enum ExpressionKind;
@@ -306,6 +311,7 @@ Expression* Parser::parse_call(Expression* callee, Symbol* method) {
 }
 
 Expression* Parser::parse_table() {
+  const Arena::Mark mark = arena_.mark();
   auto* const table = make_expression<Table>(ExpressionKind::Table);
   const int line = lexer_.line();
   lexer_.advance();
@@ -331,7 +337,24 @@ Expression* Parser::parse_table() {
   table->first = items.first;
   table->last = items.last;
   table->last_line = table->use_line = lexer_.previous_line();
-  return table;
+
+  FunctionScope& function = scopes_.function();
+  function.constructor_values += items.size;
+  const bool is_data = function.constructor_values > kMaxUnpackedValues && function.open_loops == 0;
+  return is_data ? pack_if_possible(table, mark) : table;
+}
+
+// All that the arena holds from `mark` on is the table's.
+Expression* Parser::pack_if_possible(Table* table, const Arena::Mark& mark) {
+  const std::optional<std::string> bytes = pack_table(*table);
+  if (!bytes.has_value()) return table;
+  const int line = table->line;
+  arena_.rewind(mark);
+  auto* const packed = make_expression<PackedTable>(ExpressionKind::PackedTable);
+  auto* const copy = static_cast<char*>(arena_.allocate(bytes->size()));
+  packed->bytes = {copy, bytes->copy(copy, bytes->size())};
+  packed->line = line;
+  return packed;
 }
 
 void Parser::parse_field(Expression* key, ExpressionList& items) {

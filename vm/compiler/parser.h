@@ -68,6 +68,7 @@ class Parser {
   Expression* parse_suffixed();
   Expression* parse_call(Expression* callee, Symbol* method);
   Expression* parse_table();
+  Expression* pack_if_possible(Table* table, const Arena::Mark& mark);
   void parse_field(Expression* key, ExpressionList& items);
 
   // In parse_statements.cpp.

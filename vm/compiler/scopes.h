@@ -23,6 +23,7 @@ struct FunctionScope {
   int registers = 0;  // taken by the variables in scope
   int open_loops = 0;
   std::size_t first_goto = 0;
+  std::size_t constructor_values = 0;  // keys and values, in the constructors so far
 };
 
 // What leaving a block restores.

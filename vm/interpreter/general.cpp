@@ -10,6 +10,7 @@
 #include "vm/interpreter/errors.h"
 #include "vm/interpreter/loops.h"
 #include "vm/interpreter/operations.h"
+#include "vm/interpreter/packed_tables.h"
 
 namespace perilune {
 namespace {
@@ -67,6 +68,7 @@ class Step {
   [[gnu::always_inline]] inline Instruction* compare(Metamethod relation, const Value& left,
                                                      const Value& right) const;
   [[gnu::always_inline]] inline Instruction* conclude_comparison(bool holds) const;
+  Instruction* unpack_table() const;
   Instruction* concat() const;
   Instruction* close() const;
   Instruction* return_values() const;
@@ -102,6 +104,13 @@ Instruction* Step::conclude_comparison(bool holds) const {
   if (instruction_.op > Opcode::LessEqual) return jump_if(as_flagged);
   a().set_boolean(as_flagged);
   return next();
+}
+
+// Its site is never settled, so the handler always comes here.
+Instruction* Step::unpack_table() const {
+  push_packed_table(thread_, constant(instruction_.c).string()->view());
+  thread_.frame->base[instruction_.a] = *--thread_.top;
+  return next_after_allocating();
 }
 
 Instruction* Step::concat() const {
@@ -158,6 +167,7 @@ Instruction* Step::execute(Opcode op) {
     case Opcode::GetMethod: (&a())[1] = b(); return get(b(), constant(i.c));
 
     case Opcode::NewTable:
+      if (makes_packed_table(i)) return unpack_table();
       pc_->pointer<TableSite>()->construct(vm, prototype_, a());
       return next_after_allocating();
     case Opcode::InitField:

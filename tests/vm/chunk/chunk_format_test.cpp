@@ -111,6 +111,23 @@ TEST(ChunkFormat, IndicesOutOfRangeAreRefused) {
   }
 }
 
+TEST(ChunkFormat, PackedTablesAreVerified) {
+  const auto refusal_of = [](std::string packed) {
+    ChunkImage chunk;
+    chunk.strings.push_back(std::move(packed));
+    chunk.main.register_count = 1;
+    chunk.main.constants.emplace_back(StringId{0});
+    chunk.main.code = {{.op = Opcode::NewTable, .flag = 1, .live = 1, .b = kNoTemplate},
+                       {.op = Opcode::Return}};
+    return refusal(write_chunk(chunk, false));
+  };
+  EXPECT_EQ(refusal_of({6, 1, 1, 0, 2, 1}), "");                 // { nil, [true] = false }
+  EXPECT_EQ(refusal_of({6, 1, 1, 0, 2}), "malformed chunk");     // a value is missing
+  EXPECT_EQ(refusal_of({6, 1, 1, 0, 0, 1}), "malformed chunk");  // the key is nil
+  EXPECT_EQ(refusal_of({6, 1, 0, 7}), "malformed chunk");        // no such tag
+  EXPECT_EQ(refusal_of({2}), "malformed chunk");                 // no table
+}
+
 TEST(ChunkFormat, AnyBodyWithARightChecksumIsReadOrRefused) {
   const std::string bytes = write_chunk(sample(), true);
   for (std::size_t i = kBodyOffset; i < bytes.size(); ++i) {
