@@ -32,6 +32,7 @@ std::uint32_t Table::position_after(const Value& key) const {
 // Programs lean on which border they get when there are several. As in stock Lua, a full last slot
 // wins, then the one before it, and otherwise bisection decides.
 std::int64_t Table::search_border() {
+  flags &= ~kGrewUnmeasured;
   // `present` is zero or has a value, and `absent` has none.
   std::int64_t present = 0;
   std::int64_t absent = array_capacity;

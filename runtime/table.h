@@ -26,6 +26,7 @@ struct Table : Object {
     kOwnsArray = 4,
     kHasIntegerKeys = 8,  // the dictionary may have some
     kHasFinalizer = 16,
+    kGrewUnmeasured = 32,  // `length_hint` was set by growth, and no border has been sought since
   };
   static constexpr std::uint32_t kMaxArray = std::uint32_t{1} << 30;
 

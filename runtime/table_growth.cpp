@@ -139,7 +139,10 @@ bool Table::extend_array(Vm& vm, std::int64_t key) {
   }
   reserve_array(vm, std::max(std::bit_ceil(static_cast<std::uint32_t>(key)), kMinCapacity));
   // If items are cleared before the first search for a border, stock Lua's sees past the holes.
-  if (key > kMinCapacity && key > length_hint + 1) length_hint = array_capacity;
+  if (key > kMinCapacity && (key > length_hint + 1 || (flags & kGrewUnmeasured) != 0)) {
+    length_hint = array_capacity;
+    flags |= kGrewUnmeasured;
+  }
   return true;
 }
 

@@ -20,6 +20,12 @@ for size = 9, 20 do
   t[1], t[2] = nil, nil
   check.equal(#t, size)
 end
+for _, case in ipairs { { 12, 9 }, { 16, 10 }, { 40, 33 } } do
+  t = {}
+  for i = 1, case[1] do t[i] = i end
+  t[case[2]] = nil
+  check.equal(#t, case[1])
+end
 check.equal(#{ [2] = 2 }, 0)
 check.equal(#{ [1] = 1, [2] = 2, [4] = 4 }, 4)
 check.equal(#{ [1] = 1, [3] = 3 }, 1)
