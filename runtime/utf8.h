@@ -20,7 +20,8 @@ inline std::string_view encode_utf8(std::uint32_t code, char* buffer) {
   // Each continuation byte holds six bits, and takes one from the lead byte.
   int last = 1;
   while (last < kMaxUtf8Bytes - 1 && code >> (5 * last + 6) != 0) ++last;
-  for (int at = last; at > 0; --at, code >>= 6) buffer[at] = static_cast<char>(0x80 | (code & 0x3F));
+  for (int at = last; at > 0; --at, code >>= 6)
+    buffer[at] = static_cast<char>(0x80 | (code & 0x3F));
   buffer[0] = static_cast<char>(0xFF80 >> last | code);
   return {buffer, static_cast<std::size_t>(last) + 1};
 }

@@ -20,7 +20,8 @@ inline void put_unsigned(std::string& out, std::uint64_t value) {
 }
 
 inline void put_zigzag(std::string& out, std::int64_t value) {
-  put_unsigned(out, (static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63));
+  put_unsigned(out,
+               (static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63));
 }
 
 inline constexpr const char* kMalformed = "malformed chunk";

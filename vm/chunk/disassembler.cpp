@@ -69,7 +69,8 @@ std::string disassemble_instruction(const ChunkImage& chunk, const FunctionImage
   add(format.a, instruction.a);
   add(format.b, instruction.b);
   add(format.c, instruction.c);
-  if (format.has_flag || makes_packed_table(instruction)) text += " flag=" + std::to_string(instruction.flag);
+  if (format.has_flag || makes_packed_table(instruction))
+    text += " flag=" + std::to_string(instruction.flag);
   return text;
 }
 

@@ -83,7 +83,8 @@ bool is_valid_packed_value(ByteReader& in, bool is_key, int depth) {
     valid = is_valid_packed_value(in, false, depth + 1);
   }
   for (std::uint64_t key = 0; valid && key < table->keys; ++key) {
-    valid = is_valid_packed_value(in, true, depth + 1) && is_valid_packed_value(in, false, depth + 1);
+    valid =
+        is_valid_packed_value(in, true, depth + 1) && is_valid_packed_value(in, false, depth + 1);
   }
   return valid;
 }

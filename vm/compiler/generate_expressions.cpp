@@ -37,7 +37,8 @@ void Generator::evaluate(const Expression& expression, int target) {
     case ExpressionKind::Table: return evaluate_table(as<Table>(expression), target);
     case ExpressionKind::PackedTable: {
       Symbol* const bytes = symbols_.intern_copy(as<PackedTable>(expression).bytes);
-      return code_.emit_value({Opcode::NewTable, target, kNoTemplate, code_.string_constant(bytes), 1}, line);
+      return code_.emit_value(
+          {Opcode::NewTable, target, kNoTemplate, code_.string_constant(bytes), 1}, line);
     }
     case ExpressionKind::Vararg: return code_.emit_value({Opcode::Vararg, target, 0, 1}, line);
     case ExpressionKind::Function:

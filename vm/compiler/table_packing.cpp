@@ -15,7 +15,8 @@ bool is_packable(const Expression& expression) {
   for (const Expression* item = as<Table>(expression).first; item != nullptr; item = item->next) {
     if (item->is_key) {
       if (!item->is_literal() || item->kind == ExpressionKind::Nil) return false;
-      has_number_keys |= item->kind == ExpressionKind::Integer || item->kind == ExpressionKind::Float;
+      has_number_keys |=
+          item->kind == ExpressionKind::Integer || item->kind == ExpressionKind::Float;
       item = item->next;
     } else {
       has_items = true;
@@ -39,7 +40,8 @@ void put_value(std::string& out, const Expression& value) {
       return put_zigzag(out, as<Literal>(value).integer);
     case ExpressionKind::Float:
       put_tag(out, ConstantTag::Float);
-      return put_fixed(out, std::bit_cast<std::uint64_t>(as<Literal>(value).number), sizeof(double));
+      return put_fixed(out, std::bit_cast<std::uint64_t>(as<Literal>(value).number),
+                       sizeof(double));
     case ExpressionKind::String:
       put_tag(out, ConstantTag::String);
       put_unsigned(out, as<Literal>(value).string->text.size());

@@ -15,7 +15,8 @@ namespace {
 constexpr const char* kInvalidCode = "invalid UTF-8 code";
 
 // The least code that takes 1, 2, ... bytes.
-constexpr std::uint32_t kLeastCode[kMaxUtf8Bytes] = {0, 0x80, 0x800, 0x1'0000, 0x20'0000, 0x400'0000};
+constexpr std::uint32_t kLeastCode[kMaxUtf8Bytes] = {0,        0x80,      0x800,
+                                                     0x1'0000, 0x20'0000, 0x400'0000};
 
 bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 

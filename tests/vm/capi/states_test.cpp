@@ -99,6 +99,28 @@ TEST_F(States, ControlTheCollector) {
   EXPECT_EQ(lua_gc(L, 99), -1);
 }
 
+TEST_F(States, CollectWhenOnlyMessagesOrNamesAreGarbage) {
+  const auto collects = [this](const auto& make_garbage) {
+    lua_gc(L, LUA_GCCOLLECT);
+    run("collected = false setmetatable({}, { __gc = function() collected = true end })");
+    push("function(argument) return argument.field end");
+    for (int turn = 0; turn < 100'000; ++turn) {
+      make_garbage();
+      lua_settop(L, 1);
+      lua_getglobal(L, "collected");
+      if (lua_toboolean(L, -1) != 0) return true;
+    }
+    return false;
+  };
+  const std::string name(100, 'n');
+  EXPECT_TRUE(collects([&] { lua_getglobal(L, name.c_str()); }));
+  lua_settop(L, 0);
+  EXPECT_TRUE(collects([&] {
+    lua_pushvalue(L, 1);
+    lua_pcall(L, 0, 0, 0);
+  }));
+}
+
 TEST_F(States, CloseRunsClosersThenFinalizers) {
   std::string log;
   lua_State* closing = luaL_newstate();

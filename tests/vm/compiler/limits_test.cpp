@@ -55,7 +55,7 @@ TEST(Limits, ChainsHaveNoLimit) {
 
 TEST(Limits, ConstantsHaveNoLimit) {
   const ChunkImage chunk =
-      compiled("return {" + numbered("", ",", 50'000) + numbered("'", "',", 50'000) + "}");
+      compiled("return {" + numbered("", ",", 50'000) + numbered("'", "',", 50'000) + "...}");
   EXPECT_EQ(chunk.main.constants.size(), 100'000);
   EXPECT_LT(chunk.main.register_count, 60);
 }
