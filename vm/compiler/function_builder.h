@@ -33,7 +33,6 @@ class FunctionBuilder {
 
   std::int32_t position() const { return static_cast<std::int32_t>(code_.size()); }
   std::int32_t line_at(std::int32_t position) const { return lines_[position]; }
-  void set_line(std::int32_t position, int line) { lines_[position] = line; }
 
   struct Operation {
     Opcode op;

@@ -42,9 +42,6 @@ void set_index(Thread& thread, const Value& object, const Value& key, const Valu
 Value arithmetic(Thread& thread, Metamethod operation, const Value& left, const Value& right);
 Value length_of(Thread& thread, const Value& object);
 bool compare(Thread& thread, Metamethod relation, const Value& left, const Value& right);
-inline bool less_than(Thread& thread, const Value& left, const Value& right) {
-  return compare(thread, Metamethod::Less, left, right);
-}
 // Replaces the top `count` values, at least one.
 void concat(Thread& thread, int count);
 
