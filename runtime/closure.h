@@ -45,10 +45,10 @@ inline std::uint64_t identity_of(const Value& function) {
   return reinterpret_cast<std::uintptr_t>(native_function_of(function));
 }
 
-inline LuaFunction* make_lua_function(Heap& heap, Prototype* prototype) {
+inline LuaFunction* make_lua_function(Heap& heap, Prototype* prototype, CounterCache* cache = nullptr) {
   const std::size_t count = prototype->upvalues.size();
   auto* function = heap.make<LuaFunction>(Tag::LuaFunction, AllocationType::Closure,
-                                          sizeof(LuaFunction) + count * sizeof(Upvalue*));
+                                          sizeof(LuaFunction) + count * sizeof(Upvalue*), cache);
   function->upvalue_count = static_cast<std::uint8_t>(count);
   function->prototype = prototype;
   // In pairs, which the rounded size allows, so that this stays a loop and not a call to memset.

@@ -53,11 +53,9 @@ struct Frame {
   // For native frames, set only when they call or yield with a continuation.
   std::uint32_t protected_slot;
   std::uint32_t outer_handler;
-  // This and `probe_time` are the profiler's to use; the VM never sets them.
-  std::uint32_t probe_node;
   Continuation continuation;
   std::intptr_t context;
-  std::int64_t probe_time;
+  std::uint64_t padding;  // so that an index is a shift
 
   static constexpr std::uint32_t wanting(int results) {
     return static_cast<std::uint32_t>(results + 1);

@@ -46,38 +46,44 @@ void Heap::collect_after(std::uint64_t bytes) {
   set_budget();
 }
 
-void Heap::observe(HeapObserver* observer, std::size_t bytes, bool with_frees) {
-  observer_ = observer;
-  observing_frees_ = observer != nullptr && with_frees;
-  observing_all_ = observer != nullptr && bytes == kEveryAllocation;
-  observe_at_ = observer == nullptr || observing_all_
-                    ? kNever
-                    : allocated_bytes() + std::min<std::uint64_t>(bytes, kNever);
+void Heap::observe(HeapObserver& observer, Interest interest) {
+  observer_ = &observer;
+  observing_frees_ = interest.frees;
+  counting_ = interest.counts;
+  observe_at_ = allocated_bytes() + std::min<std::uint64_t>(interest.gap, kNever);
   set_budget();
+}
+
+void Heap::stop_observing() {
+  if (observer_ != nullptr) observe(*observer_, {});
+  observer_ = nullptr;
 }
 
 void Heap::set_budget() {
   const std::uint64_t allocated = allocated_bytes();
-  limit_ = std::min({collect_at_, observing_all_ ? allocated : observe_at_, kNever});
+  const std::uint64_t next_due = std::min({collect_at_, observe_at_, kNever});
+  only_count_until_ = counting_ ? next_due : 0;
+  limit_ = counting_ ? std::min(allocated, next_due) : next_due;
   budget_ = static_cast<std::int64_t>(limit_ - allocated);
 }
 
-void Heap::exceed_budget(const void* address, std::size_t size, AllocationType type) {
-  const std::uint64_t allocated = allocated_bytes();
-  if (observing_all_) {
-    limit_ = std::min(allocated, collect_at_);
-    budget_ = static_cast<std::int64_t>(limit_ - allocated);
-    observer_->counted(address, size, type);
-  } else if (allocated > observe_at_) {
-    report_allocation(address, size, type);
-  }
+void Heap::exceed_budget(const void* address, std::size_t size, AllocationType type,
+                         CounterCache* cache) {
+  if (allocated_bytes() > only_count_until_) return report_allocation(address, size, type);
+  limit_ = allocated_bytes();
+  budget_ = 0;
+  observer_->count(size, type, cache);
 }
 
 [[gnu::noinline]] void Heap::report_allocation(const void* address, std::size_t size,
                                                AllocationType type) {
-  const std::uint64_t unreported =
-      observer_->allocated(address, size, type, observe_at_ - (allocated_bytes() - size));
-  observe_at_ = allocated_bytes() + std::min(unreported, kNever);
+  if (allocated_bytes() > observe_at_) {
+    const std::uint64_t unreported =
+        observer_->allocated(address, size, type, observe_at_ - (allocated_bytes() - size));
+    observe_at_ = allocated_bytes() + std::min(unreported, kNever);
+  } else if (counting_) {
+    observer_->count(size, type, nullptr);
+  }
   set_budget();
 }
 

@@ -52,7 +52,8 @@ class Heap {
 
   // An object of `size` bytes with only its header set. Raises when memory runs out.
   template <typename T>
-  T* make(Tag tag, AllocationType type, std::size_t size = sizeof(T)) {
+  T* make(Tag tag, AllocationType type, std::size_t size = sizeof(T),
+          CounterCache* cache = nullptr) {
     size = (size + kGranule - 1) & ~(kGranule - 1);
     void* memory = nullptr;
     if (size <= kMaxCellSize && free_cells_[size / kGranule] != nullptr) [[likely]] {
@@ -63,7 +64,7 @@ class Heap {
     T* object = new (memory) T;
     object->tag = tag;
     object->mark = kUnmarked;
-    charge(object, size, type);
+    charge(object, size, type, cache);
     return object;
   }
 
@@ -90,9 +91,13 @@ class Heap {
   std::uint64_t overdue_bytes() const { return allocated_bytes() - collect_at_; }
   void collect_after(std::uint64_t bytes);
 
-  // Null stops observing. `bytes` is as HeapObserver::allocated returns it, or this.
-  static constexpr std::size_t kEveryAllocation = SIZE_MAX;
-  void observe(HeapObserver* observer, std::size_t bytes, bool with_frees);
+  struct Interest {
+    std::size_t gap = kNever;  // as HeapObserver::allocated returns it
+    bool counts = false;
+    bool frees = false;
+  };
+  void observe(HeapObserver& observer, Interest interest);
+  void stop_observing();
   HeapObserver* observer() const { return observer_; }
 
   bool is_marked(const Object* object) const { return object->mark == live_mark; }
@@ -156,17 +161,23 @@ class Heap {
     free_cells_[size / kGranule] = cell->next;
     return cell;
   }
-  void charge(const void* address, std::size_t size, AllocationType type) {
+  void charge(const void* address, std::size_t size, AllocationType type,
+              CounterCache* cache = nullptr) {
+    if (cache != nullptr && *cache != nullptr && limit_ + size <= only_count_until_) [[likely]] {
+      limit_ += size;
+      return (*cache)->add(size);
+    }
     budget_ -= static_cast<std::int64_t>(size);
     if (budget_ < 0) [[unlikely]]
-      exceed_budget(address, size, type);
+      exceed_budget(address, size, type, cache);
   }
   void credit(const void* address, std::size_t size) {
     freed_bytes_ += size;
     if (observing_frees_) [[unlikely]]
       observer_->freed(address, size);
   }
-  void exceed_budget(const void* address, std::size_t size, AllocationType type);
+  void exceed_budget(const void* address, std::size_t size, AllocationType type,
+                     CounterCache* cache);
   void report_allocation(const void* address, std::size_t size, AllocationType type);
   void set_budget();
 
@@ -180,12 +191,15 @@ class Heap {
   std::int64_t budget_ = kNever;
   std::array<FreeCell*, kClassCount> free_cells_{};
   std::uint64_t limit_ = kNever;  // the total at which the budget is zero
+  // While counting, the budget stays at zero, so that every allocation exceeds it. Up to this total
+  // nothing else is due. Zero when not counting.
+  std::uint64_t only_count_until_ = 0;
   std::uint64_t collect_at_ = kNever;
   std::uint64_t observe_at_ = kNever;
   std::uint64_t freed_bytes_ = 0;
   HeapObserver* observer_ = nullptr;
   bool observing_frees_ = false;
-  bool observing_all_ = false;
+  bool counting_ = false;
 
   Vm& vm_;
   std::array<SizeClass, kClassCount> classes_;

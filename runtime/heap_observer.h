@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "profiler/core/call_counter.h"
+
 namespace perilune {
 
 enum class AllocationType : std::uint8_t {
@@ -30,6 +32,9 @@ enum class PausePhase : std::uint8_t { Sweep, Mark, Atomic, Minor, Full };
 struct Prototype;
 struct Thread;
 
+// Where an instruction that always allocates the same type keeps its counter. It starts as null.
+using CounterCache = profiler::AllocationCounter*;
+
 class HeapObserver {
  public:
   // Reports the allocation that took the total past the wanted number of bytes, and returns how
@@ -37,11 +42,12 @@ class HeapObserver {
   // frees the old one and allocates a new one.
   virtual std::size_t allocated(const void* address, std::size_t size, AllocationType type,
                                 std::size_t gap_left) = 0;
-  // Takes its place if Heap::kEveryAllocation was asked for.
-  virtual void counted(const void* address, std::size_t size, AllocationType type) = 0;
+  // If counts were asked for, the other allocations come here, unless their `cache` is filled. This
+  // and `allocated` then add to the counter of the place that allocates, and this fills any `cache`.
+  virtual void count(std::size_t size, AllocationType type, CounterCache* cache) = 0;
   // Only if asked for in Heap::observe. Heap::freed_bytes has the total in any case.
   virtual void freed(const void* address, std::size_t size) = 0;
-  // Only for those whose `probe_data` is set.
+  // Only for those with `has_counted_sites`, and with `probe_data`.
   virtual void prototype_freed(Prototype& prototype) = 0;
   virtual void thread_freed(Thread& thread) = 0;
 

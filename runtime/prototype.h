@@ -37,6 +37,7 @@ struct Prototype : Object {
   std::uint8_t parameter_count;
   std::uint8_t register_count;
   bool is_vararg;
+  bool has_counted_sites;  // the heap's observer wants to hear when it is freed
   std::int32_t first_line;  // 0 for a main chunk
   std::int32_t last_line;
   std::uint32_t ordinal;  // how many functions of its chunk start on the same line before it
@@ -53,8 +54,8 @@ struct Prototype : Object {
   std::span<OperandName> operand_names;
   std::span<std::uint8_t> jump_targets;  // a bit for each instruction
 
-  // These two start as zero, and are the profiler's to use.
-  void* probe_data;
+  // These start as zero, and are the profiler's to use.
+  CounterCache closure_counter;
   std::uint32_t probe_id;
 
   // What a call reads comes last, next to the first instruction.

@@ -19,8 +19,9 @@ struct TableSite {
   // Few enough to cost nothing, and enough for the median to ignore an odd table.
   static constexpr int kObservations = 7;
 
-  // Once settled, a table is made from these four alone.
+  // Once settled, a table is made from these alone.
   Shape* shape;  // null until the site first runs
+  CounterCache counter;
   std::uint32_t items;
   std::uint8_t field_capacity;
   std::uint8_t array_capacity;

@@ -84,9 +84,7 @@ struct Thread : Object {
   std::uint16_t first_transferred;
   std::uint16_t transferred_count;
 
-  // These start as zero, and are the profiler's to use.
-  std::uint32_t probe_id;
-  std::uint64_t probe_data;
+  std::uint64_t probe_data;  // starts as zero, and is the profiler's to use
   boost::intrusive::slist_member_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>
       siblings;
 

@@ -47,7 +47,7 @@ bool open_state(Vm& vm) {
 }
 
 void free_state(Vm& vm) {
-  vm.heap.observe(nullptr, 0, false);
+  vm.heap.stop_observing();
   vm.heap.free_everything();
   const Allocator allocator = vm.heap.allocator;
   vm.strings.free_storage(allocator);

@@ -123,7 +123,7 @@ Prototype* Instantiation::make_prototype(const FunctionImage& image) {
   lay_out(measure, measured, image, template_keys);
   Prototype& prototype = *vm_.heap.make<Prototype>(Tag::Prototype, AllocationType::Code,
                                                    sizeof(Prototype) + measure.size());
-  prototype.probe_data = nullptr;
+  prototype.has_counted_sites = false;
   ArrayLayout layout(prototype.code());
   lay_out(layout, prototype, image, template_keys);
 
@@ -138,6 +138,7 @@ Prototype* Instantiation::make_prototype(const FunctionImage& image) {
   prototype.ordinal = ordinal_;
   prototype.source = string(chunk_.source);
   prototype.name = string(image.name);
+  prototype.closure_counter = nullptr;
   prototype.probe_id = 0;
   prototype.frame_bytes = image.register_count * sizeof(Value);
   prototype.quick_argument_bytes =

@@ -16,10 +16,10 @@ std::vector<std::string> pause_phase_names() {
 
 void HeapProbes::follow_profiler() {
   const profiler::Config& config = profiler_.config();
-  const bool counts = profiler_.collecting(profiler::Mode::Count) && config.track_allocations;
-  gap_ = profiler_.collecting() ? profiler_.allocation_gap() : Heap::kNever;
-  vm_.heap.observe(this, counts ? Heap::kEveryAllocation : gap_,
-                   profiler_.running() && config.live_heap);
+  counts_ = profiler_.collecting(profiler::Mode::Count) && config.track_allocations;
+  vm_.heap.observe(*this, {.gap = profiler_.collecting() ? profiler_.allocation_gap() : Heap::kNever,
+                           .counts = counts_,
+                           .frees = profiler_.running() && config.live_heap});
 }
 
 profiler::HeapActivity HeapProbes::take_activity() {
@@ -30,11 +30,6 @@ profiler::HeapActivity HeapProbes::take_activity() {
           .cycles = std::exchange(cycles_, 0),
           .peak_bytes = std::max(std::exchange(peak_bytes_, 0), heap.bytes_in_use()),
           .bytes_in_use = heap.bytes_in_use()};
-}
-
-std::size_t HeapProbes::allocated(const void* address, std::size_t size, AllocationType type,
-                                  std::size_t gap_left) {
-  return profiler_.allocated(nullptr, static_cast<profiler::TypeId>(type), address, size, gap_left);
 }
 
 // Nearly all allocations are made by a Lua instruction, or by a C function that one called. The
@@ -55,20 +50,36 @@ std::size_t HeapProbes::allocated(const void* address, std::size_t size, Allocat
   return recent_sites_[hash % recent_sites_.size()];
 }
 
-void HeapProbes::counted(const void* address, std::size_t size, AllocationType type) {
+[[gnu::always_inline]] inline profiler::SiteCounter* HeapProbes::recent_counter(
+    AllocationType type) {
   const SiteKey key = key_of(type);
   const RecentSite& recent = slot_of(key);
-  if (recent.key != key || compiling_frame_ != kNoFrame) [[unlikely]] {
-    return count_at_new_site(address, size, type);
-  }
-  recent.counter->add(size);
-  if (size > gap_) [[unlikely]]
-    return pass_on(address, size, type, *recent.counter);
-  gap_ -= size;
+  return recent.key == key && compiling_frame_ == kNoFrame ? recent.counter : nullptr;
 }
 
-[[gnu::noinline]] void HeapProbes::count_at_new_site(const void* address, std::size_t size,
-                                                     AllocationType type) {
+void HeapProbes::count(std::size_t size, AllocationType type, CounterCache* cache) {
+  profiler::SiteCounter* counter = recent_counter(type);
+  if (counter == nullptr) [[unlikely]] {
+    count_at_new_site(size, type);
+    return;
+  }
+  counter->add(size);
+  if (cache != nullptr) *cache = counter;
+}
+
+std::size_t HeapProbes::allocated(const void* address, std::size_t size, AllocationType type,
+                                  std::size_t gap_left) {
+  profiler::SiteCounter* counter = counts_ ? recent_counter(type) : nullptr;
+  if (counter != nullptr) {
+    counter->add(size);
+  } else if (counts_) {
+    counter = &count_at_new_site(size, type);
+  }
+  return profiler_.allocated(counter, static_cast<profiler::TypeId>(type), address, size, gap_left);
+}
+
+[[gnu::noinline]] profiler::SiteCounter& HeapProbes::count_at_new_site(std::size_t size,
+                                                                       AllocationType type) {
   Place place = stack_.innermost_place();
   if (compiling_frame_ == vm_.thread->depth()) place.function = profiler::FunctionId::Compiler;
   profiler::SiteCounter& counter =
@@ -76,17 +87,11 @@ void HeapProbes::counted(const void* address, std::size_t size, AllocationType t
   const Frame* frame = vm_.thread->frame;
   if (frame->kind == FrameKind::Native) --frame;
   if (frame->is_lua() && compiling_frame_ == kNoFrame) {
-    frame->prototype().probe_data = this;
+    frame->prototype().has_counted_sites = true;
     slot_of(key_of(type)) = {key_of(type), &counter};
   }
   counter.add(size);
-  if (size > gap_) return pass_on(address, size, type, counter);
-  gap_ -= size;
-}
-
-[[gnu::noinline]] void HeapProbes::pass_on(const void* address, std::size_t size,
-                                           AllocationType type, profiler::SiteCounter& counter) {
-  gap_ = profiler_.allocated(&counter, static_cast<profiler::TypeId>(type), address, size, gap_);
+  return counter;
 }
 
 void HeapProbes::freed(const void* address, std::size_t /*size*/) { profiler_.freed(address); }

@@ -28,7 +28,7 @@ class HeapProbes final : public HeapObserver {
 
   std::size_t allocated(const void* address, std::size_t size, AllocationType type,
                         std::size_t gap_left) override;
-  void counted(const void* address, std::size_t size, AllocationType type) override;
+  void count(std::size_t size, AllocationType type, CounterCache* cache) override;
   void freed(const void* address, std::size_t size) override;
   void prototype_freed(Prototype& prototype) override;
   void thread_freed(Thread& thread) override;
@@ -51,14 +51,13 @@ class HeapProbes final : public HeapObserver {
 
   [[nodiscard]] SiteKey key_of(AllocationType type) const;
   RecentSite& slot_of(SiteKey key);
-  void count_at_new_site(const void* address, std::size_t size, AllocationType type);
-  void pass_on(const void* address, std::size_t size, AllocationType type,
-               profiler::SiteCounter& counter);
+  profiler::SiteCounter* recent_counter(AllocationType type);
+  profiler::SiteCounter& count_at_new_site(std::size_t size, AllocationType type);
 
   Vm& vm_;
   profiler::Profiler& profiler_;
   VmStack& stack_;
-  std::size_t gap_ = 0;  // While counting: the bytes that the profiler need not hear of.
+  bool counts_ = false;
   std::uint32_t compiling_frame_ = kNoFrame;
   bool sites_are_stale_ = false;
   std::uint64_t allocated_before_ = 0;

@@ -73,7 +73,7 @@ void StateProfiler::detach(Vm& vm, void* self) {
   owned->finish();
   Process::instance().remove(*owned);
   vm.set_probes(nullptr, ProbeLevel::Off);
-  vm.heap.observe(nullptr, 0, false);
+  vm.heap.stop_observing();
   vm.profiler = {};
 }
 

@@ -22,14 +22,20 @@ template <typename Then>
   PERILUNE_NEXT(Then);
 }
 
+// Only `count` gains by one, as `trace` is told of every allocation.
+template <ProbeLevel kLevel>
+CounterCache* cache_if_counting(CounterCache& cache) {
+  return kLevel == ProbeLevel::Count ? &cache : nullptr;
+}
+
 // The payload is the TableSite.
-struct NewTable {
+struct NewTable : Probed {
   PERILUNE_OP {
-    const TableSite& site = *pc->pointer<TableSite>();
+    TableSite& site = *pc->pointer<TableSite>();
     if (!site.settled) [[unlikely]]
       PERILUNE_GOTO(general);
     vm.thread->frame->pc = pc;
-    Table* table = make_table(vm.heap, site.shape, site.field_capacity, site.array_capacity);
+    Table* table = make_table(vm.heap, site.shape, site.field_capacity, site.array_capacity, cache_if_counting<Then::kLevel>(site.counter));
     table->length_hint = site.items;
     RegisterA::at(pc, base) = Value::at(Tag::Table, table);
     PERILUNE_GOTO(after_allocating<Then>);
@@ -53,9 +59,10 @@ struct InitList {
 struct Closure : Probed {
   PERILUNE_OP {
     vm.thread->frame->pc = pc;
-    construct_closure(*vm.thread, base, *pc->pointer<Prototype>(), RegisterA::at(pc, base));
+    Prototype& prototype = *pc->pointer<Prototype>();
+    construct_closure(*vm.thread, base, prototype, RegisterA::at(pc, base), cache_if_counting<Then::kLevel>(prototype.closure_counter));
     if constexpr (Then::kLevel >= ProbeLevel::Count) {
-      if (vm.probes != nullptr) vm.probes->closure_created(*pc->pointer<Prototype>());
+      if (vm.probes != nullptr) vm.probes->closure_created(prototype);
     }
     PERILUNE_GOTO(after_allocating<Then>);
   }
