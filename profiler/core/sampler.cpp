@@ -42,14 +42,20 @@ bool Sampler::tick() {
   return true;
 }
 
+// The CPU clock is a system call, so it is read only if enough wall time has passed.
+bool Sampler::was_blocked_at_first_tick() {
+  Timeline& timeline = ledger_.timeline;
+  const Nanoseconds wall = timeline.running_at(timeline.now()) - first_tick_.wall;
+  if (wall <= kShortestBlock) return false;
+  const Nanoseconds cpu = timeline.running().cpu - first_tick_.cpu;
+  return wall - cpu > std::max(kShortestBlock, cpu) && timeline.thread_has_blocked();
+}
+
 // Takes the time of the pending ticks. What is not taken goes to a later sample.
 Times Sampler::claim(bool may_block) {
   Times times{last_tick_.wall - charged_.wall, last_tick_.cpu - charged_.cpu};
-  const Times now = ledger_.timeline.running();
-  const Times since{now.wall - first_tick_.wall, now.cpu - first_tick_.cpu};
-  if (may_block && since.wall - since.cpu > std::max(kShortestBlock, since.cpu) &&
-      ledger_.timeline.thread_has_blocked()) {
-    // The thread was blocked at the first tick, so the CPU time before that was some other code's.
+  if (may_block && was_blocked_at_first_tick()) {
+    // The CPU time before that was some other code's.
     times.cpu = std::min(times.cpu, last_tick_.cpu - first_tick_.cpu);
   }
   times = {std::max<Nanoseconds>(times.wall, 0), std::max<Nanoseconds>(times.cpu, 0)};
@@ -59,7 +65,7 @@ Times Sampler::claim(bool may_block) {
   pending_ = false;
 
   // The ticks read the clock of a thread that the program has left.
-  if (ledger_.timeline.follow_this_thread()) charged_.cpu = now.cpu;
+  if (ledger_.timeline.follow_this_thread()) charged_.cpu = ledger_.timeline.running().cpu;
   ledger_.timeline.refine_rate();
   return times;
 }

@@ -68,6 +68,7 @@ class Sampler {
     Relaxed<Nanoseconds> self_ns, cpu_self_ns;
   };
 
+  bool was_blocked_at_first_tick();
   Times claim(bool may_block);
   Times without_probes(Times times);
   void charge(CallTree::Node& node, FunctionId leaf, Times times);

@@ -2,20 +2,22 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <chrono>
-#include <condition_variable>
+#include <cerrno>
 #include <csignal>
-#include <mutex>
 #include <tuple>
 
 #include "profiler/core/random.h"
+#include "profiler/core/system_clock.h"
 
 namespace perilune::profiler {
 namespace {
+
+constexpr Nanoseconds kSecond = 1'000'000'000;
 
 class SignalsBlocked {
  public:
@@ -61,29 +63,35 @@ std::thread start_thread_without_signals(const char* name, std::function<void()>
 }
 
 struct Ticker::Shared {
-  std::mutex mutex;
-  std::condition_variable wake;
-  bool stopping = false;
+  Shared() { sem_init(&stop_requests, 0, 0); }
+  ~Shared() { sem_destroy(&stop_requests); }
+
+  // Unlike a condition variable's, its wait is one system call.
+  sem_t stop_requests{};
   std::thread thread;
 
+  // False if asked to stop.
+  bool sleep_until(Nanoseconds deadline) {
+    const timespec until{.tv_sec = deadline / kSecond, .tv_nsec = deadline % kSecond};
+    while (sem_clockwait(&stop_requests, CLOCK_MONOTONIC, &until) != 0) {
+      if (errno != EINTR) return true;
+    }
+    return false;
+  }
+
   void run(std::uint64_t hz, const std::function<void()>& tick, Rhythm rhythm) {
-    using std::chrono::steady_clock;
     ask_to_wake_on_time();
-    auto deadline = steady_clock::now();
-    Random random(static_cast<std::uint64_t>(deadline.time_since_epoch().count()));
+    Nanoseconds deadline = read_clock(CLOCK_MONOTONIC);
+    Random random(static_cast<std::uint64_t>(deadline));
     if (rhythm == Rhythm::Steady) tick();
-    std::unique_lock lock(mutex);
     for (;;) {
       const double stretch = rhythm == Rhythm::Steady ? 1 : 0.5 + random.fraction();
-      const std::chrono::nanoseconds period(
-          static_cast<std::int64_t>(stretch * 1e9 / static_cast<double>(hz)));
+      const auto period = static_cast<Nanoseconds>(stretch * kSecond / static_cast<double>(hz));
       // Ticks that were missed are not made up for: the next one carries their time.
-      const auto now = steady_clock::now();
+      const Nanoseconds now = read_clock(CLOCK_MONOTONIC);
       deadline = (deadline + period > now ? deadline : now) + period;
-      if (wake.wait_until(lock, deadline, [this] { return stopping; })) return;
-      lock.unlock();
+      if (!sleep_until(deadline)) return;
       tick();
-      lock.lock();
     }
   }
 };
@@ -109,16 +117,12 @@ bool Ticker::start(std::uint64_t hz, std::function<void()> tick, Rhythm rhythm) 
 
 void Ticker::stop() {
   if (!shared_) return;
-  {
-    const std::lock_guard lock(shared_->mutex);
-    shared_->stopping = true;
-  }
-  shared_->wake.notify_one();
+  sem_post(&shared_->stop_requests);
   shared_->thread.join();
   shared_.reset();
 }
 
-// Destroying a condition variable waits for its waiter, which would never come.
+// A `std::thread` that has not been joined can't be destroyed.
 void Ticker::abandon() { std::ignore = shared_.release(); }
 
 }  // namespace perilune::profiler
