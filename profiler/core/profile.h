@@ -331,6 +331,7 @@ struct Profile {
 
   std::vector<Event> events{};  // Oldest first.
   std::uint64_t dropped_events = 0;
+  std::uint64_t omitted_events = 0;  // In the ring, but not asked for in the snapshot.
   std::array<std::uint64_t, kCountedEventKinds> event_counts{};
 
   FrameFigures frames{};

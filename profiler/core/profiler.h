@@ -42,7 +42,7 @@ struct Setup {
 struct SnapshotOptions {
   // Leaves out the events before this number. The next is `events.size() + dropped_events` later.
   std::uint64_t first_event = 0;
-  bool with_events = true;
+  bool with_events = true;  // Copying a full ring takes tens of milliseconds.
   bool with_frames = true;
   // Time that has passed but is not charged yet gets its likeliest stack, so that the tree adds up
   // to the wall time. Without this, `wall_time_ns` leaves it out, no figure but the live ones ever

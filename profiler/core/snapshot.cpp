@@ -161,6 +161,10 @@ Snapshot Profiler::observe(const SnapshotOptions& options) const {
     EventRing::Contents contents = ledger_.ring.read(options.first_event);
     profile.events = std::move(contents.events);
     profile.dropped_events = contents.dropped;
+  } else {
+    const std::uint64_t pushed = ledger_.ring.pushed();
+    profile.omitted_events = std::min<std::uint64_t>(pushed, ledger_.ring.capacity());
+    profile.dropped_events = pushed - profile.omitted_events;
   }
   copy_functions_to(profile);
   counts_.copy_to(profile);

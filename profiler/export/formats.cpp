@@ -13,19 +13,21 @@ void write_capture(const Profile& profile, const ReportOptions&, Sink& sink) {
   encode_capture(profile, [&sink](std::string_view bytes) { sink.write(bytes); });
 }
 
+using enum OutputFormat::Trait;
+
 // An extension comes before any that it ends with.
 constexpr auto kFormats = std::to_array<OutputFormat>({
-    {".plcap", "capture; loses nothing", write_capture, WeightUse::None},
-    {".folded", "folded stacks", write_folded, WeightUse::ByStack, true},
+    {".plcap", "capture; loses nothing", write_capture, WeightUse::None, kHoldsEvents},
+    {".folded", "folded stacks", write_folded, WeightUse::ByStack, kWholeNumbers},
     {".txt", "text report", write_text_report, WeightUse::ByFunction},
-    {".html", "interactive report", write_html, WeightUse::ByFunction},
+    {".html", "interactive report", write_html, WeightUse::ByFunction, kHoldsEvents},
     {".svg", "flame graph", write_svg, WeightUse::ByStack},
-    {".pb.gz", "pprof", write_pprof, WeightUse::ByStack, true},
-    {".pprof", "pprof", write_pprof, WeightUse::ByStack, true},
+    {".pb.gz", "pprof", write_pprof, WeightUse::ByStack, kWholeNumbers},
+    {".pprof", "pprof", write_pprof, WeightUse::ByStack, kWholeNumbers},
     {".speedscope.json", "speedscope", write_speedscope, WeightUse::ByStack},
-    {".trace.json", "Chrome trace, for Perfetto and DevTools", write_chrome_trace, WeightUse::None},
+    {".trace.json", "Chrome trace, for Perfetto and DevTools", write_chrome_trace, WeightUse::None, kHoldsEvents},
     {".json", "the report table", write_json_report, WeightUse::None},
-    {".callgrind", "Callgrind", write_callgrind, WeightUse::ByFunction, true},
+    {".callgrind", "Callgrind", write_callgrind, WeightUse::ByFunction, kWholeNumbers},
     {".dot", "Graphviz call graph", write_dot, WeightUse::ByFunction},
 });
 

@@ -1,6 +1,7 @@
 // The output formats. One table lists them, so a new format is a function and an entry.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -14,11 +15,18 @@ namespace perilune::profiler {
 using WriteFormat = void(const Profile& profile, const ReportOptions& options, Sink& sink);
 
 struct OutputFormat {
+  enum Trait : std::uint8_t {
+    kWholeNumbers = 1,  // It can't hold another tool's fractional counts.
+    kHoldsEvents = 2,
+  };
+
   std::string_view extension;
   std::string_view description;
   WriteFormat* write;
   WeightUse weight_use;
-  bool whole_numbers = false;  // It can't hold another tool's fractional counts.
+  std::uint8_t traits = 0;
+
+  [[nodiscard]] bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
 std::span<const OutputFormat> output_formats();

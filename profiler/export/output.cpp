@@ -91,6 +91,11 @@ std::string_view output_extension(std::string_view path) {
   return format == nullptr ? std::string_view() : format->extension;
 }
 
+bool output_holds_events(std::string_view path) {
+  const OutputFormat* format = find_format(path);
+  return format != nullptr && format->has(OutputFormat::kHoldsEvents);
+}
+
 absl::Status check_output(const std::string& path) {
   if (find_format(path) == nullptr) return unknown_format(path);
   // Opening a pipe would wait for its reader, and closing it would send that reader away.

@@ -17,6 +17,9 @@ namespace perilune::profiler {
 // The known extension that `path` ends with, as in ".trace.json"; empty if there is none.
 std::string_view output_extension(std::string_view path);
 
+// Whether a snapshot for such a file needs the ring's events.
+bool output_holds_events(std::string_view path);
+
 // Fails if the extension is unknown or the file could not be written. Leaves nothing behind.
 absl::Status check_output(const std::string& path);
 

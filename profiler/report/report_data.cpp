@@ -235,7 +235,8 @@ ReportValue report_data(const Profile& profile) {
     fields.add("wall_time_ns", profile.wall_time_ns).add("cpu_time_ns", profile.cpu_time_ns);
     fields.add("overhead_ns", profile.overhead_ns).add("outside_ns", profile.outside_ns);
     if (knows(Figure::Time)) fields.add("samples", profile.samples);
-    fields.add("total_events", profile.events.size()).add("dropped_events", profile.dropped_events);
+    fields.add("total_events", profile.events.size() + profile.omitted_events);
+    fields.add("dropped_events", profile.dropped_events);
   }
   if (knows(Figure::Calls)) {
     fields.add("event_counts", event_count_fields(profile, knows(Figure::Allocations)));

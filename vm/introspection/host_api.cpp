@@ -78,8 +78,9 @@ const char* perilune_report(lua_State* L, const char* extension, size_t* size) {
         profiler::output_extension(extension != nullptr ? extension : "");
     if (known.empty()) return absl::OkStatus();
     const StateProfiler::OwnWork own_work(state);
-    std::string text =
-        profiler::render_output(state.profiler().snapshot(), known, state.report_options());
+    const profiler::Profile profile =
+        state.profiler().snapshot({.with_events = profiler::output_holds_events(known)});
+    std::string text = profiler::render_output(profile, known, state.report_options());
     if (size != nullptr) *size = text.size();
     report = state.lend(std::move(text));
     return absl::OkStatus();

@@ -1,5 +1,6 @@
 #include "vm/introspection/state_profiler.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -36,6 +37,10 @@ absl::Status check_formats(const profiler::Config& config) {
     if (absl::Status status = check_weight(config, config.weight); !status.ok()) return status;
   }
   return absl::OkStatus();
+}
+
+profiler::SnapshotOptions snapshot_for(const std::vector<std::string>& paths) {
+  return {.with_events = std::ranges::any_of(paths, profiler::output_holds_events)};
 }
 
 }  // namespace
@@ -150,7 +155,7 @@ absl::Status StateProfiler::stop(Owner asker) {
   leave_recorder();
   const Delivery delivery = *std::move(delivery_);
   delivery_.reset();
-  return deliver(delivery, profiler_.snapshot({.with_events = !delivery.files.paths.empty()}));
+  return deliver(delivery, profiler_.snapshot(snapshot_for(delivery.files.paths)));
 }
 
 void StateProfiler::leave_recorder() {
@@ -211,7 +216,7 @@ void StateProfiler::reset() {
 
 absl::Status StateProfiler::dump(const std::string& path) {
   const OwnWork own_work(*this);
-  const profiler::Profile profile = profiler_.snapshot();
+  const profiler::Profile profile = profiler_.snapshot(snapshot_for({path}));
   const profiler::OwnTransfers own_transfers;
   return profiler::write_output(profile, path, report_options());
 }
@@ -261,7 +266,7 @@ void StateProfiler::write_from_outside() noexcept {
   complain_if_fails([&] {
     metrics_.close_last_frame();
     leave_recorder();
-    return deliver(*delivery_, profiler_.observe().profile);
+    return deliver(*delivery_, profiler_.observe(snapshot_for(delivery_->files.paths)).profile);
   });
   delivery_.reset();
 }

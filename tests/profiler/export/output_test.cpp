@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "profiler/analysis/source_text.h"
 #include "profiler/export/formats.h"
@@ -88,6 +89,16 @@ TEST(Formats, TakeAVeryDeepStackAndAnEmptyProfile) {
   for (const OutputFormat& format : output_formats()) {
     EXPECT_THAT(render_output(profile, format.extension, {.max_stacks = 0}), Not(IsEmpty()));
     EXPECT_EQ(render_output(Profile(), format.extension).empty(), format.extension == ".folded");
+  }
+}
+
+TEST(Output, FormatsThatHoldNoEventsNeedNone) {
+  Profile lighter = full_profile();
+  lighter.omitted_events = std::exchange(lighter.events, {}).size();
+  for (const OutputFormat& format : output_formats()) {
+    const bool is_same =
+        render_output(lighter, format.extension) == render_output(full_profile(), format.extension);
+    EXPECT_NE(is_same, output_holds_events(format.extension)) << format.extension;
   }
 }
 
