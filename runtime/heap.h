@@ -88,7 +88,6 @@ class Heap {
 
   // Whether the allocations allowed by `collect_after` have been made.
   bool collection_due() const { return budget_ < 0; }
-  std::uint64_t overdue_bytes() const { return allocated_bytes() - collect_at_; }
   void collect_after(std::uint64_t bytes);
 
   struct Interest {

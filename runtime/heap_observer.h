@@ -23,7 +23,6 @@ enum class AllocationType : std::uint8_t {
   Code,
   Internal,
 };
-inline constexpr int kAllocationTypeCount = static_cast<int>(AllocationType::Internal) + 1;
 
 // The first three are parts of an incremental cycle; a pause that does several is named for the
 // last in this order. The others are whole collections, of the young objects or of all.

@@ -20,7 +20,7 @@
 namespace perilune {
 
 // Executes the instruction at `pc`, and goes on to the following ones. See
-// vm/interpreter/handler.h.
+// vm/interpreter/handlers/handler.h.
 using Handler = Instruction* (*)(Vm& vm, Instruction* pc, Value* base);
 
 // State that a higher layer keeps with the VM.
