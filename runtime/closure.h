@@ -45,7 +45,8 @@ inline std::uint64_t identity_of(const Value& function) {
   return reinterpret_cast<std::uintptr_t>(native_function_of(function));
 }
 
-inline LuaFunction* make_lua_function(Heap& heap, Prototype* prototype, CounterCache* cache = nullptr) {
+inline LuaFunction* make_lua_function(Heap& heap, Prototype* prototype,
+                                      CounterCache* cache = nullptr) {
   const std::size_t count = prototype->upvalues.size();
   auto* function = heap.make<LuaFunction>(Tag::LuaFunction, AllocationType::Closure,
                                           sizeof(LuaFunction) + count * sizeof(Upvalue*), cache);

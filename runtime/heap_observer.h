@@ -42,7 +42,8 @@ class HeapObserver {
   virtual std::size_t allocated(const void* address, std::size_t size, AllocationType type,
                                 std::size_t gap_left) = 0;
   // If counts were asked for, the other allocations come here, unless their `cache` is filled. This
-  // and `allocated` then add to the counter of the place that allocates, and this fills any `cache`.
+  // and `allocated` then add to the counter of the place that allocates, and this fills any
+  // `cache`.
   virtual void count(std::size_t size, AllocationType type, CounterCache* cache) = 0;
   // Only if asked for in Heap::observe. Heap::freed_bytes has the total in any case.
   virtual void freed(const void* address, std::size_t size) = 0;

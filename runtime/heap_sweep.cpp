@@ -34,8 +34,7 @@ inline void release_contents(Vm& vm, Object* object) {
   } else if (object->tag == Tag::Prototype) {
     auto& prototype = *static_cast<Prototype*>(object);
     HeapObserver* observer = vm.heap.observer();
-    if (prototype.has_counted_sites && observer != nullptr)
-      observer->prototype_freed(prototype);
+    if (prototype.has_counted_sites && observer != nullptr) observer->prototype_freed(prototype);
   }
 }
 

@@ -37,7 +37,7 @@ struct Prototype : Object {
   std::uint8_t parameter_count;
   std::uint8_t register_count;
   bool is_vararg;
-  bool has_counted_sites;  // the heap's observer wants to hear when it is freed
+  bool has_counted_sites;   // the heap's observer wants to hear when it is freed
   std::int32_t first_line;  // 0 for a main chunk
   std::int32_t last_line;
   std::uint32_t ordinal;  // how many functions of its chunk start on the same line before it

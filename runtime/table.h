@@ -164,8 +164,8 @@ inline constexpr std::uint32_t kMaxInlineArray = 16;
 inline Table* make_table(Heap& heap, Shape* shape, std::uint32_t field_capacity,
                          std::uint32_t array_capacity, CounterCache* cache = nullptr) {
   const std::size_t slots = field_capacity + array_capacity;
-  auto* table =
-      heap.make<Table>(Tag::Table, AllocationType::Table, sizeof(Table) + slots * sizeof(Value), cache);
+  auto* table = heap.make<Table>(Tag::Table, AllocationType::Table,
+                                 sizeof(Table) + slots * sizeof(Value), cache);
   auto* first = reinterpret_cast<Value*>(table + 1);
   table->flags = 0;
   table->field_capacity = static_cast<std::uint8_t>(field_capacity);

@@ -43,11 +43,13 @@ class RowEncoder {
  private:
   // Appending to a string is a call for each byte, so it is grown ahead and written in place.
   char* room_for(std::size_t count) {
-    if (bytes_.size() - size_ < count) bytes_.resize(2 * (size_ + count));
+    if (bytes_.size() - size_ < count) [[unlikely]]
+      grow(count);
     return bytes_.data() + size_;
   }
+  [[gnu::noinline]] void grow(std::size_t count) { bytes_.resize(2 * (size_ + count)); }
 
-  void put_varint(std::uint64_t value) {
+  [[gnu::always_inline]] void put_varint(std::uint64_t value) {
     constexpr std::size_t kLongestVarint = 10;
     char* const first = room_for(kLongestVarint);
     char* out = first;

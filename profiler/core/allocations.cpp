@@ -13,7 +13,7 @@ namespace {
 // hundreds of picks and a long one pays under 1% for them.
 constexpr double kLeastMeanGap = 1024;
 constexpr double kMostMeanGap = 256 * 1024;
-constexpr double kPicksWanted = 512;
+constexpr double kPicksWanted = 256;
 
 }  // namespace
 
@@ -52,6 +52,7 @@ SiteCounter& Allocations::site(FunctionId function, SourceLine where, TypeId typ
 void Allocations::restart_gap() {
   const double length = std::sqrt(0.25 + (2 * random_.fraction()));
   gap_ = static_cast<std::size_t>(length * random_.fraction() * mean_gap_);
+  next_pick_bytes_ = mean_gap_;
 }
 
 // Moves the next pick past a block that has one. Returns the bytes that the block stands for.
@@ -60,10 +61,11 @@ double Allocations::pick_bytes(std::size_t bytes) {
   if (static_cast<double>(bytes) >= 2 * mean_gap_) return static_cast<double>(bytes);
   double picked = 0;
   while (gap_ < bytes) {
-    picked += mean_gap_;
-    estimated_bytes_ += mean_gap_;
+    picked += next_pick_bytes_;
+    estimated_bytes_ += next_pick_bytes_;
     mean_gap_ = std::clamp(estimated_bytes_ / kPicksWanted, kLeastMeanGap, kMostMeanGap);
-    gap_ += static_cast<std::size_t>((0.5 + random_.fraction()) * mean_gap_);
+    next_pick_bytes_ = std::floor((0.5 + random_.fraction()) * mean_gap_);
+    gap_ += static_cast<std::size_t>(next_pick_bytes_);
   }
   gap_ -= bytes;
   return picked;

@@ -1,8 +1,8 @@
 // Allocations by site and by stack, and which of them are still alive.
 //
-// What a mode doesn't count is estimated. Bytes are picked at random gaps, and each stands for as
-// many bytes as the mean gap. That is unbiased whatever the sizes and their order. The gaps vary by
-// half their mean: enough to fall out of step with any loop, while totals stay within about 1%.
+// What a mode doesn't count is estimated. Bytes are picked at random gaps, and each stands for the
+// gap before it. That is unbiased whatever the sizes and their order, and a total is off by about
+// one gap. The gaps vary by half their mean, which is enough to fall out of step with any loop.
 #pragma once
 
 #include <tuple>
@@ -76,6 +76,7 @@ class Allocations {
   Random random_{0};
   double mean_gap_ = 0;
   std::size_t gap_ = 0;
+  double next_pick_bytes_ = 0;
   double estimated_bytes_ = 0;
 };
 

@@ -57,7 +57,7 @@ absl::Status write_outputs(const Request& request, const Profile& profile,
                            const ReportOptions& options) {
   absl::Status status;
   for (const std::string& path : request.outputs) {
-    if (profile.count_scale > 1 && find_format(path)->whole_numbers) {
+    if (profile.count_scale > 1 && find_format(path)->has(OutputFormat::kWholeNumbers)) {
       const bool rounded = whole_count_divisor(profile) > 1;
       print_message("warning: " + path + " holds whole numbers, so the counts are " +
                     (rounded ? "rounded" : "multiplied by " + format_count(profile.count_scale)));

@@ -6,8 +6,8 @@
 namespace perilune {
 
 // Makes a closure of a child of the running Lua function, whose registers start at `base`.
-inline void construct_closure(Thread& thread, Value* base, Prototype& prototype,
-                              Value& destination, CounterCache* cache = nullptr) {
+inline void construct_closure(Thread& thread, Value* base, Prototype& prototype, Value& destination,
+                              CounterCache* cache = nullptr) {
   Vm& vm = *thread.vm;
   Upvalue* const* enclosing = base[-1].lua_function()->upvalues().data();
   LuaFunction* function = make_lua_function(vm.heap, &prototype, cache);

@@ -17,9 +17,10 @@ std::vector<std::string> pause_phase_names() {
 void HeapProbes::follow_profiler() {
   const profiler::Config& config = profiler_.config();
   counts_ = profiler_.collecting(profiler::Mode::Count) && config.track_allocations;
-  vm_.heap.observe(*this, {.gap = profiler_.collecting() ? profiler_.allocation_gap() : Heap::kNever,
-                           .counts = counts_,
-                           .frees = profiler_.running() && config.live_heap});
+  vm_.heap.observe(*this,
+                   {.gap = profiler_.collecting() ? profiler_.allocation_gap() : Heap::kNever,
+                    .counts = counts_,
+                    .frees = profiler_.running() && config.live_heap});
 }
 
 profiler::HeapActivity HeapProbes::take_activity() {

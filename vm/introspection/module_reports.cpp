@@ -170,7 +170,10 @@ void push_event(lua_State* L, const Profile& profile, const profiler::Event& eve
 
 int module_report(lua_State* L) {
   return answer(
-      L, [](StateProfiler& state) { return profiler::report_data(state.profiler().snapshot({.with_events = false})); },
+      L,
+      [](StateProfiler& state) {
+        return profiler::report_data(state.profiler().snapshot({.with_events = false}));
+      },
       push_report);
 }
 

@@ -30,6 +30,22 @@ TEST_P(HeapFigures, AreByFunctionLineAndType) {
               GetParam() == Mode::Trace ? 10 : 10'000);
 }
 
+TEST_P(HeapFigures, CountOnlyWhatAWarmInstructionMakesWhileCollecting) {
+  const std::string made = "make(30000)";
+  run("function make(n) for _ = 1, n do local _, _ = {}, function() end end end");
+  profile_of(made + " profiler.stop()");
+  const Profile profile =
+      profile_of(made + " profiler.pause() make(9000) profiler.resume()" + made);
+  std::map<std::string, double> counts_by_type;
+  for (const AllocationSite& site : profile.sites) {
+    if (profile.function(site.function).name != "make") continue;
+    counts_by_type[profile.allocation_types[index_of(site.type)]] += site.count;
+  }
+  EXPECT_NEAR(counts_by_type["table"], 60'000, counts() ? 0 : 12'000);
+  EXPECT_NEAR(counts_by_type["closure"], 60'000, counts() ? 0 : 24'000);
+  EXPECT_GT(profile.gc.cycles, 0);
+}
+
 TEST_P(HeapFigures, BalanceWithTheCollectorsCount) {
   const auto in_use = [&] { return (lua_gc(L, LUA_GCCOUNT) * 1024LL) + lua_gc(L, LUA_GCCOUNTB); };
   const Profile before = profile_of("kept = {}");

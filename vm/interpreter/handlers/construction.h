@@ -35,7 +35,8 @@ struct NewTable : Probed {
     if (!site.settled) [[unlikely]]
       PERILUNE_GOTO(general);
     vm.thread->frame->pc = pc;
-    Table* table = make_table(vm.heap, site.shape, site.field_capacity, site.array_capacity, cache_if_counting<Then::kLevel>(site.counter));
+    Table* table = make_table(vm.heap, site.shape, site.field_capacity, site.array_capacity,
+                              cache_if_counting<Then::kLevel>(site.counter));
     table->length_hint = site.items;
     RegisterA::at(pc, base) = Value::at(Tag::Table, table);
     PERILUNE_GOTO(after_allocating<Then>);
@@ -60,7 +61,8 @@ struct Closure : Probed {
   PERILUNE_OP {
     vm.thread->frame->pc = pc;
     Prototype& prototype = *pc->pointer<Prototype>();
-    construct_closure(*vm.thread, base, prototype, RegisterA::at(pc, base), cache_if_counting<Then::kLevel>(prototype.closure_counter));
+    construct_closure(*vm.thread, base, prototype, RegisterA::at(pc, base),
+                      cache_if_counting<Then::kLevel>(prototype.closure_counter));
     if constexpr (Then::kLevel >= ProbeLevel::Count) {
       if (vm.probes != nullptr) vm.probes->closure_created(prototype);
     }
