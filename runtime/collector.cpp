@@ -240,7 +240,9 @@ void Collector::finish_marking() {
   marker_.clear_weak_keys();
   marker_.reset();
 
-  vm_.shapes.remove_unmarked(heap_.live_mark);
+  // In a minor collection, the old ones are all marked.
+  if (phase_ == Phase::Marking || vm_.shapes.has_young())
+    vm_.shapes.remove_unmarked(heap_.live_mark);
   settle_threads();
   ++marks_finished_;
   marked_at_ = heap_.allocated_bytes();

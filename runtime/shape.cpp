@@ -41,10 +41,12 @@ Shape* ShapeTree::add_child(Vm& vm, Shape* parent, String* key) {
   child->next_in_chain = chain;
   chain = child;
   ++count_;
+  has_young_ = true;
   return parent->recent_child = child;
 }
 
 void ShapeTree::remove_unmarked(std::uint8_t live_mark) {
+  has_young_ = false;
   for (Shape*& chain : chains_) {
     for (Shape** link = &chain; *link != nullptr;) {
       Shape* shape = *link;

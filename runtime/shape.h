@@ -70,6 +70,8 @@ class ShapeTree {
   Shape* add_child(Vm& vm, Shape* parent, String* key);
 
   void remove_unmarked(std::uint8_t live_mark);
+  // Whether any has been added since then.
+  bool has_young() const { return has_young_; }
 
   // A root, for a shape that no table has yet.
   Shape* pinned = nullptr;
@@ -86,6 +88,7 @@ class ShapeTree {
   Shape empty_;
   Shape none_;
   int count_ = 0;
+  bool has_young_ = false;
   std::array<Shape*, kMaxShapes / 4> chains_{};
 };
 

@@ -210,8 +210,12 @@ struct GetMethod {
 };
 
 PERILUNE_SLOW_PATH get_by_any_key(Vm& vm, Instruction* pc, Value* base) {
+  const Table& table = *RegisterB::at(pc, base).table();
+  const Value& key = RegisterC::at(pc, base);
+  // As in `list[n / 2]`, which was an integer index before Lua 5.3.
+  const auto index = key.is_float() ? exact_integer(key.number()) : std::nullopt;
   const Value* found =
-      find_anywhere<const Value&>(vm, *RegisterB::at(pc, base).table(), RegisterC::at(pc, base));
+      index ? find_anywhere(vm, table, *index) : find_anywhere<const Value&>(vm, table, key);
   if (found == nullptr) PERILUNE_GOTO(get_by_metamethod<RegisterB, RegisterC>);
   RegisterA::at(pc, base) = *found;
   PERILUNE_NEXT(Dispatch);
