@@ -48,7 +48,7 @@ calls, time, allocations and garbage collector pauses.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # The command loads libedit only when it needs a prompt.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libedit2)
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "liblua5.4-dev, libabsl-dev, libboost-dev, zlib1g-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "liblua5.4-dev, libabsl-dev, zlib1g-dev")
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
   include(CPack)

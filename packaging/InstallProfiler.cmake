@@ -19,7 +19,7 @@ install(TARGETS ${archives} EXPORT profiler-targets
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/perilune INCLUDES DESTINATION ${include_root})
 install(EXPORT profiler-targets NAMESPACE perilune:: DESTINATION ${package_folder})
 
-# These are the interface. The headers that they include come along, and are not part of it.
+# These are the interface. The headers that they include come along, so keep those few.
 set(pending profiler/core/profiler.h profiler/core/flags.h profiler/export/output.h
   profiler/capture/input.h profiler/capture/recording_reader.h profiler/metrics/metrics.h
   profiler/native/native_stacks.h profiler/recorder/recorder.h)

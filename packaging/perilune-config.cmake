@@ -1,5 +1,5 @@
 # find_package(perilune) gives perilune::vm, which needs Lua 5.4's headers, and perilune::profiler,
-# which needs abseil, Boost's headers and zlib. A target is left out if what it needs is missing;
+# which needs abseil and zlib. A target is left out if what it needs is missing;
 # name it under COMPONENTS (vm, profiler) to make that an error.
 
 find_path(PERILUNE_LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.4 lua54 lua-5.4)
@@ -13,9 +13,8 @@ endif()
 if(CMAKE_CXX_COMPILER_LOADED)
   find_package(Threads QUIET)
   find_package(absl QUIET)
-  find_package(Boost QUIET)
   find_package(ZLIB QUIET)
-  if(Threads_FOUND AND absl_FOUND AND Boost_FOUND AND ZLIB_FOUND)
+  if(Threads_FOUND AND absl_FOUND AND ZLIB_FOUND)
     include(${CMAKE_CURRENT_LIST_DIR}/profiler-targets.cmake)
     set(perilune_profiler_FOUND TRUE)
   endif()
@@ -25,6 +24,6 @@ foreach(perilune_component IN LISTS perilune_FIND_COMPONENTS)
   if(perilune_FIND_REQUIRED_${perilune_component} AND NOT perilune_${perilune_component}_FOUND)
     set(perilune_FOUND FALSE)
     set(perilune_NOT_FOUND_MESSAGE "The component '${perilune_component}' is unavailable. \
-'vm' needs liblua5.4-dev; 'profiler' needs C++, libabsl-dev, libboost-dev and zlib1g-dev.")
+'vm' needs liblua5.4-dev; 'profiler' needs C++, libabsl-dev and zlib1g-dev.")
   endif()
 endforeach()

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 
 namespace perilune::profiler {
 namespace {
@@ -27,7 +27,7 @@ class Subject final : public Runtime {
   }
   [[nodiscard]] StackPosition above() const { return depth_ + 1; }
 
-  Profiler profiler{*this, {}};
+  Engine profiler{*this, {}};
   std::vector<FunctionId> functions;
 
  private:
@@ -70,7 +70,7 @@ BENCHMARK(traced_call)->ArgNames({"depth", "functions"})->ArgsProduct({{10, 100}
 
 void traced_switch(benchmark::State& state) {
   Subject subject({.mode = Mode::Trace, .hz = 1});
-  Profiler& profiler = subject.profiler;
+  Engine& profiler = subject.profiler;
   std::vector<Coroutine*> coroutines(static_cast<std::size_t>(state.range()));
   for (Coroutine*& coroutine : coroutines) coroutine = profiler.create_coroutine(FunctionId::Other);
   std::size_t next = 0;
@@ -84,7 +84,7 @@ BENCHMARK(traced_switch)->Arg(100)->Arg(1000);
 
 void zone(benchmark::State& state) {
   Subject subject({.hz = 1}, state.range());
-  Profiler& profiler = subject.profiler;
+  Engine& profiler = subject.profiler;
   for (auto _ : state) profiler.close_zone(profiler.open_zone(profiler.define_zone("physics")));
 }
 BENCHMARK(zone)->Arg(10)->Arg(100);

@@ -15,17 +15,17 @@ Machine::Machine(const std::string& program) {
     Word& word = words_[name];
     word.line = number;
     // Ids and counters last as long as the profiler, so they can be compiled in.
-    word.id = profiler_.define({.kind = profiler::FunctionKind::Script,
-                                .name = name,
-                                .source = "program",
-                                .line = number});
+    word.id = profiler_->define({.kind = profiler::FunctionKind::Script,
+                                 .name = name,
+                                 .source = "program",
+                                 .line = number});
     for (std::string token; tokens >> token;) word.steps.push_back(compile(word, token));
   }
 }
 
 Machine::Step Machine::compile(const Word& word, const std::string& token) {
   if (const auto callee = words_.find(token); callee != words_.end()) {
-    return {'c', 0, &callee->second, &profiler_.call_counter(word.id, callee->second.id, false)};
+    return {'c', 0, &callee->second, &profiler_->call_counter(word.id, callee->second.id, false)};
   }
   static const std::map<std::string, char> kOperations = {
       {"+", '+'},   {"-", '-'},    {"*", '*'},    {"<", '<'},  {"?", '?'},
@@ -36,26 +36,26 @@ Machine::Step Machine::compile(const Word& word, const std::string& token) {
 
 std::int64_t Machine::run(const std::string& word) {
   const Word& entry = words_.at(word);
-  allocation_gap_ = profiler_.allocation_gap();
-  call(entry, profiler_.call_counter(profiler::FunctionId::Root, entry.id, false));
+  allocation_gap_ = profiler_->allocation_gap();
+  call(entry, profiler_->call_counter(profiler::FunctionId::Root, entry.id, false));
   return pop();
 }
 
 // A sample that is due is taken just before each change of the stack.
 void Machine::call(const Word& word, profiler::CallCounter& calls) {
   const auto position = static_cast<profiler::StackPosition>(frames_.size() + 1);
-  const bool traces = profiler_.collecting(profiler::Mode::Trace);
-  profiler_.take_sample();
-  if (profiler_.collecting(profiler::Mode::Count)) calls.add();
+  const bool traces = profiler_->collecting(profiler::Mode::Trace);
+  profiler_->take_sample();
+  if (profiler_->collecting(profiler::Mode::Count)) calls.add();
   frames_.push_back(&word);
-  if (traces) profiler_.enter(word.id, position);
+  if (traces) profiler_->enter(word.id, position);
 
   for (const Step& step : word.steps) {
     if (!execute(step)) break;
   }
 
-  profiler_.take_sample();
-  if (traces) profiler_.exit(position);
+  profiler_->take_sample();
+  if (traces) profiler_->exit(position);
   frames_.pop_back();
 }
 
@@ -71,16 +71,16 @@ void Machine::box(std::int64_t number) {
   constexpr std::size_t kBytes = sizeof number;
   constexpr profiler::TypeId kBox{0};
   const void* block = boxes_.emplace_back(std::make_unique<std::int64_t>(number)).get();
-  if (!profiler_.collecting() || !profiler_.config().track_allocations) return;
-  profiler::SiteCounter* site = nullptr;
-  if (profiler_.collecting(profiler::Mode::Count)) {
+  if (!profiler_->collecting() || !profiler_->config().track_allocations) return;
+  profiler::AllocationCounter* site = nullptr;
+  if (profiler_->collecting(profiler::Mode::Count)) {
     const Word& word = *frames_.back();
-    site = &profiler_.site_counter(word.id, {word.id, word.line}, kBox);
+    site = &profiler_->site_counter(word.id, {word.id, word.line}, kBox);
     site->add(kBytes);
   }
   allocation_gap_ = kBytes <= allocation_gap_
                         ? allocation_gap_ - kBytes
-                        : profiler_.allocated(site, kBox, block, kBytes, allocation_gap_);
+                        : profiler_->allocated(site, kBox, block, kBytes, allocation_gap_);
 }
 
 std::int64_t Machine::pop() {

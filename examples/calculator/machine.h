@@ -22,7 +22,7 @@ class Machine final : private profiler::Runtime {
   explicit Machine(const std::string& program);
   std::int64_t run(const std::string& word);
 
-  profiler::Profiler& profiling() { return profiler_; }
+  profiler::Profiler& profiling() { return *profiler_; }
 
  private:
   struct Word;
@@ -46,7 +46,8 @@ class Machine final : private profiler::Runtime {
 
   void walk_stack(profiler::StackWalk& walk) override;
 
-  profiler::Profiler profiler_{*this, {.program = "calculator", .allocation_types = {"box"}}};
+  std::unique_ptr<profiler::Profiler> profiler_ =
+      profiler::Profiler::create(*this, {.program = "calculator", .allocation_types = {"box"}});
   std::map<std::string, Word> words_;
   std::vector<const Word*> frames_;
   std::vector<std::int64_t> values_;

@@ -1,4 +1,4 @@
-// What the profiler keeps about one stack of the program. To a runtime it is only a handle.
+// What the profiler keeps about one stack of the program.
 #pragma once
 
 #include <array>
@@ -9,11 +9,6 @@
 #include "profiler/core/function_table.h"
 
 namespace perilune::profiler {
-
-// A frame's place in its coroutine: from 1 to 2^30, and higher than its caller's.
-using StackPosition = std::uint32_t;
-
-enum class ZoneToken : std::uint64_t { None = 0 };
 
 struct OpenZone {
   struct Anchor {

@@ -17,8 +17,6 @@
 
 namespace perilune::profiler {
 
-class Coroutine;
-
 // Longer names of functions, zones and tasks are cut.
 inline constexpr std::size_t kMaxNameBytes = 1024;
 // Zone and task names may be made from data, so each kind has a bound.

@@ -33,6 +33,15 @@ enum class TaskId : std::uint32_t { Main = 0 };
 // One runtime among the several that a profile may cover.
 enum class WorkerId : std::uint16_t {};
 
+// A frame's place in its coroutine: from 1 to 2^30, and higher than its caller's.
+using StackPosition = std::uint32_t;
+
+// One opening of a zone.
+enum class ZoneToken : std::uint64_t { None = 0 };
+
+// One stack of the program. To a runtime it is only a handle.
+class Coroutine;
+
 template <typename Id>
 constexpr std::size_t index_of(Id id) {
   return static_cast<std::size_t>(id);

@@ -102,7 +102,7 @@ void take_away_profile(Profile& now, const Profile& before) {
 
 }  // namespace
 
-Snapshot Increments::take(const Profiler& profiler, bool is_last) {
+Snapshot Increments::take(const Engine& profiler, bool is_last) {
   SnapshotOptions options{
       .first_event = next_event_, .with_frames = false, .with_owed_time = is_last};
   Snapshot snapshot = profiler.observe(options);

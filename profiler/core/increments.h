@@ -4,7 +4,7 @@
 // the whole tree with only the new weights, so ids mean the same in all of one generation.
 #pragma once
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 
 namespace perilune::profiler {
 
@@ -13,7 +13,7 @@ class Increments {
   // From any thread. Live figures, peaks, and the least and longest times are as they stand, since
   // those don't add up. Time that is not charged yet is reported as `owed_ns` and comes in a later
   // increment; the last one, which `is_last` asks for, has it all.
-  Snapshot take(const Profiler& profiler, bool is_last = false);
+  Snapshot take(const Engine& profiler, bool is_last = false);
 
  private:
   Profile taken_;  // The sum of the increments so far, without events.

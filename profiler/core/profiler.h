@@ -13,21 +13,18 @@
 // examples/calculator shows all of it in a small interpreter.
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "profiler/core/allocations.h"
-#include "profiler/core/call_counts.h"
-#include "profiler/core/companion.h"
-#include "profiler/core/gc_log.h"
+#include "profiler/core/call_counter.h"
+#include "profiler/core/clock.h"
+#include "profiler/core/config.h"
+#include "profiler/core/profile.h"
 #include "profiler/core/runtime.h"
-#include "profiler/core/sampler.h"
-#include "profiler/core/tasks.h"
-#include "profiler/core/ticker.h"
-#include "profiler/core/zones.h"
+#include "profiler/core/stack_walk.h"
 
 namespace perilune::profiler {
 
@@ -39,58 +36,30 @@ struct Setup {
   const Clock* clock = nullptr;
 };
 
-struct SnapshotOptions {
-  // Leaves out the events before this number. The next is `events.size() + dropped_events` later.
-  std::uint64_t first_event = 0;
-  bool with_events = true;  // Copying a full ring takes tens of milliseconds.
-  bool with_frames = true;
-  // Time that has passed but is not charged yet gets its likeliest stack, so that the tree adds up
-  // to the wall time. Without this, `wall_time_ns` leaves it out, no figure but the live ones ever
-  // shrinks, and node ids mean the same in every snapshot of one profile.
-  bool with_owed_time = true;
-};
-
-struct Snapshot {
-  Profile profile;
-  Nanoseconds owed_ns = 0;       // The time not charged yet, whether or not `profile` has it.
-  std::uint64_t generation = 0;  // Changes when the data is dropped, by a start or a reset.
-};
-
-// Running totals, from which a frame's figures are differences.
-struct Progress {
-  Nanoseconds now = 0;
-  Nanoseconds gc_ns = 0;
-  std::uint64_t allocated_bytes = 0;
-  std::uint64_t heap_bytes = 0;
-  std::uint64_t generation = 0;
-};
-
 class Profiler {
  public:
   // It starts disabled.
-  Profiler(Runtime& runtime, Setup setup);
+  static std::unique_ptr<Profiler> create(Runtime& runtime, Setup setup);
   Profiler(const Profiler&) = delete;
   Profiler& operator=(const Profiler&) = delete;
-  ~Profiler();
+  virtual ~Profiler() = default;
 
   // Begins a fresh profile. Fails if one is running, or the settings are not valid.
-  absl::Status start(const Config& config);
+  virtual absl::Status start(const Config& config) = 0;
   // The data stays readable until the next start.
-  void stop();
-  void pause();
-  void resume();
+  virtual void stop() = 0;
+  virtual void pause() = 0;
+  virtual void resume() = 0;
   // Drops the data, and goes on as it was.
-  void reset();
+  virtual void reset() = 0;
 
   // Started and not stopped.
-  [[nodiscard]] bool running() const { return state_ >= State::Paused; }
-  [[nodiscard]] bool paused() const { return state_ == State::Paused; }
+  [[nodiscard]] virtual bool running() const = 0;
+  [[nodiscard]] virtual bool paused() const = 0;
   // Running, not paused, and not inside `OwnWork`.
-  [[nodiscard]] bool collecting() const { return !ledger_.timeline.halted(); }
-  [[nodiscard]] bool collecting(Mode least) const { return collecting() && config().mode >= least; }
-  [[nodiscard]] const Config& config() const { return ledger_.config; }
-  // The configured one, or else that of the thread which started the profile.
-  [[nodiscard]] const std::string& worker_name() const { return worker_name_; }
+  [[nodiscard]] virtual bool collecting() const = 0;
+  [[nodiscard]] virtual bool collecting(Mode least) const = 0;
+  [[nodiscard]] virtual const Config& config() const = 0;
 
   // While one exists, time does not count. The stack must be the same at its end as at its start.
   class OwnWork {
@@ -102,167 +71,75 @@ class Profiler {
    private:
     Profiler& profiler_;
   };
-  void begin_own_work() noexcept;
-  void end_own_work() noexcept;
 
   // Includes the calls that are still open.
-  Profile snapshot(const SnapshotOptions& options = {});
+  virtual Profile snapshot() = 0;
   // From any thread, even while the program sits in one long call, which then shows as
   // "(unfinished call)".
-  [[nodiscard]] Snapshot observe(const SnapshotOptions& options = {}) const;
-  // The stacks charged since the last call, at a cost that follows their number.
-  FlameTree take_tree_changes();
-
-  // For companions, which come and go only while no other thread is using the profiler.
-
-  void add_companion(Companion& companion) { companions_.push_back(&companion); }
-  void remove_companion(Companion& companion) { std::erase(companions_, &companion); }
-  [[nodiscard]] bool has_injected_clock() const { return ledger_.timeline.injected(); }
-  // From any thread. The heap's figures are as of the last sample, pause or `note_heap`.
-  [[nodiscard]] Progress progress() const;
-  void note_heap() noexcept;
-  void record_frame_mark(std::uint64_t index, Nanoseconds now) noexcept;
-  // From any thread. Returns the time so far of a call that the program is stuck in.
-  Nanoseconds read_tree(const std::function<void(const CallTree&)>& read) const;
-  std::vector<ZoneTime> take_zone_times(Nanoseconds now) { return zones_.take_times(now); }
-  const Function& definition(FunctionId id) { return ledger_.functions[id].definition; }
-  void set_native_chains(NativeChains* chains) { sampler_.set_native_chains(chains); }
-  // Asks for the stack without a tick. It is safe in a signal handler if the runtime's
-  // `request_sample` is.
-  void request_sample() {
-    sampler_.request();
-    runtime_.request_sample();
-  }
+  [[nodiscard]] virtual Profile snapshot_from_outside() const = 0;
 
   // Ids, counters and coroutines stay valid across profiles, so a runtime may cache them.
 
-  FunctionId define(const Function& function) noexcept {
-    return ledger_.functions.define(function);
-  }
-  [[nodiscard]] bool is_defined(const Function& function) const {
-    return ledger_.functions.contains(function);
-  }
-  FunctionId define_zone(std::string_view name) noexcept {
-    return ledger_.functions.define_zone(name);
-  }
+  virtual FunctionId define(const Function& function) noexcept = 0;
+  virtual FunctionId define_zone(std::string_view name) noexcept = 0;
   // The caller is the root for a call that a host makes.
-  CallCounter& call_counter(FunctionId caller, FunctionId callee, bool is_tail_call) noexcept {
-    return counts_.counter(caller, callee, is_tail_call);
-  }
-  SiteCounter& site_counter(FunctionId function, SourceLine where, TypeId type) noexcept {
-    return allocations_.site(function, where, type);
-  }
-  Coroutine& main_coroutine() { return main_; }
+  virtual CallCounter& call_counter(FunctionId caller, FunctionId callee,
+                                    bool is_tail_call) noexcept = 0;
+  virtual AllocationCounter& site_counter(FunctionId function, SourceLine where,
+                                          TypeId type) noexcept = 0;
+  virtual Coroutine& main_coroutine() = 0;
   // Null if there is no memory for it.
-  Coroutine* create_coroutine(FunctionId body) noexcept { return tasks_.create(body); }
-  void name_coroutine(Coroutine& coroutine, std::string_view name) noexcept {
-    tasks_.rename(coroutine, name);
-  }
-  void release_coroutine(Coroutine& coroutine) noexcept;
+  virtual Coroutine* create_coroutine(FunctionId body) noexcept = 0;
+  virtual void name_coroutine(Coroutine& coroutine, std::string_view name) noexcept = 0;
+  virtual void release_coroutine(Coroutine& coroutine) noexcept = 0;
 
   // From any thread. The ticker calls it.
-  void tick();
-  [[nodiscard]] bool sample_pending() const { return sampler_.pending(); }
+  virtual void tick() = 0;
+  [[nodiscard]] virtual bool sample_pending() const = 0;
   // Does nothing unless one is pending.
-  void take_sample() noexcept {
-    if (sample_pending() && pause_depth_ == 0) take_pending_sample();
-  }
+  virtual void take_sample() noexcept = 0;
 
   // Each ends the frames at `position` and above, so a tail call is an enter at its caller's
   // position, and an error is an exit at the lowest position that it unwinds.
-  void enter(FunctionId function, StackPosition position, bool is_tail_call = false) noexcept {
-    tracer_.enter(function, position, is_tail_call);
-  }
-  void exit(StackPosition position) noexcept { tracer_.exit(position); }
+  virtual void enter(FunctionId function, StackPosition position,
+                     bool is_tail_call = false) noexcept = 0;
+  virtual void exit(StackPosition position) noexcept = 0;
   // After a resume or a yield, when `walk_stack` would start with `coroutine`.
-  void switch_to(Coroutine& coroutine) noexcept {
-    const bool was_pending = sample_pending();
-    tasks_.switch_to(coroutine);
-    // The clock read takes as long as the switch does, which would double a generator's share.
-    if (sample_pending() && !was_pending && !ledger_.traces()) sampler_.charge_to_probes();
-  }
+  virtual void switch_to(Coroutine& coroutine) noexcept = 0;
 
   // These two may be called in any state. `FunctionId::Compiler` may be opened as a zone.
-  ZoneToken open_zone(FunctionId zone) noexcept;
-  void close_zone(ZoneToken token) noexcept;
+  virtual ZoneToken open_zone(FunctionId zone) noexcept = 0;
+  virtual void close_zone(ZoneToken token) noexcept = 0;
 
   // How many bytes may be allocated without a call of `allocated`, which returns the next such
   // gap. `gap_left` is what remained of the last before this block. In `count` and `trace`, `site`
-  // is the counter that the runtime has added the block to.
-  [[nodiscard]] std::size_t allocation_gap() const { return allocations_.gap(); }
-  std::size_t allocated(SiteCounter* site, TypeId type, const void* block, std::size_t bytes,
-                        std::size_t gap_left) noexcept {
-    return allocations_.allocated(site, type, block, bytes, gap_left);
-  }
+  // is the `site_counter` that the runtime has added the block to.
+  [[nodiscard]] virtual std::size_t allocation_gap() const = 0;
+  virtual std::size_t allocated(AllocationCounter* site, TypeId type, const void* block,
+                                std::size_t bytes, std::size_t gap_left) noexcept = 0;
   // Needed only with `live_heap`, and then while paused too.
-  void freed(const void* block) noexcept { allocations_.freed(block); }
+  virtual void freed(const void* block) noexcept = 0;
 
   // None of the program's code may run in a pause. One inside another is part of it.
-  void begin_gc_pause() noexcept;
-  void end_gc_pause(std::uint8_t phase) noexcept;
+  virtual void begin_gc_pause() noexcept = 0;
+  virtual void end_gc_pause(std::uint8_t phase) noexcept = 0;
 
-  void closure_created(FunctionId function) noexcept {
-    ledger_.functions[function].closures_created += 1;
-    if (ledger_.traces()) record_closure(function);
-  }
-  void thunk_forced(FunctionId body) noexcept;
-  void runtime_error(FunctionId function, std::uint32_t line) noexcept;
-
-  // The runtime had no memory to describe something.
-  void note_lack_of_memory() noexcept { ledger_.losses.note(Loss::Memory); }
+  virtual void closure_created(FunctionId function) noexcept = 0;
+  virtual void thunk_forced(FunctionId body) noexcept = 0;
+  virtual void runtime_error(FunctionId function, std::uint32_t line) noexcept = 0;
 
   // For `pthread_atfork`. The child has no ticker until it starts a profile of its own.
-  void before_fork();
-  void after_fork_in_parent();
-  void after_fork_in_child();
-
-  // In `trace`: takes more out of the running frame's time, for a probe that is dearer than most.
-  void add_probe_cost(Nanoseconds cost) noexcept { tracer_.add_debt(cost); }
-  // What is set aside in `trace` for each probe.
-  void set_probe_cost(const ProbeCost& cost) { tracer_.set_cost(cost); }
+  virtual void before_fork() = 0;
+  virtual void after_fork_in_parent() = 0;
+  virtual void after_fork_in_child() = 0;
 
  private:
-  enum class State : std::uint8_t { Unused, Stopped, Paused, Running };
+  // There is one implementation, so that functions can be added here.
+  friend class Engine;
+  Profiler() = default;
 
-  // A program that has not answered for this long is in a call, and not merely between two probes.
-  static constexpr Nanoseconds kUnfinishedAfter = 5'000'000;
-
-  void take_pending_sample() noexcept;
-  // The caller holds the lock.
-  [[nodiscard]] Nanoseconds unfinished_ns() const;
-  void clear();
-  void halt();
-  void proceed();
-  void record_closure(FunctionId function) noexcept;
-  void record(EventKind kind, FunctionId function, std::int64_t value);
-  void copy_functions_to(Profile& profile) const;
-  void copy_time_to(Snapshot& snapshot, bool with_owed_time) const;
-
-  Ledger ledger_;
-  Tracer tracer_{ledger_};
-  Runtime& runtime_;
-  Setup setup_;
-  std::string worker_name_;
-  Coroutine main_;
-  StackWalk walk_{runtime_, main_, ledger_.losses};
-  CurrentStack stack_{ledger_, walk_};
-  Sampler sampler_{ledger_, tracer_, stack_};
-  CallCounts counts_{ledger_};
-  Allocations allocations_{ledger_, tracer_, stack_};
-  Tasks tasks_{ledger_, tracer_, main_, walk_};
-  Zones zones_{ledger_, tracer_, walk_};
-  GcLog gc_;
-  Thinning closures_;
-  FunctionId unsampled_ = define({.name = "(too short to sample)"});
-
-  Relaxed<State> state_ = State::Unused;
-  std::uint64_t generation_ = 0;
-  int own_work_depth_ = 0;
-  int pause_depth_ = 0;
-  Nanoseconds pause_start_ = 0;
-  CallTree::Node* pause_node_ = nullptr;
-  std::vector<Companion*> companions_;
-  Ticker ticker_;
+  virtual void begin_own_work() noexcept = 0;
+  virtual void end_own_work() noexcept = 0;
 };
 
 }  // namespace perilune::profiler

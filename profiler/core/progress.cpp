@@ -1,11 +1,11 @@
-// The part of Profiler that tells how far a run has got, for those who cut it into frames.
+// The part of Engine that tells how far a run has got, for those who cut it into frames.
 #include <algorithm>
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 
 namespace perilune::profiler {
 
-Progress Profiler::progress() const {
+Progress Engine::progress() const {
   const std::lock_guard lock(ledger_.mutex);
   return {.now = ledger_.timeline.now(),
           .gc_ns = gc_.total_ns(),
@@ -14,20 +14,20 @@ Progress Profiler::progress() const {
           .generation = generation_};
 }
 
-void Profiler::note_heap() noexcept {
+void Engine::note_heap() noexcept {
   if (!collecting() || pause_depth_ != 0) return;
   const HeapActivity activity = runtime_.take_heap_activity();
   const std::lock_guard lock(ledger_.mutex);
   gc_.add(activity);
 }
 
-void Profiler::record_frame_mark(std::uint64_t index, Nanoseconds now) noexcept {
+void Engine::record_frame_mark(std::uint64_t index, Nanoseconds now) noexcept {
   ledger_.ring.push({.timestamp_ns = now,
                      .value = static_cast<std::int64_t>(index),
                      .kind = EventKind::FrameMark});
 }
 
-Nanoseconds Profiler::unfinished_ns() const {
+Nanoseconds Engine::unfinished_ns() const {
   if (!collecting() || config().mode == Mode::Metrics) return 0;
   Nanoseconds owed = 0;
   if (!ledger_.traces()) {
@@ -38,7 +38,7 @@ Nanoseconds Profiler::unfinished_ns() const {
   return owed > kUnfinishedAfter ? owed : 0;
 }
 
-Nanoseconds Profiler::read_tree(const std::function<void(const CallTree&)>& read) const {
+Nanoseconds Engine::read_tree(const std::function<void(const CallTree&)>& read) const {
   const std::lock_guard lock(ledger_.mutex);
   read(ledger_.tree);
   return unfinished_ns();

@@ -1,9 +1,9 @@
-// The part of Profiler that copies the ledger into a Profile.
+// The part of Engine that copies the ledger into a Profile.
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 
 namespace perilune::profiler {
 namespace {
@@ -64,7 +64,7 @@ void tidy_records(Profile& profile) {
 
 }  // namespace
 
-void Profiler::copy_functions_to(Profile& profile) const {
+void Engine::copy_functions_to(Profile& profile) const {
   const bool counts = config().mode >= Mode::Count;
   profile.functions.clear();
   profile.functions.reserve(ledger_.functions.entries().size());
@@ -87,7 +87,7 @@ void Profiler::copy_functions_to(Profile& profile) const {
   }
 }
 
-void Profiler::copy_time_to(Snapshot& snapshot, bool with_owed_time) const {
+void Engine::copy_time_to(Snapshot& snapshot, bool with_owed_time) const {
   Profile& profile = snapshot.profile;
   const Times running = ledger_.timeline.running();
   profile.wall_time_ns = running.wall;
@@ -135,7 +135,7 @@ void Profiler::copy_time_to(Snapshot& snapshot, bool with_owed_time) const {
   profile.wall_time_ns = time_in(profile.tree) + profile.overhead_ns + profile.outside_ns;
 }
 
-Snapshot Profiler::observe(const SnapshotOptions& options) const {
+Snapshot Engine::observe(const SnapshotOptions& options) const {
   Snapshot snapshot;
   Profile& profile = snapshot.profile;
   if (state_ == State::Unused) return snapshot;

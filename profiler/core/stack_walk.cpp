@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "profiler/core/coroutine.h"
+
 namespace perilune::profiler {
 namespace {
 

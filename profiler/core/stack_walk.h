@@ -11,10 +11,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "profiler/core/coroutine.h"
 #include "profiler/core/runtime.h"
 
 namespace perilune::profiler {
+
+class Losses;
 
 class StackWalk {
  public:
@@ -29,7 +30,7 @@ class StackWalk {
   // Only the innermost line is used, so a runtime need not look up the others.
   [[nodiscard]] bool wants_line() const { return where_.function == FunctionId::None; }
 
-  // The rest is the profiler's side.
+  // The rest is the profiler's side, and may change.
 
   struct Entry {
     FunctionId function;

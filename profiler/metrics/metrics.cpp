@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "profiler/analysis/frames.h"
+#include "profiler/core/engine.h"
 #include "profiler/metrics/columns.h"
 #include "profiler/metrics/frame_log.h"
 #include "profiler/metrics/readings.h"
@@ -43,14 +44,15 @@ struct Metrics::Run {
 };
 
 Metrics::Metrics(Profiler& profiler)
-    : profiler_(profiler),
+    : profiler_(Engine::of(profiler)),
       columns_(std::make_unique<Columns>()),
-      system_columns_(std::make_unique<Columns>()) {
-  profiler.add_companion(*this);
+      system_columns_(std::make_unique<Columns>()),
+      pulse_(std::make_unique<Ticker>()) {
+  profiler_.add_companion(*this);
 }
 
 Metrics::~Metrics() {
-  pulse_.stop();
+  pulse_->stop();
   profiler_.remove_companion(*this);
 }
 
@@ -68,7 +70,7 @@ void Metrics::while_open(Work work) noexcept {
 }
 
 void Metrics::profile_began() noexcept {
-  pulse_.stop();
+  pulse_->stop();
   const bool is_timed = profiler_.running() && !profiler_.has_injected_clock();
   const Config& config = profiler_.config();
   try {
@@ -86,7 +88,7 @@ void Metrics::profile_began() noexcept {
   }
   if (!is_timed) return;
   // A short run that is not about its metrics is spared the loading of a driver.
-  std::ignore = pulse_.start(
+  std::ignore = pulse_->start(
       1,
       [this, is_first = true, reads_at_once = wants_every_reading_]() mutable {
         if (!is_first) cut_slice();
@@ -96,7 +98,7 @@ void Metrics::profile_began() noexcept {
 }
 
 void Metrics::profile_ended() noexcept {
-  pulse_.stop();
+  pulse_->stop();
   close_last_frame();
 }
 
@@ -104,7 +106,7 @@ void Metrics::profile_ended() noexcept {
 void Metrics::after_fork(bool in_child) {
   mutex_.unlock();
   if (!in_child) return;
-  pulse_.abandon();
+  pulse_->abandon();
   OwnTransfers::after_fork_in_child();
   std::ignore = gpus_.release();
 }

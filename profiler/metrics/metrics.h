@@ -15,12 +15,16 @@
 #include <utility>
 #include <vector>
 
+#include "profiler/core/companion.h"
 #include "profiler/core/profiler.h"
 
 namespace perilune::profiler {
 
 class Columns;
+class Engine;
 class GpuReadings;
+class Ticker;
+struct Progress;
 struct Reading;
 
 struct FrameSummary {
@@ -84,7 +88,7 @@ class Metrics final : private Companion {
   void end_slice();
   FrameSummary::Values zone_values(const Frame& frame);
 
-  Profiler& profiler_;
+  Engine& profiler_;
   mutable std::mutex mutex_;  // Taken before the profiler's own, never after.
   std::unique_ptr<Columns> columns_;
   std::unique_ptr<Columns> system_columns_;
@@ -92,7 +96,7 @@ class Metrics final : private Companion {
   std::uint64_t generation_ = 0;
   bool wants_every_reading_ = false;   // The run is about its metrics, however short it is.
   std::unique_ptr<GpuReadings> gpus_;  // Used by the thread of `pulse_` alone.
-  Ticker pulse_;
+  std::unique_ptr<Ticker> pulse_;
 };
 
 }  // namespace perilune::profiler

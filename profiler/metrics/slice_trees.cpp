@@ -35,7 +35,7 @@ FlameTree SliceTrees::changes_in(const CallTree& tree) {
   return std::move(builder).finish();
 }
 
-FlameTree SliceTrees::take(const Profiler& profiler) {
+FlameTree SliceTrees::take(const Engine& profiler) {
   FlameTree changes;
   const Nanoseconds unfinished =
       profiler.read_tree([&](const CallTree& tree) { changes = changes_in(tree); });

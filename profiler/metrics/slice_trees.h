@@ -5,14 +5,14 @@
 #include <array>
 #include <vector>
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 
 namespace perilune::profiler {
 
 class SliceTrees {
  public:
   // What has been charged since the last call, with any time in a call that has not returned.
-  FlameTree take(const Profiler& profiler);
+  FlameTree take(const Engine& profiler);
 
  private:
   // The live weights, which come last, are levels and not sums.

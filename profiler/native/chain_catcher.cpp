@@ -39,13 +39,13 @@ struct ChainCatcher::Mailbox {
   void unlock() { is_taken.store(false, std::memory_order_release); }
 
   std::atomic<bool> is_taken = false;
-  Profiler* profiler = nullptr;
+  Engine* profiler = nullptr;
   Random random{1};
   std::uint64_t seen = 0;
   std::array<Caught, NativeChains::kMostChains> chains;
 };
 
-ChainCatcher::ChainCatcher(Profiler& profiler) : mailbox_(new Mailbox) {
+ChainCatcher::ChainCatcher(Engine& profiler) : mailbox_(new Mailbox) {
   mailbox_->profiler = &profiler;
 }
 

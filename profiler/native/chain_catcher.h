@@ -15,7 +15,7 @@
 #include <span>
 
 #include "absl/status/status.h"
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 
 namespace perilune::profiler {
 
@@ -29,7 +29,7 @@ class ChainCatcher {
   };
 
   // After each catch it asks `profiler` for a sample.
-  explicit ChainCatcher(Profiler& profiler);
+  explicit ChainCatcher(Engine& profiler);
   ChainCatcher(const ChainCatcher&) = delete;
   ~ChainCatcher();
 

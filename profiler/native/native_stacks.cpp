@@ -28,7 +28,7 @@ std::uintptr_t object_file_of(std::uintptr_t address) {
 
 class NativeStacks::Chains final : private Companion, private NativeChains {
  public:
-  Chains(Profiler& profiler, const Runtime& runtime) : profiler_(profiler), runtime_(runtime) {
+  Chains(Engine& profiler, const Runtime& runtime) : profiler_(profiler), runtime_(runtime) {
     profiler.add_companion(*this);
   }
   Chains(const Chains&) = delete;
@@ -58,7 +58,7 @@ class NativeStacks::Chains final : private Companion, private NativeChains {
   Place& place_of(std::uintptr_t address);
   Chain chain_inside_builtin(std::span<const std::uintptr_t> addresses);
 
-  Profiler& profiler_;
+  Engine& profiler_;
   const Runtime& runtime_;
   std::unique_ptr<ChainCatcher> catcher_;
   absl::flat_hash_map<std::uintptr_t, Place> places_;
@@ -73,7 +73,7 @@ class NativeStacks::Chains final : private Companion, private NativeChains {
 };
 
 NativeStacks::NativeStacks(Profiler& profiler, const Runtime& runtime)
-    : chains_(std::make_unique<Chains>(profiler, runtime)) {}
+    : chains_(std::make_unique<Chains>(Engine::of(profiler), runtime)) {}
 
 NativeStacks::~NativeStacks() = default;
 

@@ -100,7 +100,7 @@ class Recorder::Writer {
     return await(lock, kDrainLimit);
   }
 
-  void add(const Profiler& profiler, Metrics& metrics) {
+  void add(const Engine& profiler, Metrics& metrics) {
     const std::lock_guard lock(feeds_mutex_);
     const std::string& given = profiler.worker_name();
     std::string name = given;
@@ -110,7 +110,7 @@ class Recorder::Writer {
     feeds_.emplace_back(profiler, metrics, name);
   }
 
-  void remove(const Profiler& profiler) {
+  void remove(const Engine& profiler) {
     const std::lock_guard lock(feeds_mutex_);
     const auto found = std::ranges::find_if(
         feeds_, [&](const WorkerFeed& feed) { return &feed.profiler() == &profiler; });
@@ -251,10 +251,12 @@ Recorder::~Recorder() {
   }
 }
 
-void Recorder::add(const Profiler& profiler, Metrics& metrics) { writer_->add(profiler, metrics); }
+void Recorder::add(const Profiler& profiler, Metrics& metrics) {
+  writer_->add(Engine::of(profiler), metrics);
+}
 
 void Recorder::remove(const Profiler& profiler) {
-  writer_->remove(profiler);
+  writer_->remove(Engine::of(profiler));
   if (writer_->await_round(kDrainLimit, false)) return;
   writer_->warn_once("the end of the recording in '" + writer_->folder() +
                      "' may be lost: the disk does not answer");

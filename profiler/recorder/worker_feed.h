@@ -12,18 +12,18 @@ namespace perilune::profiler {
 
 class WorkerFeed {
  public:
-  WorkerFeed(const Profiler& profiler, Metrics& metrics, std::string name)
+  WorkerFeed(const Engine& profiler, Metrics& metrics, std::string name)
       : profiler_(&profiler), metrics_(&metrics), name_(std::move(name)) {}
 
   // From any thread. The last one also has the time that is not charged yet.
   Profile take(bool is_last);
 
-  [[nodiscard]] const Profiler& profiler() const { return *profiler_; }
+  [[nodiscard]] const Engine& profiler() const { return *profiler_; }
   [[nodiscard]] Metrics& metrics() const { return *metrics_; }
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
-  const Profiler* profiler_;
+  const Engine* profiler_;
   Metrics* metrics_;
   std::string name_;
   Increments increments_;

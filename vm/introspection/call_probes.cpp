@@ -5,7 +5,7 @@
 namespace perilune::introspection {
 namespace {
 
-ProbeLevel level_for(const profiler::Profiler& profiler) {
+ProbeLevel level_for(const profiler::Engine& profiler) {
   if (!profiler.collecting()) return ProbeLevel::Off;
   switch (profiler.config().mode) {
     case profiler::Mode::Trace: return ProbeLevel::Trace;
@@ -22,7 +22,7 @@ ProbeLevel level_for(const profiler::Profiler& profiler) {
 
 }  // namespace
 
-CallProbes::CallProbes(Vm& vm, profiler::Profiler& profiler, VmStack& stack, HeapProbes& heap,
+CallProbes::CallProbes(Vm& vm, profiler::Engine& profiler, VmStack& stack, HeapProbes& heap,
                        std::function<void()> before_sample)
     : vm_(vm),
       profiler_(profiler),

@@ -6,7 +6,7 @@
 #include <array>
 #include <functional>
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 #include "runtime/vm.h"
 #include "vm/introspection/heap_probes.h"
 #include "vm/introspection/vm_stack.h"
@@ -16,7 +16,7 @@ namespace perilune::introspection {
 class CallProbes final : public Probes {
  public:
   // `before_sample` is called at each request for a sample, when the profile may be restarted.
-  CallProbes(Vm& vm, profiler::Profiler& profiler, VmStack& stack, HeapProbes& heap,
+  CallProbes(Vm& vm, profiler::Engine& profiler, VmStack& stack, HeapProbes& heap,
              std::function<void()> before_sample);
 
   // Turns the probes on or off, as the profiler now needs.
@@ -52,7 +52,7 @@ class CallProbes final : public Probes {
   profiler::CallCounter& find_counter(const Frame* caller, const Value& callee, bool tail);
 
   Vm& vm_;
-  profiler::Profiler& profiler_;
+  profiler::Engine& profiler_;
   VmStack& stack_;
   HeapProbes& heap_;
   std::uint32_t position_offset_ = 0;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 #include "runtime/vm.h"
 #include "vm/introspection/vm_stack.h"
 
@@ -17,7 +17,7 @@ std::vector<std::string> pause_phase_names();
 
 class HeapProbes final : public HeapObserver {
  public:
-  HeapProbes(Vm& vm, profiler::Profiler& profiler, VmStack& stack)
+  HeapProbes(Vm& vm, profiler::Engine& profiler, VmStack& stack)
       : vm_(vm), profiler_(profiler), stack_(stack) {}
 
   // Asks the heap for what the profiler now needs.
@@ -55,7 +55,7 @@ class HeapProbes final : public HeapObserver {
   profiler::SiteCounter& count_at_new_site(std::size_t size, AllocationType type);
 
   Vm& vm_;
-  profiler::Profiler& profiler_;
+  profiler::Engine& profiler_;
   VmStack& stack_;
   bool counts_ = false;
   std::uint32_t compiling_frame_ = kNoFrame;

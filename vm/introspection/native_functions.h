@@ -4,7 +4,7 @@
 #include <array>
 
 #include "absl/container/flat_hash_map.h"
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 #include "runtime/vm.h"
 #include "vm/introspection/probe_calibration.h"
 
@@ -12,7 +12,7 @@ namespace perilune::introspection {
 
 class NativeFunctions {
  public:
-  NativeFunctions(Vm& vm, profiler::Profiler& profiler) : vm_(vm), profiler_(profiler) {}
+  NativeFunctions(Vm& vm, profiler::Engine& profiler) : vm_(vm), profiler_(profiler) {}
 
   // `FunctionId::None` for one that is hidden. `caller` may be null.
   profiler::FunctionId id_of(NativeFunction function, const Frame* caller) {
@@ -44,7 +44,7 @@ class NativeFunctions {
   profiler::FunctionId find(NativeFunction function, const Frame* caller) noexcept;
 
   Vm& vm_;
-  profiler::Profiler& profiler_;
+  profiler::Engine& profiler_;
   std::array<Description, 1024> recent_{};
   // Several, so that call sites rarely have to look theirs up again.
   std::array<profiler::CallCounter, 61> hidden_calls_{};

@@ -42,7 +42,7 @@ bool captures_variables(const Prototype& prototype) {
 
 }  // namespace
 
-ScriptFunctions::ScriptFunctions(profiler::Profiler& profiler)
+ScriptFunctions::ScriptFunctions(profiler::Engine& profiler)
     : profiler_(profiler), first_folder_(absolute_path("")) {}
 
 const std::string& ScriptFunctions::path_of(std::string_view file) {

@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 #include "runtime/prototype.h"
 
 namespace perilune::introspection {
 
 class ScriptFunctions {
  public:
-  explicit ScriptFunctions(profiler::Profiler& profiler);
+  explicit ScriptFunctions(profiler::Engine& profiler);
 
   profiler::FunctionId id_of(Prototype& prototype) {
     if (prototype.probe_id == 0) [[unlikely]] {
@@ -24,7 +24,7 @@ class ScriptFunctions {
   profiler::Function describe(const Prototype& prototype);
   const std::string& path_of(std::string_view file);
 
-  profiler::Profiler& profiler_;
+  profiler::Engine& profiler_;
   std::string first_folder_;  // The working directory, which the program may change later.
   std::string last_file_, last_path_;
   profiler::FunctionId newest_ = profiler::FunctionId::None;

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 #include "profiler/metrics/metrics.h"
 #include "profiler/native/native_stacks.h"
 #include "profiler/recorder/recorder.h"
@@ -56,7 +56,7 @@ class StateProfiler final : private profiler::Runtime {
     StateProfiler& owner_;
   };
 
-  profiler::Profiler& profiler() { return profiler_; }
+  profiler::Engine& profiler() { return profiler_; }
   [[nodiscard]] profiler::ReportOptions report_options() const {
     return {.weight = profiler_.config().weight, .max_stacks = profiler_.config().max_stacks};
   }
@@ -108,7 +108,7 @@ class StateProfiler final : private profiler::Runtime {
   std::optional<profiler::ProbeCost> measure_probe_cost() override;
 
   Vm& vm_;
-  profiler::Profiler profiler_;
+  profiler::Engine profiler_;
   profiler::Metrics metrics_{profiler_};
   profiler::NativeStacks native_stacks_{profiler_, *this};
   VmStack stack_{vm_, profiler_};

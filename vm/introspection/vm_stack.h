@@ -5,7 +5,7 @@
 // below it in the same coroutine.
 #pragma once
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 #include "runtime/vm.h"
 #include "vm/introspection/native_functions.h"
 #include "vm/introspection/script_functions.h"
@@ -20,7 +20,7 @@ struct Place {
 
 class VmStack {
  public:
-  VmStack(Vm& vm, profiler::Profiler& profiler)
+  VmStack(Vm& vm, profiler::Engine& profiler)
       : vm_(vm), profiler_(profiler), scripts_(profiler), natives_(vm, profiler) {}
 
   // `FunctionId::None` for a frame that profiles leave out.
@@ -71,7 +71,7 @@ class VmStack {
   void add_coroutine(Thread& thread);
 
   Vm& vm_;
-  profiler::Profiler& profiler_;
+  profiler::Engine& profiler_;
   ScriptFunctions scripts_;
   NativeFunctions natives_;
 };

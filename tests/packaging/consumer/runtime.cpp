@@ -19,7 +19,8 @@ struct EmptyRuntime : Runtime {
 
 int main() {
   EmptyRuntime runtime;
-  Profiler profiler(runtime, {.program = "consumer"});
+  const auto owned = Profiler::create(runtime, {.program = "consumer"});
+  Profiler& profiler = *owned;
   Metrics metrics(profiler);
   const NativeStacks native_stacks(profiler, runtime);
   const Config config{.mode = Mode::Trace, .record = "recording"};

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 #include "tests/profiler/core/test_clock.h"
 
 namespace perilune::profiler {
@@ -107,7 +107,7 @@ class ScriptedRuntime final : public Runtime {
   }
 
   TestClock clock;
-  Profiler profiler;
+  Engine profiler;
   std::vector<Thread*> chain{&main_};
   std::uint64_t frames_walked = 0;
 

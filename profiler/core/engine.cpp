@@ -1,4 +1,4 @@
-#include "profiler/core/profiler.h"
+#include "profiler/core/engine.h"
 
 #include <pthread.h>
 
@@ -21,15 +21,19 @@ std::string name_of_this_thread() {
 
 }  // namespace
 
-Profiler::Profiler(Runtime& runtime, Setup setup)
+std::unique_ptr<Profiler> Profiler::create(Runtime& runtime, Setup setup) {
+  return std::make_unique<Engine>(runtime, std::move(setup));
+}
+
+Engine::Engine(Runtime& runtime, Setup setup)
     : ledger_(setup.clock), runtime_(runtime), setup_(std::move(setup)) {
   tracer_.clear();
   sampler_.clear();
 }
 
-Profiler::~Profiler() { ticker_.stop(); }
+Engine::~Engine() { ticker_.stop(); }
 
-absl::Status Profiler::start(const Config& config) {
+absl::Status Engine::start(const Config& config) {
   if (running()) return absl::FailedPreconditionError("a profile is already running");
   if (absl::Status status = config.validate(); !status.ok()) return status;
   const bool is_timed = !ledger_.timeline.injected();
@@ -53,7 +57,7 @@ absl::Status Profiler::start(const Config& config) {
   return absl::OkStatus();
 }
 
-void Profiler::clear() {
+void Engine::clear() {
   ++generation_;
   ledger_.losses.clear();
   ledger_.ring.reset(config().max_events);
@@ -72,7 +76,7 @@ void Profiler::clear() {
   ledger_.timeline.restart();
 }
 
-void Profiler::stop() {
+void Engine::stop() {
   if (!running()) return;
   pause();
   ticker_.stop();
@@ -82,14 +86,14 @@ void Profiler::stop() {
   state_ = State::Stopped;
 }
 
-void Profiler::pause() {
+void Engine::pause() {
   if (state_ != State::Running) return;
   halt();
   tasks_.detach();
   state_ = State::Paused;
 }
 
-void Profiler::resume() {
+void Engine::resume() {
   if (state_ != State::Paused) return;
   state_ = State::Running;
   if (config().mode >= Mode::Count) tasks_.attach();
@@ -97,7 +101,7 @@ void Profiler::resume() {
   proceed();
 }
 
-void Profiler::reset() {
+void Engine::reset() {
   if (state_ == State::Unused) return;
   const bool was_running = state_ == State::Running;
   pause();
@@ -109,7 +113,7 @@ void Profiler::reset() {
   if (was_running) resume();
 }
 
-void Profiler::halt() {
+void Engine::halt() {
   if (!collecting()) return;
   take_sample();
   const HeapActivity activity = runtime_.take_heap_activity();
@@ -122,7 +126,7 @@ void Profiler::halt() {
   gc_.add(activity);
 }
 
-void Profiler::proceed() {
+void Engine::proceed() {
   if (state_ != State::Running || own_work_depth_ != 0) return;
   const HeapActivity activity = runtime_.take_heap_activity();
   allocations_.restart_gap();
@@ -133,21 +137,21 @@ void Profiler::proceed() {
   tracer_.skip_to(ledger_.timeline.now());
 }
 
-void Profiler::begin_own_work() noexcept {
+void Engine::begin_own_work() noexcept {
   halt();
   ++own_work_depth_;
 }
 
-void Profiler::end_own_work() noexcept {
+void Engine::end_own_work() noexcept {
   if (--own_work_depth_ == 0) proceed();
 }
 
-Profile Profiler::snapshot(const SnapshotOptions& options) {
+Profile Engine::snapshot(const SnapshotOptions& options) {
   const OwnWork own_work(*this);
   return observe(options).profile;
 }
 
-FlameTree Profiler::take_tree_changes() {
+FlameTree Engine::take_tree_changes() {
   if (collecting()) take_sample();
   if (collecting(Mode::Trace)) tracer_.charge(ledger_.timeline.now(), 0);
   FlameTree changes = ledger_.tree.take_changes();
@@ -155,32 +159,32 @@ FlameTree Profiler::take_tree_changes() {
   return changes;
 }
 
-void Profiler::tick() {
+void Engine::tick() {
   if (sampler_.tick()) runtime_.request_sample();
 }
 
-void Profiler::take_pending_sample() noexcept {
+void Engine::take_pending_sample() noexcept {
   note_heap();
   sampler_.take_sample();
 }
 
-void Profiler::before_fork() {
+void Engine::before_fork() {
   for (Companion* companion : companions_) companion->before_fork();
   ledger_.mutex.lock();
 }
 
-void Profiler::after_fork_in_parent() {
+void Engine::after_fork_in_parent() {
   ledger_.mutex.unlock();
   for (Companion* companion : companions_) companion->after_fork(false);
 }
 
-void Profiler::after_fork_in_child() {
+void Engine::after_fork_in_child() {
   ledger_.mutex.unlock();
   ticker_.abandon();
   for (Companion* companion : companions_) companion->after_fork(true);
 }
 
-void Profiler::release_coroutine(Coroutine& coroutine) noexcept {
+void Engine::release_coroutine(Coroutine& coroutine) noexcept {
   zones_.drop(coroutine);
   if (coroutine.is_active) tasks_.switch_to(*coroutine.resumer);
   // A pause's event comes after those made inside it, and has the time of its start.
@@ -188,18 +192,18 @@ void Profiler::release_coroutine(Coroutine& coroutine) noexcept {
   tasks_.release(coroutine, needs_clock ? ledger_.timeline.now() : pause_start_);
 }
 
-ZoneToken Profiler::open_zone(FunctionId zone) noexcept {
+ZoneToken Engine::open_zone(FunctionId zone) noexcept {
   if (!running()) return ZoneToken::None;
   take_sample();
   return zones_.open(zone);
 }
 
-void Profiler::close_zone(ZoneToken token) noexcept {
+void Engine::close_zone(ZoneToken token) noexcept {
   take_sample();
   zones_.close(token);
 }
 
-void Profiler::begin_gc_pause() noexcept {
+void Engine::begin_gc_pause() noexcept {
   take_sample();
   if (++pause_depth_ != 1) return;
   pause_node_ = &ledger_.tree.root();
@@ -216,7 +220,7 @@ void Profiler::begin_gc_pause() noexcept {
   if (ledger_.traces()) tracer_.skip_to(pause_start_);
 }
 
-void Profiler::end_gc_pause(std::uint8_t phase) noexcept {
+void Engine::end_gc_pause(std::uint8_t phase) noexcept {
   if (pause_depth_ == 0 || --pause_depth_ != 0) return;
   const Nanoseconds now = ledger_.timeline.now();
   const GcPause pause{pause_start_, now - pause_start_, pause_node_->id, phase};
@@ -243,7 +247,7 @@ void Profiler::end_gc_pause(std::uint8_t phase) noexcept {
   if (ledger_.traces()) tracer_.skip_to(ledger_.timeline.now());
 }
 
-void Profiler::record(EventKind kind, FunctionId function, std::int64_t value) {
+void Engine::record(EventKind kind, FunctionId function, std::int64_t value) {
   ledger_.ring.push({.timestamp_ns = ledger_.timeline.now(),
                      .value = value,
                      .function = function,
@@ -251,18 +255,18 @@ void Profiler::record(EventKind kind, FunctionId function, std::int64_t value) {
                      .kind = kind});
 }
 
-void Profiler::record_closure(FunctionId function) noexcept {
+void Engine::record_closure(FunctionId function) noexcept {
   if (!closures_.keeps()) return;
   record(EventKind::ClosureCreated, function, 0);
   tracer_.add_debt(tracer_.cost().allocation);
 }
 
-void Profiler::thunk_forced(FunctionId body) noexcept {
+void Engine::thunk_forced(FunctionId body) noexcept {
   counts_.count(EventKind::ThunkForced);
   if (ledger_.traces()) record(EventKind::ThunkForced, body, 0);
 }
 
-void Profiler::runtime_error(FunctionId function, std::uint32_t line) noexcept {
+void Engine::runtime_error(FunctionId function, std::uint32_t line) noexcept {
   counts_.count(EventKind::RuntimeError);
   record(EventKind::RuntimeError, function, line);
 }
