@@ -5,8 +5,6 @@
 #include <array>
 #include <utility>
 
-#include "profiler/core/probe_cost.h"
-
 namespace perilune::profiler {
 namespace {
 
@@ -37,10 +35,7 @@ absl::Status Engine::start(const Config& config) {
   if (running()) return absl::FailedPreconditionError("a profile is already running");
   if (absl::Status status = config.validate(); !status.ok()) return status;
   const bool is_timed = !ledger_.timeline.injected();
-  if (config.mode == Mode::Trace && is_timed) {
-    const std::optional<ProbeCost> cost = runtime_.measure_probe_cost();
-    tracer_.set_cost(cost ? *cost : own_probe_cost());
-  }
+  if (config.mode == Mode::Trace && is_timed) calibrate_probes();
   {
     const std::lock_guard lock(ledger_.mutex);
     ledger_.config = config;
@@ -55,6 +50,16 @@ absl::Status Engine::start(const Config& config) {
   for (Companion* companion : companions_) companion->profile_began();
   resume();
   return absl::OkStatus();
+}
+
+void Engine::calibrate_probes() {
+  if (!gauge_) gauge_ = std::make_unique<ProbeGauge>();
+  const std::optional<ProbeCost> measured = runtime_.measure_probe_cost();
+  const ProbeCost own = gauge_->own_cost();
+  ProbeCost cost = measured.value_or(own);
+  if (cost.pace <= 0) cost.pace = own.pace;
+  tracer_.set_cost(cost);
+  tracer_.follow_pace(own.pace);
 }
 
 void Engine::clear() {
@@ -166,6 +171,9 @@ void Engine::tick() {
 void Engine::take_pending_sample() noexcept {
   note_heap();
   sampler_.take_sample();
+  if (!gauge_ || !ledger_.traces()) return;
+  tracer_.follow_pace(gauge_->read_pace());
+  tracer_.skip_to(ledger_.timeline.now());
 }
 
 void Engine::before_fork() {
@@ -269,6 +277,7 @@ void Engine::thunk_forced(FunctionId body) noexcept {
 void Engine::runtime_error(FunctionId function, std::uint32_t line) noexcept {
   counts_.count(EventKind::RuntimeError);
   record(EventKind::RuntimeError, function, line);
+  if (ledger_.traces()) tracer_.add_debt(tracer_.cost().allocation);
 }
 
 }  // namespace perilune::profiler

@@ -13,6 +13,7 @@
 #include "profiler/core/call_counts.h"
 #include "profiler/core/companion.h"
 #include "profiler/core/gc_log.h"
+#include "profiler/core/probe_gauge.h"
 #include "profiler/core/profiler.h"
 #include "profiler/core/sampler.h"
 #include "profiler/core/tasks.h"
@@ -171,7 +172,7 @@ class Engine final : public Profiler {
   void after_fork_in_child() override;
 
   // In `trace`: takes more out of the running frame's time, for a probe that is dearer than most.
-  void add_probe_cost(Nanoseconds cost) noexcept { tracer_.add_debt(cost); }
+  void add_probe_cost(Nanoseconds cost) noexcept { tracer_.add_debt(tracer_.at_pace(cost)); }
   // What is set aside in `trace` for each probe.
   void set_probe_cost(const ProbeCost& cost) { tracer_.set_cost(cost); }
 
@@ -181,6 +182,7 @@ class Engine final : public Profiler {
   // A program that has not answered for this long is in a call, and not merely between two probes.
   static constexpr Nanoseconds kUnfinishedAfter = 5'000'000;
 
+  void calibrate_probes();
   void take_pending_sample() noexcept;
   // The caller holds the lock.
   [[nodiscard]] Nanoseconds unfinished_ns() const;
@@ -216,6 +218,7 @@ class Engine final : public Profiler {
   Nanoseconds pause_start_ = 0;
   CallTree::Node* pause_node_ = nullptr;
   std::vector<Companion*> companions_;
+  std::unique_ptr<ProbeGauge> gauge_;  // From the first trace by the system's clock.
   Ticker ticker_;
 };
 

@@ -16,6 +16,8 @@ struct ProbeCost {
   Nanoseconds exit = 0;   // Paid by the callee.
   Nanoseconds allocation = 0;
   Nanoseconds task_switch = 0;
+  double pace =
+      0;  // The profiler's measure of the processor's speed for these; 0 means as it is now.
 };
 
 struct HeapActivity {

@@ -1,6 +1,7 @@
 #include "profiler/core/tracer.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace perilune::profiler {
 namespace {
@@ -17,6 +18,25 @@ void Tracer::clear() {
   load(nullptr);
   last_ = traced_ = 0;
   calls_.reset(ledger_.config);
+}
+
+void Tracer::set_cost(const ProbeCost& cost) {
+  cost_ = measured_cost_ = cost;
+  scale_ = kUnitScale;
+}
+
+void Tracer::follow_pace(double pace) {
+  // Readings scatter, and a few are interrupted, so each has a bounded say.
+  const double last = cost_.pace;
+  const double smoothed = last + ((std::min(pace, 2 * last) - last) / 3);
+  scale_ = std::llround(smoothed / measured_cost_.pace * kUnitScale);
+  // A call's two costs are rounded as one.
+  const Nanoseconds exit = at_pace(measured_cost_.exit);
+  cost_ = {.enter = at_pace(measured_cost_.enter + measured_cost_.exit) - exit,
+           .exit = exit,
+           .allocation = at_pace(measured_cost_.allocation),
+           .task_switch = at_pace(measured_cost_.task_switch),
+           .pace = smoothed};
 }
 
 void Tracer::load(Coroutine* coroutine) {
@@ -162,7 +182,12 @@ void Tracer::exit(StackPosition position) noexcept {
 
 [[gnu::noinline]] void Tracer::exit_carefully(StackPosition position) noexcept {
   charge(ledger_.timeline.now(), cost_.exit);
+  const std::ptrdiff_t depth = top_ - bottom_;
   unwind(key_of(position));
+  if (depth - (top_ - bottom_) <= 1) return;
+  // A probe's cost covers one frame, and an error ends any number.
+  skip_to(ledger_.timeline.now());
+  add_debt(cost_.exit / 2);
 }
 
 [[gnu::noinline]] void Tracer::enter_carefully(FunctionId function, StackPosition position,

@@ -20,7 +20,12 @@ class Tracer {
 
   // For a new profile.
   void clear();
-  void set_cost(ProbeCost cost) { cost_ = cost; }
+  void set_cost(const ProbeCost& cost);
+  // Scales the costs by a new reading of a ProbeGauge. They must have a pace.
+  void follow_pace(double pace);
+  [[nodiscard]] Nanoseconds at_pace(Nanoseconds measured_cost) const {
+    return ((measured_cost * scale_) + (kUnitScale / 2)) >> kScaleBits;
+  }
   [[nodiscard]] const ProbeCost& cost() const { return cost_; }
 
   void enter(FunctionId function, StackPosition position, bool is_tail_call) noexcept;
@@ -58,6 +63,8 @@ class Tracer {
   [[nodiscard]] Nanoseconds last_charge() const { return last_; }
 
  private:
+  static constexpr int kScaleBits = 10;
+  static constexpr std::int64_t kUnitScale = 1 << kScaleBits;
   // A call's key is four times its position. A zone's is that of the call it stands on, plus
   // kZoneKey. kCarefulKey marks a call whose exit uncovers a zone that was closed beneath it.
   static constexpr std::uint32_t kCarefulKey = 1;
@@ -94,8 +101,10 @@ class Tracer {
   Relaxed<Nanoseconds> last_;
   Relaxed<Nanoseconds> traced_;
   Coroutine* running_ = nullptr;
-  ProbeCost cost_;
+  ProbeCost cost_;  // At the present pace.
   Thinning calls_;
+  std::int64_t scale_ = kUnitScale;
+  ProbeCost measured_cost_;
   TraceFrame no_frame_;  // The top while no coroutine runs.
 };
 

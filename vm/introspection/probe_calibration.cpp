@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <vector>
 
 #include "vm/abi/lua_abi.h"
 #include "vm/introspection/private_state.h"
@@ -14,7 +15,9 @@ namespace {
 using profiler::Nanoseconds;
 
 constexpr int kRepeats = 256;
-constexpr std::size_t kRounds = 7;
+constexpr std::size_t kRounds = 9;
+// Every other cost is measured against that of a Lua call.
+constexpr std::size_t kRoundsOfLuaCalls = 31;
 
 // One loop for each CallKind, and then the two below. Each does its thing `n` times.
 constexpr std::string_view kLoops = R"lua(
@@ -45,13 +48,19 @@ struct LoopTimes {
   double in_callees = 0;  // While traced.
 };
 
-double time_loop(lua_State* L, std::size_t loop) {
+double time_loop_once(lua_State* L, std::size_t loop) {
   lua_pushvalue(L, static_cast<int>(loop) + 1);
   lua_pushinteger(L, kRepeats);
   const auto start = std::chrono::steady_clock::now();
   if (lua_pcall(L, 1, 0, 0) != LUA_OK) throw std::bad_alloc();
   const std::chrono::nanoseconds time = std::chrono::steady_clock::now() - start;
   return static_cast<double>(time.count()) / kRepeats;
+}
+
+// A change of handlers leaves the caches and the branch predictor cold, so it runs twice.
+double time_loop(lua_State* L, std::size_t loop) {
+  time_loop_once(L, loop);
+  return time_loop_once(L, loop);
 }
 
 LoopTimes time_round(const PrivateState& state, std::size_t loop) {
@@ -62,20 +71,33 @@ LoopTimes time_round(const PrivateState& state, std::size_t loop) {
   tracing.pause();
   for (const profiler::TreeNode& node : tracing.profiler().take_tree_changes().nodes) {
     if (node.parent == profiler::NodeId::Root) continue;
-    times.in_callees += static_cast<double>(node.self[profiler::Weight::Time]) / kRepeats;
+    times.in_callees += static_cast<double>(node.self[profiler::Weight::Time]) / (2 * kRepeats);
   }
   if (loop == kAllocationLoop) lua_gc(state.state(), LUA_GCCOLLECT);
   return times;
 }
 
+// The times of all rounds are brought to one pace.
+struct Bench {
+  const PrivateState& state;
+  profiler::ProbeGauge gauge{};
+  double pace = gauge.own_cost().pace;
+};
+
 // The medians, since some rounds are interrupted and the first finds nothing cached.
-LoopTimes measure(const PrivateState& state, std::size_t loop) {
-  std::array<LoopTimes, kRounds> rounds;
-  for (LoopTimes& round : rounds) round = time_round(state, loop);
+LoopTimes measure(Bench& bench, std::size_t loop) {
+  const bool is_lua_call = loop == static_cast<std::size_t>(CallKind::Lua);
+  std::vector<LoopTimes> rounds(is_lua_call ? kRoundsOfLuaCalls : kRounds);
+  for (LoopTimes& round : rounds) {
+    const double pace_before = bench.gauge.read_pace();
+    const LoopTimes times = time_round(bench.state, loop);
+    const double scale = 2 * bench.pace / (pace_before + bench.gauge.read_pace());
+    round = {times.plain * scale, times.added * scale, times.in_callees * scale};
+  }
   LoopTimes median;
   for (const auto field : {&LoopTimes::plain, &LoopTimes::added, &LoopTimes::in_callees}) {
     std::ranges::sort(rounds, {}, field);
-    median.*field = rounds[kRounds / 2].*field;
+    median.*field = rounds[rounds.size() / 2].*field;
   }
   return median;
 }
@@ -87,12 +109,13 @@ CallCost split(const LoopTimes& times) {
 }
 
 TraceCosts measure_costs(const PrivateState& state) {
+  Bench bench{state};
   const auto times_of = [&](CallKind kind) {
-    return measure(state, static_cast<std::size_t>(kind));
+    return measure(bench, static_cast<std::size_t>(kind));
   };
   const CallCost usual = split(times_of(CallKind::Lua));
   const Nanoseconds call = usual.before + usual.inside;
-  TraceCosts costs{.usual = {.enter = usual.before, .exit = usual.inside}};
+  TraceCosts costs{.usual = {.enter = usual.before, .exit = usual.inside, .pace = bench.pace}};
   const auto extra = [&](CallKind kind) -> auto& {
     return costs.extra[static_cast<std::size_t>(kind)];
   };
@@ -105,8 +128,8 @@ TraceCosts measure_costs(const PrivateState& state) {
   extra(CallKind::Tail).inside = tail.before + tail.inside - call;
   const Nanoseconds control = std::llround(times_of(CallKind::Control).added) - call;
   extra(CallKind::Control).inside = control - call;
-  costs.usual.allocation = std::max(std::llround(measure(state, kAllocationLoop).added), 0LL);
-  costs.usual.task_switch = std::llround(measure(state, kSwitchLoop).added / 2) - control;
+  costs.usual.allocation = std::max(std::llround(measure(bench, kAllocationLoop).added), 0LL);
+  costs.usual.task_switch = std::llround(measure(bench, kSwitchLoop).added / 2) - control;
   return costs;
 }
 

@@ -30,7 +30,7 @@ struct TraceCosts {
   ExtraCosts extra{};
 };
 
-// Measured once in a process, in a few milliseconds. None if memory is short.
+// Measured once in a process, in about 10 ms. None if memory is short.
 std::optional<TraceCosts> calibrated_costs();
 
 }  // namespace perilune::introspection

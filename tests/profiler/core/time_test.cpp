@@ -217,6 +217,21 @@ TEST(Trace, TimesEachCallWithoutItsSuspensions) {
   EXPECT_EQ(task_of(profile, "f"), (Task{"f (:0)", 1, 2, 50, 30}));
 }
 
+TEST(Trace, ScalesProbeCostsToTheProcessorsPace) {
+  Ledger ledger(nullptr);
+  Tracer tracer(ledger);
+  tracer.set_cost({.enter = 10, .exit = 20, .allocation = 8, .pace = 40});
+  for (int sample = 0; sample < 30; ++sample) tracer.follow_pace(60);
+  EXPECT_EQ(tracer.cost().enter, 15);
+  EXPECT_EQ(tracer.cost().exit, 30);
+  EXPECT_EQ(tracer.cost().allocation, 12);
+  EXPECT_EQ(tracer.at_pace(-4), -6);
+
+  // One reading that was interrupted counts as twice the pace, for a third.
+  tracer.follow_pace(1e6);
+  EXPECT_EQ(tracer.cost().exit, 40);
+}
+
 TEST(Trace, TakesOutTheCostOfProbesButNeverGoesBelowZero) {
   ScriptedRuntime vm;
   vm.start({.mode = Mode::Trace});
