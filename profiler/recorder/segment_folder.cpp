@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <chrono>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "profiler/capture/chunks.h"
@@ -41,10 +42,7 @@ std::optional<SegmentFolder::File> SegmentFolder::examine(int folder, const std:
                                                           bool is_known) {
   struct stat status{};
   if (fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
-  // A recorder that was killed may have left one empty.
-  return File{S_ISREG(status.st_mode) &&
-                  (is_known || status.st_size == 0 || starts_like_capture(folder, name)),
-              static_cast<std::uint64_t>(status.st_size),
+  return File{S_ISREG(status.st_mode), is_known, static_cast<std::uint64_t>(status.st_size),
               (status.st_mtim.tv_sec * Nanoseconds{1'000'000'000}) + status.st_mtim.tv_nsec};
 }
 
@@ -73,10 +71,11 @@ void SegmentFolder::Turn::survey() {
   for (const std::string& name : *names) {
     if (!is_segment_name(name)) continue;
     const auto seen = folder_.files_.find(name);
-    const bool is_known =
+    const bool had_bytes =
         seen != folder_.files_.end() && seen->second.is_segment && seen->second.size > 0;
+    const bool is_known = had_bytes && seen->second.is_checked;
     // A compressed segment never changes.
-    if (is_known && name.ends_with(kCompressedSuffix)) {
+    if (had_bytes && name.ends_with(kCompressedSuffix)) {
       files.insert(*seen);
     } else if (const std::optional<File> file = examine(descriptor(), name, is_known)) {
       files.emplace(name, *file);
@@ -85,14 +84,28 @@ void SegmentFolder::Turn::survey() {
   folder_.files_ = std::move(files);
 }
 
+std::uint64_t SegmentFolder::Turn::total_size() const {
+  std::uint64_t total = 0;
+  for (const auto& [name, file] : folder_.files_) total += file.is_segment ? file.size : 0;
+  return total;
+}
+
+void SegmentFolder::Turn::check_first_bytes() {
+  for (auto& [name, file] : folder_.files_) {
+    if (!file.is_segment || std::exchange(file.is_checked, true)) continue;
+    // A recorder that was killed may have left one empty.
+    file.is_segment = file.size == 0 || starts_like_capture(descriptor(), name);
+  }
+}
+
 bool SegmentFolder::Turn::make_room(std::uint64_t bytes,
                                     std::initializer_list<std::string_view> spared) {
-  std::uint64_t total = bytes;
+  if (total_size() + bytes <= folder_.capacity_) return true;
+  check_first_bytes();
+  std::uint64_t total = total_size() + bytes;
   std::uint64_t least = bytes;
   for (const auto& [name, file] : folder_.files_) {
-    if (!file.is_segment) continue;
-    total += file.size;
-    if (std::ranges::find(spared, name) != spared.end()) least += file.size;
+    if (file.is_segment && std::ranges::find(spared, name) != spared.end()) least += file.size;
   }
   if (total <= folder_.capacity_) return true;
   if (least > folder_.capacity_) return false;

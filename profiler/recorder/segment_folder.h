@@ -40,6 +40,8 @@ class SegmentFolder {
 
    private:
     void survey();
+    [[nodiscard]] std::uint64_t total_size() const;
+    void check_first_bytes();
 
     SegmentFolder& folder_;
     Descriptor handle_;
@@ -51,7 +53,8 @@ class SegmentFolder {
 
  private:
   struct File {
-    bool is_segment = false;
+    bool is_segment = false;  // As far as is known.
+    bool is_checked = false;  // Its first bytes are read only once room is short.
     std::uint64_t size = 0;
     Nanoseconds modified = 0;
   };
