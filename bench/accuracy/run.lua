@@ -2,7 +2,8 @@
 --
 -- For each workload and mode, prints the worst difference between a phase's share of the profile
 -- and its true share, in percentage points. True shares are timed with profiling off. Runs are
--- interleaved, and each share is the median of REPEATS (7). SCALE multiplies their length.
+-- interleaved, and each share is the median of REPEATS (45). SCALE (0.25) sets their length:
+-- short runs see nearly the same state of the machine.
 -- It needs luasocket, for a wall clock, and a quiet machine. On a busy one, CLOCK=cpu compares
 -- shares of CPU time, and leaves out the workloads that wait.
 local profiler = require "perilune.profiler"
@@ -10,7 +11,7 @@ local by_cpu = os.getenv "CLOCK" == "cpu"
 local now = by_cpu and os.clock or require("socket").gettime
 local workloads = dofile((arg[0]:gsub("[^/]*$", "workloads.lua", 1)))
 
-local repeats, scale, only = tonumber(arg[1] or 7), tonumber(arg[2] or 1), arg[3]
+local repeats, scale, only = tonumber(arg[1] or 45), tonumber(arg[2] or 0.25), arg[3]
 local modes = { "sample", "count", "trace" }
 
 -- Returns the time of each phase by the clock.
