@@ -13,9 +13,19 @@
 #include "profiler/core/call_counter.h"
 #include "runtime/thread.h"
 
+namespace perilune::profiler {
+struct Ledger;
+}
+
 namespace perilune {
 
 enum class ProbeLevel : std::uint8_t { Off, Sample, Count, Trace };
+
+// What lets the interpreter do the work of `entered` and `leaving` itself, in the common cases.
+struct TraceAccess {
+  profiler::Ledger* ledger = nullptr;  // null below Trace, and without a cycle counter
+  std::uint32_t position_offset = 0;   // from a running frame's index to its StackPosition
+};
 
 class Probes {
  public:
@@ -44,7 +54,8 @@ class Probes {
   // At Trace.
 
   // `thread.frame` is the function's own frame in both. A tail call to a Lua function is `leaving`
-  // and then `entered`, in the same frame, which then has kTailCalled.
+  // and then `entered`, in the same frame, which then has kTailCalled. `leaving` may only use the
+  // frame's index, as the results may have replaced the function.
   virtual void entered(Thread& thread) = 0;
   virtual void leaving(Thread& thread) = 0;
   // The frames above `depth` are about to be dropped by an error or a reset. The thread need not be

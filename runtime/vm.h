@@ -76,6 +76,7 @@ struct Vm {
   const Handler* trap_handlers = nullptr;
   Instruction* native_pc = nullptr;
 
+  TraceAccess trace;
   Probes* probes = nullptr;                    // null exactly when the level is Off
   profiler::CallCounter no_counter;            // what call sites hold until they are counted
   NativeFunction sampled_intrinsic = nullptr;  // from one handler to the next

@@ -12,12 +12,14 @@ Weights CallTree::Node::weights() const {
   return result;
 }
 
-CallTree::CallTree(std::mutex& mutex, Losses& losses) : mutex_(mutex), losses_(losses), nodes_(1) {}
+CallTree::CallTree(std::mutex& mutex, Losses& losses) : mutex_(mutex), losses_(losses), nodes_(1) {
+  clear(0);
+}
 
 void CallTree::clear(std::size_t capacity) {
   capacity_ = capacity;
   nodes_.resize(1);
-  root() = {};
+  root() = {.last_child = &no_child_, .noted_as = FunctionId::Root};
   children_ = {};
   slides_ = {};
   changes_.clear();
@@ -37,6 +39,8 @@ CallTree::Node* CallTree::find_or_add(Node& parent, FunctionId function,
     const std::lock_guard lock(mutex_);
     nodes_.push_back({.function = function,
                       .id = static_cast<NodeId>(nodes_.size()),
+                      .last_child = &no_child_,
+                      .noted_as = function,
                       .depth = static_cast<std::uint16_t>(parent.depth + 1),
                       .parent = &parent});
   } catch (const std::bad_alloc&) {
@@ -53,7 +57,7 @@ CallTree::Node* CallTree::find_or_add(Node& parent, FunctionId function,
 CallTree::Node& CallTree::child_or_overflow(Node& parent, FunctionId function) noexcept {
   const std::size_t kept_back = std::min(capacity_, (capacity_ / 16) + 1);
   if (Node* child = find_or_add(parent, function, capacity_ - kept_back)) {
-    if (parent.last_child != nullptr) parent.last_child->successor = child;
+    if (parent.last_child != &no_child_) parent.last_child->successor = child;
     return *(parent.last_child = child);
   }
   if (parent.function == FunctionId::Truncated) return parent;
@@ -93,7 +97,7 @@ CallTree::Node& CallTree::slide(Node& deepest, FunctionId function) noexcept {
 void CallTree::note_change(Node& node) noexcept {
   try {
     changes_.push_back({&node, node.weights()});
-    node.changed = true;
+    node.noted_as = node.function;
   } catch (const std::bad_alloc&) {
     losses_.note(Loss::Memory);
   }
@@ -129,7 +133,7 @@ FlameTree CallTree::take_changes() {
       tree.nodes[index_of(id)].self = added;
     }
   }
-  for (const Change& change : changes_) change.node->changed = false;
+  for (const Change& change : changes_) change.node->noted_as = kNoFunction;
   changes_.clear();
   return tree;
 }

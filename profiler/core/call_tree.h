@@ -26,19 +26,24 @@ class CallTree {
   static constexpr std::size_t kInnerFrames = 32;
   static constexpr std::size_t kOuterFrames = kMaxDepth - 1 - kInnerFrames;
 
+  static constexpr auto kNoFunction = static_cast<FunctionId>(UINT32_MAX);
+
   struct Node {
     FunctionId function = FunctionId::Root;
     NodeId id = NodeId::Root;
     // A loop calls the same functions in the same order, so the child that was last entered and
-    // the sibling that last followed it nearly always spare a hash lookup.
+    // the sibling that last followed it nearly always spare a hash lookup. Neither is ever null.
     Node* last_child = nullptr;
     Node* successor = nullptr;
     Nanoseconds probe_debt = 0;  // Probe cost not yet taken out of its time; never positive.
+    // Its function if it has changed since `take_changes`, or that has never been called. So one
+    // comparison tells a probe both that this is the right node and that it may add to it.
+    FunctionId noted_as = kNoFunction;
     std::uint16_t depth = 0;
-    bool changed = true;  // Since `take_changes`, or that has never been called.
     std::array<Relaxed<std::int64_t>, kWeightCount> self{};
     Node* parent = nullptr;
 
+    [[nodiscard]] bool is_noted() const { return noted_as != kNoFunction; }
     [[nodiscard]] Weights weights() const;
   };
 
@@ -53,22 +58,31 @@ class CallTree {
 
   // The node for `parent`'s stack with a call of `function` on top, within the bounds.
   Node& descend(Node& parent, FunctionId function) noexcept {
-    Node* child = predicted_child(parent, function);
-    return child != nullptr ? *child : find_descendant(parent, function);
+    Node* child = nullptr;
+    return predict<&Node::function>(parent, function, child) ? *child
+                                                             : find_descendant(parent, function);
   }
 
-  static Node* predicted_child(Node& parent, FunctionId function) {
-    Node* child = parent.last_child;
-    if (child == nullptr || child->function == function) return child;
+  // Looks for a child whose `kName` is `function` without a lookup.
+  template <FunctionId Node::* kName>
+  [[gnu::always_inline]] static bool predict(Node& parent, FunctionId function, Node*& child) {
+    child = parent.last_child;
+    if (child->*kName == function) [[likely]]
+      return true;
     child = child->successor;
-    if (child->function != function) return nullptr;
-    return parent.last_child = child;
+    if (child->*kName != function) return false;
+    parent.last_child = child;
+    return true;
   }
 
-  void add(Node& node, Weight weight, std::int64_t amount) {
-    if (!node.changed) [[unlikely]] {
+  // Comes before any change to a node's weights, but for the live ones.
+  void note(Node& node) {
+    if (!node.is_noted()) [[unlikely]] {
       note_change(node);
     }
+  }
+  void add(Node& node, Weight weight, std::int64_t amount) {
+    note(node);
     node.self[index_of(weight)] += amount;
   }
 
@@ -95,6 +109,7 @@ class CallTree {
   std::mutex& mutex_;
   Losses& losses_;
   std::size_t capacity_ = 0;  // The root is not counted.
+  Node no_child_{.function = kNoFunction, .successor = &no_child_};
   std::deque<Node> nodes_;
   absl::flat_hash_map<std::uint64_t, Node*> children_;
   absl::flat_hash_map<std::uint64_t, Node*> slides_;

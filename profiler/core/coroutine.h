@@ -27,17 +27,30 @@ struct OpenZone {
 
 // An open call or zone in `trace`.
 struct TraceFrame {
+  // A call's key is four times its position. A zone's is that of the call it stands on, plus
+  // kZoneKey. kCarefulKey marks a call that the quick probe can't end: it is not timed, its node is
+  // not its function's, or its exit uncovers a zone that was closed beneath it.
+  static constexpr std::uint32_t kCarefulKey = 1;
+  static constexpr std::uint32_t kZoneKey = 2;
+  static std::uint32_t key_of(StackPosition position) { return position * 4; }
+
+  enum Flag : std::uint32_t {
+    kRecorded = 1,  // The ring has its enter.
+    kFirst = 2,     // The outermost call of its function in its coroutine.
+    kUntimed = 4,   // Its start was not seen.
+  };
+  [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] bool is_zone() const { return (key & kZoneKey) != 0; }
+
   CallTree::Node* node = nullptr;
   FunctionEntry* entry = nullptr;
   Nanoseconds start = 0;  // On its coroutine's clock.
   Nanoseconds raw_start = 0;
-  // Set for the outermost call of a function in its coroutine, which are linked by `outer_first`.
+  // Set for those with kFirst, which are linked by `outer_first`.
   Coroutine* outer_holder = nullptr;
   std::uint32_t outer_first = 0;
-  std::uint32_t key = 0;  // See Tracer.
-  bool is_first = false;
-  bool is_timed = false;             // Its start was seen.
-  bool is_recorded = false;          // The ring has its enter.
+  std::uint32_t key = 0;
+  std::uint32_t flags = 0;
   ZoneToken zone = ZoneToken::None;  // Set for zones only; None again once closed.
 };
 

@@ -173,6 +173,10 @@ class Engine final : public Profiler {
 
   // In `trace`: takes more out of the running frame's time, for a probe that is dearer than most.
   void add_probe_cost(Nanoseconds cost) noexcept { tracer_.add_debt(tracer_.at_pace(cost)); }
+  // In `trace`, for the functions of quick_probes.h. Null unless they may read the cycle counter.
+  Ledger* quick_ledger() {
+    return collecting(Mode::Trace) && ledger_.timeline.counts_cycles() ? &ledger_ : nullptr;
+  }
   // What is set aside in `trace` for each probe.
   void set_probe_cost(const ProbeCost& cost) { tracer_.set_cost(cost); }
 

@@ -8,57 +8,78 @@
 
 namespace perilune::profiler {
 
+namespace {
+
+constexpr std::size_t kPageBytes = 4096;
+// A ring that gets past this is likely to be filled, and large pages are far cheaper to supply.
+constexpr std::size_t kBytesInSmallPages = 128 * kPageBytes;
+
+}  // namespace
+
 void EventRing::reset(std::size_t capacity) {
-  if (capacity_ != 0) munmap(first_, (capacity_ + 1) * sizeof(Slot));
-  first_ = &only_slot_;
-  for (; capacity != 0; capacity /= 2) {
-    void* memory = mmap(nullptr, (capacity + 1) * sizeof(Slot), PROT_READ | PROT_WRITE,
+  if (capacity_ != 0) munmap(first_, slot_count() * sizeof(Slot));
+  first_ = only_slots_.data();
+  for (capacity_ = capacity; capacity_ != 0; capacity_ /= 2) {
+    void* memory = mmap(nullptr, slot_count() * sizeof(Slot), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) continue;
     first_ = static_cast<Slot*>(memory);
     break;
   }
-  capacity_ = capacity;
-  last_ = first_ + capacity;
-  next_ = first_;
+  last_ = first_ + slot_count() - 1;
+  before_last_ = last_ - 1;
+  move_to(first_);
   half_laps_ = pushed_when_prepared_ = slots_prepared_ = 0;
 }
 
 std::uint64_t EventRing::pushed() const {
   for (;; std::this_thread::yield()) {
     const std::uint64_t half_laps = half_laps_.load(std::memory_order_acquire);
-    const auto index = static_cast<std::uint64_t>(next_.load(std::memory_order_acquire) - first_);
+    const auto index =
+        static_cast<std::uint64_t>(__atomic_load_n(&next_, __ATOMIC_ACQUIRE) - first_);
     if (half_laps % 2 == 0 && half_laps == half_laps_.load(std::memory_order_acquire)) {
-      return (half_laps / 2 * (capacity_ + 1)) + index;
+      return (half_laps / 2 * slot_count()) + index;
     }
   }
 }
 
 void EventRing::prepare() {
-  constexpr std::size_t kSlotsPerPage = 4096 / sizeof(Slot);
+  constexpr std::size_t kSlotsPerPage = kPageBytes / sizeof(Slot);
   if (slots_prepared_ >= capacity_) return;
   const std::uint64_t count = pushed();
   const std::uint64_t ahead = 2 * (count - std::exchange(pushed_when_prepared_, count));
   const std::uint64_t end = std::min<std::uint64_t>(count + ahead, capacity_);
+  constexpr std::size_t kSlotsInSmallPages = kBytesInSmallPages / sizeof(Slot);
+  if (slots_prepared_ <= kSlotsInSmallPages && end > kSlotsInSmallPages) {
+    madvise(first_, slot_count() * sizeof(Slot), MADV_HUGEPAGE);
+  }
   slots_prepared_ = std::max(slots_prepared_, count);
   for (; slots_prepared_ < end; slots_prepared_ += kSlotsPerPage) {
-    store(first_[slots_prepared_].kind, 0);
+    store(first_[slots_prepared_].subject, 0);
   }
 }
 
-Event EventRing::decode(const Slot& slot) {
+[[gnu::always_inline]] inline Event EventRing::decode(const Slot& slot, const Slot& before) {
   const auto load = [](const std::uint64_t& word) {
     return __atomic_load_n(&word, __ATOMIC_ACQUIRE);
   };
-  const std::uint64_t place = load(slot.place);
-  const std::uint64_t kind = load(slot.kind);
-  return {.timestamp_ns = static_cast<Nanoseconds>(load(slot.timestamp)),
-          .value = static_cast<std::int64_t>(load(slot.value)),
-          .function = static_cast<FunctionId>(place),
-          .stack = static_cast<NodeId>(place >> 32),
-          .task = static_cast<TaskId>(kind >> 32),
-          .kind = static_cast<EventKind>(kind),
-          .detail = static_cast<std::uint8_t>(kind >> 8)};
+  const bool is_applied = load(slot.subject) == kAppliedInLastCall;
+  const Slot& source = is_applied ? before : slot;
+  const std::uint64_t subject = load(source.subject);
+  Event event{.timestamp_ns = static_cast<Nanoseconds>(load(source.timestamp)),
+              .function = static_cast<FunctionId>(subject & ((1 << kKindShift) - 1)),
+              .stack = static_cast<NodeId>(subject >> 32),
+              .kind = static_cast<EventKind>((subject >> kKindShift) & kKindMask),
+              .detail = static_cast<std::uint8_t>(subject >> kDetailShift)};
+  std::uint64_t value = event.kind == EventKind::FunctionEnter ? 0 : load(source.value);
+  if (event.kind == EventKind::FunctionExit) {
+    value = static_cast<std::uint64_t>(event.timestamp_ns) - value;
+  } else if (event.kind == EventKind::TaskSwitch) {
+    event.task = static_cast<TaskId>(std::exchange(event.stack, NodeId::Root));
+  }
+  event.value = static_cast<std::int64_t>(value);
+  if (is_applied) event.kind = EventKind::ClosureApplied;
+  return event;
 }
 
 EventRing::Contents EventRing::read(std::uint64_t first) const {
@@ -70,10 +91,11 @@ EventRing::Contents EventRing::read(std::uint64_t first) const {
   const std::uint64_t begin = oldest_when(end);
   Contents contents;
   contents.events.reserve(end - begin);
-  Slot* slot = first_ + (begin % (capacity_ + 1));
+  const Slot* slot = first_ + (begin % slot_count());
+  const Slot* before = slot == first_ ? last_ : slot - 1;
   for (std::uint64_t number = begin; number < end; ++number) {
-    contents.events.push_back(decode(*slot));
-    slot = slot == last_ ? first_ : slot + 1;
+    contents.events.push_back(decode(*slot, *before));
+    before = std::exchange(slot, slot == last_ ? first_ : slot + 1);
   }
   const std::uint64_t intact = oldest_when(pushed());
   contents.events.erase(contents.events.begin(),

@@ -5,11 +5,14 @@
 // has reached meanwhile.
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <concepts>
 #include <cstdint>
 #include <vector>
 
 #include "profiler/core/event.h"
+#include "profiler/core/function_table.h"
 
 namespace perilune::profiler {
 
@@ -24,21 +27,48 @@ class EventRing {
   void reset(std::size_t capacity);
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
+  // An event's function, kind, detail, and stack or task, in one word.
+  enum class Subject : std::uint64_t {};
+  static constexpr Subject subject(EventKind kind, FunctionId function, NodeId stack) {
+    return static_cast<Subject>(index_of(function) | (index_of(stack) << 32) |
+                                (index_of(kind) << kKindShift));
+  }
+
   [[gnu::always_inline]] void push(const Event& event) {
-    Slot* slot = next_.load(std::memory_order_relaxed);
-    store(slot->timestamp, static_cast<std::uint64_t>(event.timestamp_ns));
-    store(slot->value, static_cast<std::uint64_t>(event.value));
-    store(slot->place, index_of(event.function) | (index_of(event.stack) << 32));
-    store(slot->kind,
-          index_of(event.kind) | (std::uint64_t{event.detail} << 8) | (index_of(event.task) << 32));
+    const NodeId place =
+        event.kind == EventKind::TaskSwitch ? static_cast<NodeId>(event.task) : event.stack;
+    Slot* slot = next_;
+    store(slot->timestamp, event.timestamp_ns);
+    store(slot->subject, index_of(subject(event.kind, event.function, place)) |
+                             (std::uint64_t{event.detail} << kDetailShift));
+    store(slot->value,
+          event.kind == EventKind::FunctionExit ? event.timestamp_ns - event.value : event.value);
     if (slot != last_) [[likely]] {
-      next_.store(slot + 1, std::memory_order_release);
+      move_to(slot + 1);
     } else {
       const std::uint64_t turns = half_laps_.load(std::memory_order_relaxed);
       half_laps_.store(turns + 1, std::memory_order_release);
-      next_.store(first_, std::memory_order_release);
+      move_to(first_);
       half_laps_.store(turns + 2, std::memory_order_release);
     }
+  }
+
+  // The two pushes of a traced call have shorter forms, for when the ring is not about to wrap.
+  [[nodiscard]] bool has_straight_run() const { return next_ < before_last_; }
+  // Adds a ClosureApplied if `captures`.
+  [[gnu::always_inline]] void push_enter(Nanoseconds now, Subject call, bool captures) {
+    Slot* slot = next_;
+    store(slot[0].timestamp, now);
+    store(slot[0].subject, index_of(call));
+    store(slot[1].subject, kAppliedInLastCall);
+    move_to(slot + 1 + static_cast<std::size_t>(captures));
+  }
+  [[gnu::always_inline]] void push_exit(Nanoseconds now, Subject call, Nanoseconds start) {
+    Slot* slot = next_;
+    store(slot->timestamp, now);
+    store(slot->subject, index_of(call) | (index_of(EventKind::FunctionExit) << kKindShift));
+    store(slot->value, start);
+    move_to(slot + 1);
   }
 
   // Has the system supply the pages for twice as many events as were pushed since the last call,
@@ -55,20 +85,34 @@ class EventRing {
   [[nodiscard]] Contents read(std::uint64_t first = 0) const;
 
  private:
+  // An enter's `value` is not written, and an exit's is the time of its enter.
   struct Slot {
-    std::uint64_t timestamp, value, place, kind;
+    std::uint64_t timestamp, subject, value;
   };
 
-  [[gnu::always_inline]] static void store(std::uint64_t& word, std::uint64_t value) {
-    __atomic_store_n(&word, value, __ATOMIC_RELEASE);
-  }
-  static Event decode(const Slot& slot);
+  static constexpr int kKindShift = 20;
+  static constexpr int kDetailShift = 24;
+  static constexpr std::uint64_t kKindMask = (1 << (kDetailShift - kKindShift)) - 1;
+  // The subject of a ClosureApplied that has all else from the slot before it.
+  static constexpr std::uint64_t kAppliedInLastCall = kKindMask << kKindShift;
+  static_assert(kMaxFunctions <= 1 << kKindShift && kEventKinds <= kKindMask);
+  // Beside the capacity: the two that are being written, and the one before the oldest.
+  static constexpr std::size_t kSpareSlots = 3;
 
-  // There is a slot more than the capacity: the one being written.
-  Slot only_slot_{};
-  Slot* first_ = &only_slot_;
-  Slot* last_ = first_;
-  std::atomic<Slot*> next_ = first_;
+  [[gnu::always_inline]] static void store(std::uint64_t& word, std::integral auto value) {
+    __atomic_store_n(&word, static_cast<std::uint64_t>(value), __ATOMIC_RELEASE);
+  }
+  [[gnu::always_inline]] void move_to(Slot* slot) {
+    __atomic_store_n(&next_, slot, __ATOMIC_RELEASE);
+  }
+  [[nodiscard]] std::size_t slot_count() const { return capacity_ + kSpareSlots; }
+  static Event decode(const Slot& slot, const Slot& before);
+
+  std::array<Slot, kSpareSlots> only_slots_{};
+  Slot* first_ = only_slots_.data();
+  Slot* last_ = &only_slots_.back();
+  Slot* before_last_ = last_ - 1;
+  Slot* next_ = first_;                       // Another thread loads it atomically.
   std::atomic<std::uint64_t> half_laps_ = 0;  // Odd while `next_` goes back to the start.
   std::size_t capacity_ = 0;
   std::uint64_t pushed_when_prepared_ = 0;

@@ -4,12 +4,6 @@
 #include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
-namespace {
-
-// Only a program that generates code without end has more.
-constexpr std::size_t kMaxFunctions = std::size_t{1} << 20;
-
-}  // namespace
 
 std::size_t FunctionTable::ByContents::operator()(const Function* function) const {
   return absl::HashOf(function->name, function->source, function->line, function->ordinal);

@@ -17,6 +17,8 @@
 
 namespace perilune::profiler {
 
+// Only a program that generates code without end has more.
+inline constexpr std::size_t kMaxFunctions = std::size_t{1} << 20;
 // Longer names of functions, zones and tasks are cut.
 inline constexpr std::size_t kMaxNameBytes = 1024;
 // Zone and task names may be made from data, so each kind has a bound.

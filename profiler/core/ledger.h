@@ -13,6 +13,7 @@
 #include "profiler/core/function_table.h"
 #include "profiler/core/losses.h"
 #include "profiler/core/timeline.h"
+#include "profiler/core/trace_cursor.h"
 
 namespace perilune::profiler {
 
@@ -21,6 +22,7 @@ struct Ledger {
 
   mutable std::mutex mutex;
   Losses losses;
+  TraceCursor cursor;
   Timeline timeline;
   EventRing ring;
   FunctionTable functions{mutex, losses};
@@ -28,24 +30,6 @@ struct Ledger {
   Config config;
 
   [[nodiscard]] bool traces() const { return config.mode == Mode::Trace; }
-};
-
-// Keeps 1 in `sample_rate` events of one kind.
-class Thinning {
- public:
-  void reset(const Config& config) {
-    period_ = config.max_events == 0 ? 0 : config.sample_rate;
-    left_ = period_ == 0 ? 0 : 1;
-  }
-  bool keeps() {
-    if (--left_ != 0) return false;
-    left_ = period_;
-    return true;
-  }
-
- private:
-  std::uint64_t period_ = 0;  // 0 keeps none, as the countdown wraps around.
-  std::uint64_t left_ = 0;
 };
 
 }  // namespace perilune::profiler

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <concepts>
 #include <cstdint>
 #include <type_traits>
 
@@ -22,6 +23,18 @@ template <typename Number>
   asm("addq %1, %0" : "+m"(counter) : "er"(amount) : "cc");
 #else
   counter.store(counter.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+#endif
+}
+
+// The same for a plain number that other threads read with atomic loads.
+template <std::integral Number>
+[[gnu::always_inline]] inline void add_relaxed(Number& counter,
+                                               std::type_identity_t<Number> amount) {
+#if defined(__x86_64__)
+  static_assert(sizeof(Number) == 8);
+  asm("addq %1, %0" : "+m"(counter) : "er"(amount) : "cc");
+#else
+  __atomic_store_n(&counter, counter + amount, __ATOMIC_RELAXED);
 #endif
 }
 

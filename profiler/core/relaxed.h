@@ -2,8 +2,6 @@
 // so a probe pays nothing for the snapshots that other threads take.
 #pragma once
 
-#include <atomic>
-
 #include "profiler/core/processor.h"
 
 namespace perilune::profiler {
@@ -16,16 +14,18 @@ class Relaxed {
 
   Relaxed& operator=(const Relaxed& other) { return *this = other.get(); }
   Relaxed& operator=(T value) {
-    value_.store(value, std::memory_order_relaxed);
+    __atomic_store_n(&value_, value, __ATOMIC_RELAXED);
     return *this;
   }
   void operator+=(T amount) { add_relaxed(value_, amount); }
 
-  [[nodiscard]] T get() const { return value_.load(std::memory_order_relaxed); }
+  [[nodiscard]] T get() const { return __atomic_load_n(&value_, __ATOMIC_RELAXED); }
   operator T() const { return get(); }
+  // Only for the thread that writes. Unlike an atomic load, this can be an instruction's operand.
+  [[nodiscard]] T own() const { return value_; }
 
  private:
-  std::atomic<T> value_;
+  T value_;
 };
 
 }  // namespace perilune::profiler

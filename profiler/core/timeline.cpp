@@ -36,10 +36,12 @@ PairedReading read_both() {
   return best;
 }
 
+// 0 for a counter that is of no use. One below 1 GHz would need more than one multiplication.
 double rate_between(PairedReading first, PairedReading second) {
   if (second.cycles <= first.cycles) return 0;
-  return static_cast<double>(second.ns - first.ns) /
-         static_cast<double>(second.cycles - first.cycles);
+  const double rate =
+      static_cast<double>(second.ns - first.ns) / static_cast<double>(second.cycles - first.cycles);
+  return rate < 1 ? rate : 0;
 }
 
 double measure_rate() {
@@ -58,15 +60,20 @@ void Timeline::restart() {
   } else {
     static const double kRate = measure_rate();
     const PairedReading start = read_both();
-    ns_per_cycle_ = std::llround(std::ldexp(kRate, kRateShift));
-    anchor_cycles_ = start_cycles_ = start.cycles;
-    anchor_ns_ = 0;
+    set_rate(kRate, start.cycles, 0);
+    start_cycles_ = start.cycles;
     start_ns_ = start.ns;
     next_refinement_ = kFirstRefinement;
   }
   start_unix_ns_ = read_clock(CLOCK_REALTIME);
   halted_ = true;
   at_halt_ = {};
+}
+
+void Timeline::set_rate(double rate, std::uint64_t cycles, Nanoseconds ns) {
+  ns_per_cycle_ = static_cast<std::uint64_t>(std::ldexp(rate, 64));
+  at_cycle_zero_ = 0;
+  at_cycle_zero_ = static_cast<std::uint64_t>(ns) - static_cast<std::uint64_t>(from_cycles(cycles));
 }
 
 Nanoseconds Timeline::slow_now() const {
@@ -123,10 +130,9 @@ void Timeline::refine_rate() {
   if (!counts_cycles() || now() < next_refinement_) return;
   const PairedReading reading = read_both();
   const double rate = rate_between({start_cycles_, start_ns_}, reading);
-  anchor_ns_ = from_cycles(reading.cycles);
-  anchor_cycles_ = reading.cycles;
-  if (rate > 0) ns_per_cycle_ = std::llround(std::ldexp(rate, kRateShift));
-  next_refinement_ = 2 * anchor_ns_;
+  const Nanoseconds so_far = from_cycles(reading.cycles);
+  if (rate > 0) set_rate(rate, reading.cycles, so_far);
+  next_refinement_ = 2 * so_far;
 }
 
 }  // namespace perilune::profiler

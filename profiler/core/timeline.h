@@ -51,20 +51,18 @@ class Timeline {
   [[nodiscard]] Nanoseconds start_unix_ns() const { return start_unix_ns_; }
 
  private:
-  static constexpr int kRateShift = 32;
-
   [[nodiscard]] Nanoseconds from_cycles(std::uint64_t cycles) const {
-    const auto passed = static_cast<std::int64_t>(cycles - anchor_cycles_);
-    return anchor_ns_ + static_cast<Nanoseconds>(
-                            (static_cast<__int128_t>(passed) * ns_per_cycle_) >> kRateShift);
+    return static_cast<Nanoseconds>(
+        static_cast<std::uint64_t>((__uint128_t{cycles} * ns_per_cycle_) >> 64) + at_cycle_zero_);
   }
+  // From here on the counter runs at `rate`, and `cycles` is the time `ns`.
+  void set_rate(double rate, std::uint64_t cycles, Nanoseconds ns);
   [[nodiscard]] Nanoseconds slow_now() const;
   [[nodiscard]] Nanoseconds thread_cpu() const;
   void bind_thread();
 
-  std::int64_t ns_per_cycle_ = 0;  // Fixed point; 0 if the counter is not used.
-  std::uint64_t anchor_cycles_ = 0;
-  Nanoseconds anchor_ns_ = 0;
+  std::uint64_t ns_per_cycle_ = 0;  // A fraction of 2^64; 0 if the counter is not used.
+  std::uint64_t at_cycle_zero_ = 0;
   std::uint64_t start_cycles_ = 0;
   Nanoseconds next_refinement_ = 0;
 

@@ -3,268 +3,192 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profiler/core/quick_probes.h"
+
 namespace perilune::profiler {
 namespace {
 
 constexpr std::size_t kFirstTraceFrames = 4;
-// Clock readings scatter around a probe's cost. Carrying this much debt evens that out without a
-// negative time, and without letting a cost that is set too high eat later work.
-constexpr Nanoseconds kMostDebt = 256;
+
+// The quick exit takes the function that it records from the node.
+void place(TraceFrame& frame, CallTree::Node& node) {
+  frame.node = &node;
+  if (node.function != frame.entry->id) frame.key |= TraceFrame::kCarefulKey;
+}
 
 }  // namespace
 
 void Tracer::clear() {
   no_frame_ = {.node = &ledger_.tree.root(), .entry = &ledger_.functions[FunctionId::Root]};
   load(nullptr);
-  last_ = traced_ = 0;
-  calls_.reset(ledger_.config);
+  cursor_.last = cursor_.traced = 0;
+  cursor_.calls.reset(ledger_.config);
 }
 
 void Tracer::set_cost(const ProbeCost& cost) {
-  cost_ = measured_cost_ = cost;
+  cursor_.cost = measured_cost_ = cost;
   scale_ = kUnitScale;
 }
 
 void Tracer::follow_pace(double pace) {
   // Readings scatter, and a few are interrupted, so each has a bounded say.
-  const double last = cost_.pace;
+  const double last = cost().pace;
   const double smoothed = last + ((std::min(pace, 2 * last) - last) / 3);
   scale_ = std::llround(smoothed / measured_cost_.pace * kUnitScale);
   // A call's two costs are rounded as one.
   const Nanoseconds exit = at_pace(measured_cost_.exit);
-  cost_ = {.enter = at_pace(measured_cost_.enter + measured_cost_.exit) - exit,
-           .exit = exit,
-           .allocation = at_pace(measured_cost_.allocation),
-           .task_switch = at_pace(measured_cost_.task_switch),
-           .pace = smoothed};
+  cursor_.cost = {.enter = at_pace(measured_cost_.enter + measured_cost_.exit) - exit,
+                  .exit = exit,
+                  .allocation = at_pace(measured_cost_.allocation),
+                  .task_switch = at_pace(measured_cost_.task_switch),
+                  .pace = smoothed};
 }
 
 void Tracer::load(Coroutine* coroutine) {
-  running_ = coroutine;
-  top_ = bottom_ = last_slot_ = &no_frame_;
+  cursor_.running = coroutine;
+  cursor_.top = cursor_.bottom = cursor_.last_slot = &no_frame_;
   if (coroutine != nullptr) {
-    bottom_ = coroutine->trace.frames.data();
-    top_ = bottom_ + coroutine->trace.top;
-    last_slot_ = &coroutine->trace.frames.back();
+    TraceStack& stack = coroutine->trace;
+    cursor_.bottom = stack.frames.data();
+    cursor_.top = cursor_.bottom + stack.top;
+    cursor_.last_slot = &stack.frames.back();
+    cursor_.time_suspended = stack.time_suspended;
   }
-  cursor_ = top_->node;
+  cursor_.node = cursor_.top->node;
 }
 
-[[gnu::always_inline]] inline void Tracer::record(EventKind kind, FunctionId function, NodeId stack,
-                                                  Nanoseconds now, std::int64_t value) {
-  ledger_.ring.push(
-      {.timestamp_ns = now, .value = value, .function = function, .stack = stack, .kind = kind});
+[[gnu::always_inline]] inline void Tracer::record_enter(EventKind kind, const TraceFrame& frame) {
+  ledger_.ring.push({.timestamp_ns = frame.raw_start,
+                     .function = frame.entry->id,
+                     .stack = frame.node->id,
+                     .kind = kind});
 }
 
-// For a node whose change the tree has noted. Returns the traced time.
-[[gnu::always_inline]] inline Nanoseconds Tracer::charge_noted(TraceFrame& top, Nanoseconds now,
-                                                               Nanoseconds probe_cost) {
-  CallTree::Node& node = *top.node;
-  FunctionEntry& entry = *top.entry;
-  const Nanoseconds due = now - last_ - probe_cost + node.probe_debt;
-  const Nanoseconds time = std::max<Nanoseconds>(due, 0);
-  const Nanoseconds traced = traced_ + time;
-  node.probe_debt = std::max(due - time, -kMostDebt);
-  node.self[index_of(Weight::Time)] += time;
-  entry.self_ns += time;
-  traced_ = traced;
-  last_ = now;
-  return traced;
+void Tracer::record_exit(const TraceFrame& frame, Nanoseconds now) {
+  if (!frame.has(TraceFrame::kRecorded)) return;
+  ledger_.ring.push({.timestamp_ns = now,
+                     .value = now - frame.raw_start,
+                     .function = frame.entry->id,
+                     .stack = frame.node->id,
+                     .kind = frame.is_zone() ? EventKind::ZoneExit : EventKind::FunctionExit});
 }
 
 void Tracer::charge(Nanoseconds now, Nanoseconds probe_cost) noexcept {
-  ledger_.tree.add(*top_->node, Weight::Time, 0);
-  charge_noted(*top_, now, probe_cost);
-}
-
-// A function's total runs while any active coroutine holds it.
-[[gnu::always_inline]] inline void Tracer::hold(TraceFrame& frame, Nanoseconds traced) {
-  FunctionEntry& entry = *frame.entry;
-  Coroutine* const outer = frame.outer_holder = entry.holder;
-  entry.holder = running_;
-  if (outer == nullptr) entry.active_since = traced;
-}
-
-[[gnu::always_inline]] inline void Tracer::let_go(const TraceFrame& frame, Nanoseconds traced) {
-  FunctionEntry& entry = *frame.entry;
-  Coroutine* const outer = frame.outer_holder;
-  entry.holder = outer;
-  if (outer == nullptr) entry.total_ns += traced - entry.active_since;
-}
-
-[[gnu::always_inline]] inline TraceFrame& Tracer::push(TraceFrame& top, CallTree::Node& node,
-                                                       FunctionId function, std::uint32_t key,
-                                                       Nanoseconds traced) {
-  TraceFrame& frame = (&top)[1];
-  Coroutine* const running = running_;
-  FunctionEntry& entry = ledger_.functions[function];
-  top_ = &frame;
-  frame.node = &node;
-  frame.entry = &entry;
-  frame.key = key;
-  frame.start = traced - running->trace.time_suspended;
-  frame.is_timed = frame.is_recorded = false;
-  frame.is_first = entry.holder != running;
-  if (frame.is_first) {
-    frame.outer_first = running->trace.innermost_first;
-    running->trace.innermost_first = static_cast<std::uint32_t>(&frame - bottom_);
-    hold(frame, traced);
-  }
-  cursor_ = &node;
-  return frame;
-}
-
-[[gnu::always_inline]] inline void Tracer::pop(TraceFrame& frame, EventKind exit_kind,
-                                               Nanoseconds now, Nanoseconds traced) {
-  FunctionEntry& entry = *frame.entry;
-  TraceStack& stack = running_->trace;
-  top_ = &frame - 1;
-  cursor_ = (&frame - 1)->node;
-  if (frame.is_timed) {
-    const Nanoseconds duration = traced - stack.time_suspended - frame.start;
-    if (duration < entry.min_ns) [[unlikely]]
-      entry.min_ns = duration;
-    if (duration > entry.max_ns) [[unlikely]]
-      entry.max_ns = duration;
-  }
-  if (frame.is_first) {
-    stack.innermost_first = frame.outer_first;
-    let_go(frame, traced);
-  }
-  if (frame.is_recorded) record(exit_kind, entry.id, frame.node->id, now, now - frame.raw_start);
+  const TraceFrame& top = *cursor_.top;
+  ledger_.tree.note(*top.node);
+  cursor_.charge(top, now, probe_cost);
 }
 
 void Tracer::pop_top() {
-  pop(*top_, is_zone(*top_) ? EventKind::ZoneExit : EventKind::FunctionExit, last_, traced_);
-}
-
-// For a node whose change the tree has noted.
-[[gnu::always_inline]] inline void Tracer::begin_call(TraceFrame& frame, bool is_tail_call,
-                                                      Nanoseconds now) {
-  CallTree::Node& node = *frame.node;
-  const FunctionEntry& entry = *frame.entry;
-  frame.is_timed = true;
-  node.self[index_of(Weight::Calls)] += 1;
-  if (!calls_.keeps()) return;
-  const FunctionId function = entry.id;
-  const NodeId stack = node.id;
-  frame.is_recorded = true;
-  frame.raw_start = now;
-  if (is_tail_call) record(EventKind::TailCall, function, stack, now, 0);
-  record(EventKind::FunctionEnter, function, stack, now, 0);
-  if (entry.captures) record(EventKind::ClosureApplied, function, stack, now, 0);
+  TraceFrame& top = *cursor_.top;
+  cursor_.pop(top, cursor_.traced, !top.has(TraceFrame::kUntimed));
+  record_exit(top, cursor_.last);
 }
 
 void Tracer::enter(FunctionId function, StackPosition position, bool is_tail_call) noexcept {
-  TraceFrame& top = *top_;
-  if (!ledger_.timeline.counts_cycles() || !top.node->changed || is_tail_call ||
-      top.key >= key_of(position) || &top == last_slot_) [[unlikely]] {
-    return enter_carefully(function, position, is_tail_call);
+  if (is_tail_call || !enter_quickly<&Timeline::now>(ledger_, function, position)) [[unlikely]] {
+    enter_carefully(function, position, is_tail_call);
   }
-  const Nanoseconds now = ledger_.timeline.now_by_cycles();
-  const Nanoseconds traced = charge_noted(top, now, cost_.enter);
-  CallTree::Node* node = CallTree::predicted_child(*top.node, function);
-  if (node == nullptr || !node->changed) [[unlikely]] {
-    return enter_unpredicted(function, position, false);
-  }
-  begin_call(push(top, *node, function, key_of(position), traced), false, now);
 }
 
 void Tracer::exit(StackPosition position) noexcept {
-  TraceFrame& top = *top_;
-  if (!ledger_.timeline.counts_cycles() || !top.node->changed || top.key != key_of(position))
-      [[unlikely]] {
-    return exit_carefully(position);
+  if (!exit_quickly<&Timeline::now>(ledger_, position)) [[unlikely]] {
+    exit_carefully(position);
   }
-  const Nanoseconds now = ledger_.timeline.now_by_cycles();
-  pop(top, EventKind::FunctionExit, now, charge_noted(top, now, cost_.exit));
 }
 
 [[gnu::noinline]] void Tracer::exit_carefully(StackPosition position) noexcept {
-  charge(ledger_.timeline.now(), cost_.exit);
-  const std::ptrdiff_t depth = top_ - bottom_;
-  unwind(key_of(position));
-  if (depth - (top_ - bottom_) <= 1) return;
+  charge(ledger_.timeline.now(), cost().exit);
+  const std::uint32_t old_depth = depth();
+  unwind(TraceFrame::key_of(position));
+  if (depth() + 1 >= old_depth) return;
   // A probe's cost covers one frame, and an error ends any number.
   skip_to(ledger_.timeline.now());
-  add_debt(cost_.exit / 2);
+  add_debt(cost().exit / 2);
 }
 
 [[gnu::noinline]] void Tracer::enter_carefully(FunctionId function, StackPosition position,
                                                bool is_tail_call) noexcept {
-  charge(ledger_.timeline.now(), cost_.enter);
-  if (top_->key >= key_of(position)) unwind(key_of(position));
-  enter_unpredicted(function, position, is_tail_call);
-}
-
-[[gnu::noinline]] void Tracer::enter_unpredicted(FunctionId function, StackPosition position,
-                                                 bool is_tail_call) noexcept {
+  charge(ledger_.timeline.now(), cost().enter);
+  const std::uint32_t key = TraceFrame::key_of(position);
+  if (cursor_.top->key >= key) unwind(key);
   const std::size_t nodes = ledger_.tree.size();
-  if (TraceFrame* frame = push_anywhere(function, key_of(position))) {
-    ledger_.tree.add(*frame->node, Weight::Calls, 0);
-    begin_call(*frame, is_tail_call, last_);
+  if (TraceFrame* frame = push(function, key, 0)) {
+    ledger_.tree.add(*frame->node, Weight::Calls, 1);
+    if (cursor_.calls.keeps()) {
+      frame->flags |= TraceFrame::kRecorded;
+      if (is_tail_call) record_enter(EventKind::TailCall, *frame);
+      record_enter(EventKind::FunctionEnter, *frame);
+      if (frame->entry->captures) record_enter(EventKind::ClosureApplied, *frame);
+    }
   }
   // Adding a node takes much longer than the probe's cost.
   if (ledger_.tree.size() != nodes) skip_to(ledger_.timeline.now());
 }
 
-TraceFrame* Tracer::push_anywhere(FunctionId function, std::uint32_t key) noexcept {
-  if (running_ == nullptr) return nullptr;
-  if (top_ == last_slot_) {
-    TraceStack& stack = running_->trace;
-    stack.top = static_cast<std::uint32_t>(top_ - bottom_);
+TraceFrame* Tracer::push(FunctionId function, std::uint32_t key, std::uint32_t flags) noexcept {
+  if (cursor_.running == nullptr) return nullptr;
+  if (cursor_.top == cursor_.last_slot) {
+    TraceStack& stack = cursor_.running->trace;
+    stack.top = depth();
     try {
       stack.frames.resize(2 * stack.frames.size());
     } catch (const std::bad_alloc&) {
       ledger_.losses.note(Loss::Memory);
       return nullptr;
     }
-    load(running_);
+    load(cursor_.running);
   }
-  return &push(*top_, ledger_.tree.descend(*top_->node, function), function, key, traced_);
+  CallTree::Node& node = ledger_.tree.descend(*cursor_.top->node, function);
+  TraceFrame& frame = cursor_.top[1];
+  frame.key = key;
+  frame.flags = flags;
+  frame.raw_start = cursor_.last;
+  cursor_.step_up(frame, node, ledger_.functions[function]);
+  cursor_.begin(frame, cursor_.traced);
+  place(frame, node);
+  return &frame;
 }
 
-void Tracer::push_zone(FunctionId function, ZoneToken token, bool is_timed,
-                       bool is_recorded) noexcept {
-  TraceFrame* frame = push_anywhere(function, (top_->key & ~kCarefulKey) | kZoneKey);
+void Tracer::push_zone(FunctionId function, ZoneToken token, std::uint32_t flags) noexcept {
+  const std::uint32_t key = (cursor_.top->key & ~TraceFrame::kCarefulKey) | TraceFrame::kZoneKey;
+  TraceFrame* frame = push(function, key, flags);
   if (frame == nullptr) return;
   frame->zone = token;
-  frame->is_timed = is_timed;
-  frame->is_recorded = is_recorded;
-  frame->raw_start = last_;
-  if (is_recorded) record(EventKind::ZoneEnter, function, frame->node->id, last_, 0);
+  if (frame->has(TraceFrame::kRecorded)) record_enter(EventKind::ZoneEnter, *frame);
 }
 
 // Zones that are still open outlive the calls that end, and stand on what remains.
 [[gnu::noinline]] void Tracer::unwind(std::uint32_t key) noexcept {
-  const TraceFrame* const old_top = top_;
-  while (top_ != bottom_ && top_->key >= key) pop_top();
+  const TraceFrame* const old_top = cursor_.top;
+  while (cursor_.top != cursor_.bottom && cursor_.top->key >= key) pop_top();
   pop_closed_zones();
-  for (const TraceFrame* ended = top_ + 1; ended <= old_top; ++ended) {
-    if (!is_zone(*ended) || ended->zone == ZoneToken::None) continue;
+  for (const TraceFrame* ended = cursor_.top + 1; ended <= old_top; ++ended) {
+    if (!ended->is_zone() || ended->zone == ZoneToken::None) continue;
     const TraceFrame zone = *ended;
-    push_zone(zone.entry->id, zone.zone, zone.is_timed, zone.is_recorded);
-    top_->start = zone.start;
+    push_zone(zone.entry->id, zone.zone, zone.flags & ~TraceFrame::kFirst);
+    cursor_.top->start = zone.start;
   }
 }
 
 void Tracer::pop_closed_zones() {
-  while (is_zone(*top_) && top_->zone == ZoneToken::None) pop_top();
+  while (cursor_.top->is_zone() && cursor_.top->zone == ZoneToken::None) pop_top();
 }
 
 void Tracer::enter_zone(FunctionId function, ZoneToken token, bool is_recorded) noexcept {
-  push_zone(function, token, is_recorded, is_recorded);
+  push_zone(function, token, is_recorded ? TraceFrame::kRecorded : TraceFrame::kUntimed);
   if (is_recorded) ledger_.tree.add(cursor(), Weight::Calls, 1);
 }
 
 void Tracer::exit_zone(Coroutine& coroutine, ZoneToken token) noexcept {
   if (!coroutine.trace.is_current) return;
   TraceFrame* const bottom = coroutine.trace.frames.data();
-  TraceFrame* const top = &coroutine == running_ ? top_ : bottom + coroutine.trace.top;
+  TraceFrame* const top =
+      &coroutine == cursor_.running ? cursor_.top : bottom + coroutine.trace.top;
   for (TraceFrame* frame = top; frame != bottom; --frame) {
-    if (!is_zone(*frame) || frame->zone != token) continue;
+    if (!frame->is_zone() || frame->zone != token) continue;
     frame->zone = ZoneToken::None;
-    if (frame != top) frame[1].key |= kCarefulKey;
+    if (frame != top) frame[1].key |= TraceFrame::kCarefulKey;
     break;
   }
   pop_closed_zones();
@@ -278,50 +202,55 @@ bool Tracer::resume(Coroutine& coroutine) noexcept {
     ledger_.losses.note(Loss::Memory);
     return false;
   }
-  if (running_ != nullptr) running_->trace.top = static_cast<std::uint32_t>(top_ - bottom_);
+  if (cursor_.running != nullptr) cursor_.running->trace.top = depth();
   TraceFrame* const frames = stack.frames.data();
-  frames[0].entry = top_->entry;
-  if (frames[0].node != top_->node) {
-    frames[0].node = top_->node;
+  frames[0].entry = cursor_.top->entry;
+  if (frames[0].node != cursor_.top->node) {
+    frames[0].node = cursor_.top->node;
     for (std::uint32_t i = 1; i <= stack.top; ++i) {
-      frames[i].node = &ledger_.tree.descend(*frames[i - 1].node, frames[i].entry->id);
+      place(frames[i], ledger_.tree.descend(*frames[i - 1].node, frames[i].entry->id));
     }
   }
-  stack.time_suspended += traced_ - stack.suspended_at;
+  const Nanoseconds now = cursor_.traced;
+  stack.time_suspended += now - stack.suspended_at;
   load(&coroutine);
-  for (auto i = stack.innermost_first; i != 0; i = frames[i].outer_first) hold(frames[i], traced_);
+  for (auto i = stack.innermost_first; i != 0; i = frames[i].outer_first) {
+    cursor_.hold(frames[i], now);
+  }
   pop_closed_zones();
   return true;
 }
 
 void Tracer::suspend(Coroutine* resumer) noexcept {
-  TraceStack& stack = running_->trace;
-  for (auto i = stack.innermost_first; i != 0; i = bottom_[i].outer_first)
-    let_go(bottom_[i], traced_);
-  stack.top = static_cast<std::uint32_t>(top_ - bottom_);
-  stack.suspended_at = traced_;
+  TraceStack& stack = cursor_.running->trace;
+  stack.top = depth();
+  stack.suspended_at = cursor_.traced;
+  for (auto i = stack.innermost_first; i != 0; i = stack.frames[i].outer_first) {
+    TraceCursor::let_go(stack.frames[i], stack.suspended_at);
+  }
   load(resumer);
 }
 
 void Tracer::rebuild(std::span<const StackWalk::Entry> entries) noexcept {
-  running_->trace.is_current = true;
+  cursor_.running->trace.is_current = true;
   for (std::size_t i = entries.size(); i-- > 0;) {
     if (entries[i].zone != ZoneToken::None) {
-      push_zone(entries[i].function, entries[i].zone, false, false);
+      push_zone(entries[i].function, entries[i].zone, TraceFrame::kUntimed);
     } else {
-      push_anywhere(entries[i].function, key_of(entries[i].position));
+      push(entries[i].function, TraceFrame::key_of(entries[i].position) | TraceFrame::kCarefulKey,
+           TraceFrame::kUntimed);
     }
   }
 }
 
 void Tracer::end_frames() noexcept {
-  while (top_ != bottom_) pop_top();
-  running_->trace.is_current = false;
+  while (cursor_.top != cursor_.bottom) pop_top();
+  cursor_.running->trace.is_current = false;
 }
 
 bool Tracer::has_recorded_frames(const Coroutine& coroutine) {
   for (std::uint32_t i = coroutine.trace.top; i != 0; --i) {
-    if (coroutine.trace.frames[i].is_recorded) return true;
+    if (coroutine.trace.frames[i].has(TraceFrame::kRecorded)) return true;
   }
   return false;
 }
@@ -330,14 +259,11 @@ void Tracer::end_suspended_frames(Coroutine& coroutine, Nanoseconds now) noexcep
   TraceStack& stack = coroutine.trace;
   for (; stack.top != 0; --stack.top) {
     const TraceFrame& frame = stack.frames[stack.top];
-    if (frame.is_timed) {
-      const Nanoseconds duration = stack.suspended_at - stack.time_suspended - frame.start;
-      frame.entry->min_ns = std::min(frame.entry->min_ns.get(), duration);
-      frame.entry->max_ns = std::max(frame.entry->max_ns.get(), duration);
+    if (!frame.has(TraceFrame::kUntimed)) {
+      TraceCursor::note_duration(*frame.entry,
+                                 stack.suspended_at - stack.time_suspended - frame.start);
     }
-    if (!frame.is_recorded) continue;
-    record(is_zone(frame) ? EventKind::ZoneExit : EventKind::FunctionExit, frame.entry->id,
-           frame.node->id, now, now - frame.raw_start);
+    record_exit(frame, now);
   }
   stack.innermost_first = 0;
   stack.is_current = false;

@@ -10,6 +10,7 @@
 #include "vm/interpreter/general.h"
 #include "vm/interpreter/hooks.h"
 #include "vm/interpreter/protection.h"
+#include "vm/interpreter/tracing.h"
 
 namespace perilune {
 namespace {
@@ -53,7 +54,7 @@ void begin_lua_frame(Thread& thread, Prototype& prototype) {
 }
 
 void announce_entry(Thread& thread) {
-  if (thread.vm->probe_level == ProbeLevel::Trace) thread.vm->probes->entered(thread);
+  if (thread.vm->probe_level == ProbeLevel::Trace) trace_entry(thread);
   if (has_hook(thread, HookEvent::Call)) [[unlikely]]
     run_call_hook(thread);
 }
@@ -63,7 +64,7 @@ void announce_entry(Thread& thread) {
   Vm& vm = *thread.vm;
   if (has_hook(thread, HookEvent::Return)) first = run_return_hook(thread, first, count);
   vm.take_due_sample();
-  if (vm.probe_level == ProbeLevel::Trace) vm.probes->leaving(thread);
+  if (vm.probe_level == ProbeLevel::Trace) trace_exit(thread);
   return first;
 }
 
@@ -128,7 +129,7 @@ Instruction* start_tail_call(Thread& thread, Value* function) {
   Prototype& prototype = *function->lua_function()->prototype;
   function = make_room(thread, function, slots_for(prototype));
   if (vm.probes != nullptr) count_call(thread, *function, true);
-  if (vm.probe_level == ProbeLevel::Trace) vm.probes->leaving(thread);
+  if (vm.probe_level == ProbeLevel::Trace) trace_exit(thread);
   replace_frame(thread, function, thread.top);
   begin_lua_frame(thread, prototype);
   announce_entry(thread);

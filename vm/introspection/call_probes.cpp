@@ -32,10 +32,11 @@ CallProbes::CallProbes(Vm& vm, profiler::Engine& profiler, VmStack& stack, HeapP
 
 void CallProbes::follow_profiler() {
   const ProbeLevel level = level_for(profiler_);
-  position_offset_ = VmStack::position_offset(vm_.activation);
+  vm_.trace.position_offset = VmStack::position_offset(vm_.activation);
   inside_ = vm_.activation != nullptr;
   system_thread_ = pthread_self();
   if (level != vm_.probe_level) vm_.set_probes(level != ProbeLevel::Off ? this : nullptr, level);
+  vm_.trace.ledger = profiler_.quick_ledger();
   if (level != ProbeLevel::Off || compile_depth_ == 0) return;
   // The end of this compilation will not be reported.
   compile_depth_ = 1;
@@ -58,7 +59,7 @@ void CallProbes::activated(const Activation& activation) {
   }
   if (vm_.probe_level < ProbeLevel::Count) return;
   if (vm_.probe_level == ProbeLevel::Trace)
-    position_offset_ = VmStack::position_offset(&activation);
+    vm_.trace.position_offset = VmStack::position_offset(&activation);
   if (!activation.resumed) return;
   if (profiler::Coroutine* coroutine = stack_.coroutine_of(*activation.thread)) {
     profiler_.switch_to(*coroutine);
@@ -70,8 +71,8 @@ void CallProbes::deactivating(const Activation& activation) {
   if (vm_.probe_level < ProbeLevel::Count) return;
   const bool is_over = !activation.resumed || activation.thread->status != Status::Yield;
   if (vm_.probe_level == ProbeLevel::Trace) {
-    if (is_over) profiler_.exit(std::max(activation.first_frame, 1U) + position_offset_);
-    position_offset_ = VmStack::position_offset(activation.outer);
+    if (is_over) profiler_.exit(std::max(activation.first_frame, 1U) + vm_.trace.position_offset);
+    vm_.trace.position_offset = VmStack::position_offset(activation.outer);
   }
   if (!activation.resumed) return;
   if (profiler::Coroutine* resumer = stack_.coroutine_of(activation.outer)) {
@@ -139,15 +140,6 @@ void CallProbes::closure_created(Prototype& prototype) {
 
 void CallProbes::entered(Thread& thread) {
   const Frame& frame = *thread.frame;
-  if (!frame.is_lua() || frame.flags != 0 || frame.prototype().probe_id == 0) [[unlikely]] {
-    return entered_unusually(thread);
-  }
-  profiler_.enter(static_cast<profiler::FunctionId>(frame.prototype().probe_id),
-                  thread.depth() + position_offset_);
-}
-
-[[gnu::noinline]] void CallProbes::entered_unusually(Thread& thread) {
-  const Frame& frame = *thread.frame;
   const bool is_tail_call = (frame.flags & Frame::kTailCalled) != 0;
   CallKind kind = is_tail_call ? CallKind::Tail : CallKind::Lua;
   profiler::FunctionId function{};
@@ -163,15 +155,17 @@ void CallProbes::entered(Thread& thread) {
   if (function == profiler::FunctionId::None) return;
   const CallCost extra = extra_costs_[static_cast<std::size_t>(kind)];
   profiler_.add_probe_cost(extra.before);
-  profiler_.enter(function, thread.depth() + position_offset_, is_tail_call);
+  profiler_.enter(function, thread.depth() + vm_.trace.position_offset, is_tail_call);
   profiler_.add_probe_cost(extra.inside);
 }
 
-void CallProbes::leaving(Thread& thread) { profiler_.exit(thread.depth() + position_offset_); }
+void CallProbes::leaving(Thread& thread) {
+  profiler_.exit(thread.depth() + vm_.trace.position_offset);
+}
 
 void CallProbes::unwinding(Thread& thread, std::uint32_t depth) {
   if (vm_.activation != nullptr && vm_.activation->thread == &thread) {
-    profiler_.exit(std::max(depth + 1, vm_.activation->first_frame) + position_offset_);
+    profiler_.exit(std::max(depth + 1, vm_.activation->first_frame) + vm_.trace.position_offset);
   } else if (thread.resume_entry == nullptr) {
     stack_.release_coroutine(thread);
   }

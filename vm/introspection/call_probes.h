@@ -48,14 +48,12 @@ class CallProbes final : public Probes {
   static constexpr int kEdgeBits = 11;
 
   RecentEdge& slot_of(std::uint64_t caller, std::uint64_t callee);
-  void entered_unusually(Thread& thread);
   profiler::CallCounter& find_counter(const Frame* caller, const Value& callee, bool tail);
 
   Vm& vm_;
   profiler::Engine& profiler_;
   VmStack& stack_;
   HeapProbes& heap_;
-  std::uint32_t position_offset_ = 0;
   ExtraCosts extra_costs_{};
   profiler::Relaxed<bool> inside_;
   profiler::Relaxed<pthread_t> system_thread_ = pthread_self();

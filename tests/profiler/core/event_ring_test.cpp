@@ -20,17 +20,51 @@ TEST(EventRing, KeepsTheNewestOfTenMillion) {
 }
 
 TEST(EventRing, KeepsEveryField) {
-  const Event event{.timestamp_ns = 1,
-                    .value = -2,
-                    .function = FunctionId{UINT32_MAX},
-                    .stack = NodeId{4},
-                    .task = TaskId{5},
-                    .kind = EventKind::FrameMark,
-                    .detail = 255};
+  const std::vector<Event> events{
+      {.timestamp_ns = 1,
+       .value = -2,
+       .function = FunctionId{kMaxFunctions - 1},
+       .stack = NodeId{UINT32_MAX},
+       .kind = EventKind::FrameMark,
+       .detail = 255},
+      {.timestamp_ns = 2, .value = 3, .task = TaskId{UINT32_MAX}, .kind = EventKind::TaskSwitch},
+      {.timestamp_ns = 9, .value = 4, .stack = NodeId{5}, .kind = EventKind::FunctionExit}};
   EventRing ring;
-  ring.reset(1);
-  ring.push(event);
-  EXPECT_EQ(ring.read().events, std::vector{event});
+  ring.reset(events.size());
+  for (const Event& event : events) ring.push(event);
+  EXPECT_EQ(ring.read().events, events);
+}
+
+// Pushes a call in the short forms where the ring allows, and gives its events.
+std::vector<Event> push_call(EventRing& ring, Nanoseconds start, bool captures) {
+  const auto function = static_cast<FunctionId>(start % 1000);
+  const auto stack = static_cast<NodeId>(start);
+  const auto call = EventRing::subject(EventKind::FunctionEnter, function, stack);
+  std::vector<Event> events{{.timestamp_ns = start, .function = function, .stack = stack}};
+  if (captures) events.emplace_back(Event(events[0])).kind = EventKind::ClosureApplied;
+  if (ring.has_straight_run()) {
+    ring.push_enter(start, call, captures);
+  } else {
+    for (const Event& event : events) ring.push(event);
+  }
+  events.push_back({start + 7, 7, function, stack, {}, {}, EventKind::FunctionExit});
+  ring.has_straight_run() ? ring.push_exit(start + 7, call, start) : ring.push(events.back());
+  return events;
+}
+
+TEST(EventRing, ReadsShortFormsAsWholeEventsWhereverItWraps) {
+  for (std::size_t capacity = 0; capacity < 12; ++capacity) {
+    EventRing ring;
+    ring.reset(capacity);
+    std::vector<Event> all;
+    for (Nanoseconds call = 0; call < 40; ++call) {
+      for (const Event& event : push_call(ring, 10 * call, call % 5 != 0)) all.push_back(event);
+      const std::size_t dropped = all.size() - std::min(capacity, all.size());
+      ASSERT_EQ(ring.read().dropped, dropped);
+      ASSERT_EQ(ring.read().events,
+                std::vector(all.begin() + static_cast<std::ptrdiff_t>(dropped), all.end()));
+    }
+  }
 }
 
 TEST(EventRing, ReadsFromANumber) {
@@ -52,17 +86,18 @@ TEST(EventRing, OfNoCapacityKeepsNone) {
 TEST(EventRing, GivesAnotherThreadOnlyWholeEvents) {
   EventRing ring;
   ring.reset(64);
-  constexpr std::int64_t kEvents = 300'000;
+  constexpr std::int64_t kCalls = 100'000;
   std::thread writer([&] {
-    for (std::int64_t i = 0; i < kEvents; ++i) ring.push({.timestamp_ns = i, .value = i});
+    for (std::int64_t i = 0; i < kCalls; ++i) push_call(ring, 10 * i, true);
   });
   bool intact = true;
-  while (ring.pushed() < kEvents) {
+  EventRing unused;
+  while (ring.pushed() < 3 * kCalls) {
     const EventRing::Contents contents = ring.read();
-    auto expected = static_cast<std::int64_t>(contents.dropped);
+    auto number = static_cast<std::int64_t>(contents.dropped);
     for (const Event& event : contents.events) {
-      intact &= event.timestamp_ns == expected && event.value == expected;
-      ++expected;
+      intact &= event == push_call(unused, number / 3 * 10, true)[number % 3];
+      ++number;
     }
   }
   writer.join();

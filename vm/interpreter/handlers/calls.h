@@ -9,6 +9,7 @@
 #include "vm/interpreter/construction.h"
 #include "vm/interpreter/dispatch.h"
 #include "vm/interpreter/handlers/handler.h"
+#include "vm/interpreter/tracing.h"
 
 namespace perilune::ops {
 
@@ -47,12 +48,9 @@ void count_call(const Instruction* pc) {
 }
 
 // Starts the function of the frame that has just been set up.
-template <ProbeLevel kLevel>
-[[gnu::always_inline]] inline Instruction* begin_function(Vm& vm, Instruction* pc, Value* base) {
-  if constexpr (kLevel == ProbeLevel::Trace) {
-    vm.thread->frame->pc = pc;
-    if (vm.probes != nullptr) vm.probes->entered(*vm.thread);
-  }
+PERILUNE_SLOW_PATH trace_and_begin(Vm& vm, Instruction* pc, Value* base) {
+  vm.thread->frame->pc = pc;
+  trace_entry(*vm.thread);
   PERILUNE_GOTO(Dispatch::run);
 }
 
@@ -85,7 +83,8 @@ PERILUNE_SLOW_PATH call_and_arrange(Vm& vm, Instruction* pc, Value* base) {
   thread.frame->pc = pc;
   base = arrange_arguments(push_frame(thread, callee + 1, pc->c, FrameKind::Lua), prototype, end);
   pc = prototype.code();
-  PERILUNE_GOTO(begin_function<kLevel>);
+  if (kLevel == ProbeLevel::Trace) PERILUNE_GOTO(trace_and_begin);
+  PERILUNE_GOTO(Dispatch::run);
 }
 
 template <bool kOpen>
@@ -111,7 +110,14 @@ struct Call : Probed {
     base = callee + 1;
     push_frame(thread, base, pc->c, FrameKind::Lua);
     pc = prototype.code();
-    PERILUNE_GOTO(begin_function<kLevel>);
+    if constexpr (kLevel == ProbeLevel::Trace) {
+      const bool is_traced = trace_entry_quickly(vm, thread, prototype);
+      // Loading it again is cheaper than keeping it.
+      base = vm.thread->frame->base;
+      if (!is_traced) [[unlikely]]
+        PERILUNE_GOTO(trace_and_begin);
+    }
+    PERILUNE_GOTO(Dispatch::run);
   }
 };
 
@@ -181,7 +187,7 @@ PERILUNE_SLOW_PATH call_native(Vm& vm, Instruction* pc, Value* base) {
     pc = return_from_native(thread, count);
     PERILUNE_GOTO(resume_at);
   }
-  if (kTraces && vm.probe_level == ProbeLevel::Trace) vm.probes->leaving(thread);
+  if (kTraces) trace_exit(thread);
   if (count == 1 && frame->returns <= Frame::wanting(1)) [[likely]] {
     frame->base[-1] = thread.top[-1];
     thread.top = frame->base;

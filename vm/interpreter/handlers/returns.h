@@ -13,12 +13,22 @@ namespace perilune::ops {
   PERILUNE_NEXT(Dispatch);
 }
 
+PERILUNE_SLOW_PATH trace_and_go_on(Vm& vm, Instruction* pc, Value* base) {
+  trace_exit(*vm.thread);
+  PERILUNE_GOTO(go_on_in_caller);
+}
+
 template <ProbeLevel kLevel>
-void announce_return(Vm& vm, Instruction* pc) {
+[[gnu::always_inline]] inline Instruction* leave_function(Vm& vm, Instruction* pc, Value* base) {
   if constexpr (kLevel == ProbeLevel::Trace) {
-    vm.thread->frame->pc = pc;
-    if (vm.probes != nullptr) vm.probes->leaving(*vm.thread);
+    if (!trace_exit_quickly(vm, *vm.thread)) [[unlikely]] {
+      // Neither is needed, so neither has to be kept.
+      pc = nullptr;
+      base = nullptr;
+      PERILUNE_GOTO(trace_and_go_on);
+    }
   }
+  PERILUNE_GOTO(go_on_in_caller);
 }
 
 PERILUNE_SLOW_PATH finish_and_go_on(Vm& vm, Instruction* pc, Value* base) {
@@ -36,9 +46,8 @@ PERILUNE_SLOW_PATH return_from_metamethod(Vm& vm, Instruction* pc, Value* base) 
   if ((frame->returns & Frame::kGivesOperand) == 0 || pc->b == 0 || pc->b == kOpenArguments) {
     PERILUNE_GOTO(finish_and_go_on);
   }
-  announce_return<kLevel>(vm, pc);
   RegisterA::at(frame[-1].pc, frame[-1].base) = RegisterA::at(pc, base);
-  PERILUNE_GOTO(go_on_in_caller);
+  PERILUNE_GOTO(leave_function<kLevel>);
 }
 
 template <ProbeLevel kLevel>
@@ -46,11 +55,10 @@ PERILUNE_SLOW_PATH return_list(Vm& vm, Instruction* pc, Value* base) {
   Thread& thread = *vm.thread;
   Frame& frame = *thread.frame;
   if ((frame.returns & Frame::kIsMetamethod) != 0) PERILUNE_GOTO(return_from_metamethod<kLevel>);
-  announce_return<kLevel>(vm, pc);
   Value* first = &RegisterA::at(pc, base);
   const auto count = static_cast<int>(arguments_end(thread, pc, first - 1) - first);
   thread.top = move_results(frame.origin(), first, count, frame.wanted());
-  PERILUNE_GOTO(go_on_in_caller);
+  PERILUNE_GOTO(leave_function<kLevel>);
 }
 
 template <ProbeLevel kLevel>
@@ -65,13 +73,12 @@ template <ProbeLevel kLevel>
 PERILUNE_SLOW_PATH return_too_few(Vm& vm, Instruction* pc, Value* base) {
   Thread& thread = *vm.thread;
   if (thread.frame->returns > Frame::kCountMask) PERILUNE_GOTO(return_list<kLevel>);
-  announce_return<kLevel>(vm, pc);
   Value* const end = base - 1 + thread.frame->wanted();
   Value* slot = base - 1;
   if (pc->b != 0) *slot++ = RegisterA::at(pc, base);
   while (slot != end) slot++->set_nil();
   thread.top = end;
-  PERILUNE_GOTO(go_on_in_caller);
+  PERILUNE_GOTO(leave_function<kLevel>);
 }
 
 // `kCount` is 0, 1, or kMultiple for any other number of results.
@@ -94,11 +101,10 @@ struct Return : Probed {
     } else if (thread.frame->returns > Frame::wanting(kCount)) [[unlikely]] {
       PERILUNE_GOTO(return_too_few<kLevel>);
     }
-    announce_return<kLevel>(vm, pc);
     if constexpr (kCount != 0) base[-1] = RegisterA::at(pc, base);
     // The caller wants all the results, none or one, and only `wanting(0)` is odd.
     thread.top = base - (kCount == 0 ? 1 : thread.frame->returns & 1);
-    PERILUNE_GOTO(go_on_in_caller);
+    PERILUNE_GOTO(leave_function<kLevel>);
   }
 };
 
