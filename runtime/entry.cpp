@@ -23,6 +23,11 @@ void abandon_call(Entry& entry) {
   thread.top = level;
 }
 
+bool is_probed(const Vm& vm, const Activation& activation) {
+  return vm.probes != nullptr &&
+         (vm.probe_level >= ProbeLevel::Count || activation.outer == nullptr);
+}
+
 }  // namespace
 
 void activate(Vm& vm, Activation& activation) {
@@ -31,12 +36,12 @@ void activate(Vm& vm, Activation& activation) {
   activation.outer_top_frame = vm.thread->depth();
   vm.activation = &activation;
   vm.run_thread(*activation.thread);
-  if (vm.probes != nullptr) vm.probes->activated(activation);
+  if (is_probed(vm, activation)) vm.probes->activated(activation);
 }
 
 void deactivate(Vm& vm) {
   vm.take_due_sample();
-  if (vm.probes != nullptr) vm.probes->deactivating(*vm.activation);
+  if (is_probed(vm, *vm.activation)) vm.probes->deactivating(*vm.activation);
   vm.activation = vm.activation->outer;
   vm.run_thread(vm.activation != nullptr ? *vm.activation->thread : *vm.main_thread);
 }

@@ -34,7 +34,8 @@ class Probes {
   // Answers Vm::request_sample, before the stack next changes or soon after.
   virtual void sample(Thread& thread) = 0;
   // `activation` has just become the innermost, or is about to stop being so. When a coroutine
-  // stops, its status says whether it yielded, failed or (Ok) finished.
+  // stops, its status says whether it yielded, failed or (Ok) finished. Below Count, these are
+  // called only for the outermost.
   virtual void activated(const Activation& activation) = 0;
   virtual void deactivating(const Activation& activation) = 0;
   // In the frame that raises, before any message handler runs.

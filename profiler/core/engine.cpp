@@ -43,7 +43,8 @@ absl::Status Engine::start(const Config& config) {
     clear();
   }
   zones_.drop_all();
-  if (config.mode >= Mode::Sample && is_timed && !ticker_.start(config.hz, [this] { tick(); })) {
+  if (config.mode >= Mode::Sample && is_timed &&
+      !ticker_.start(config.hz, [this]() __attribute__((hot)) { tick(); })) {
     ledger_.losses.note(Loss::Ticker);
   }
   state_ = State::Paused;
@@ -164,7 +165,7 @@ FlameTree Engine::take_tree_changes() {
   return changes;
 }
 
-void Engine::tick() {
+[[gnu::hot]] void Engine::tick() {
   if (sampler_.tick()) runtime_.request_sample();
 }
 

@@ -20,6 +20,7 @@ void Sampler::clear() {
   probe_ns_ = 0;
   has_sample_ = false;
   charged_ = {};
+  cpu_guess_ = {};
   last_node_ = &ledger_.tree.root();
   last_line_ = {};
   raw_at_sample_ = traced_at_sample_ = probe_cpu_ = 0;
@@ -33,10 +34,19 @@ void Sampler::note_start() {
   last_node_ = &node;
 }
 
-bool Sampler::tick() {
+[[gnu::hot]] bool Sampler::tick() {
   const std::lock_guard lock(ledger_.mutex);
-  if (ledger_.timeline.halted() || ledger_.config.mode == Mode::Metrics) return false;
-  last_tick_ = ledger_.timeline.running();
+  const Timeline& timeline = ledger_.timeline;
+  if (timeline.halted() || ledger_.config.mode == Mode::Metrics) return false;
+  const Nanoseconds wall = timeline.running_at(timeline.now());
+  // A program that has not answered the last tick may well be waiting.
+  const bool may_guess = pending_ticks_ == 0 && !timeline.injected();
+  if (const std::optional<Nanoseconds> cpu = may_guess ? cpu_guess_.at(wall) : std::nullopt) {
+    last_tick_ = {wall, *cpu};
+  } else {
+    last_tick_ = timeline.running();
+    cpu_guess_.note_reading(last_tick_);
+  }
   if (pending_ticks_++ == 0) first_tick_ = last_tick_;
   pending_ = true;
   return true;

@@ -12,6 +12,7 @@
 
 #include "profiler/core/companion.h"
 #include "profiler/core/counter_table.h"
+#include "profiler/core/cpu_guess.h"
 #include "profiler/core/current_stack.h"
 #include "profiler/core/ledger.h"
 #include "profiler/core/tracer.h"
@@ -56,6 +57,7 @@ class Sampler {
     bool has_sample;  // Otherwise `last_node` is where the profile started.
   };
   [[nodiscard]] Remainder remainder() const;
+  [[nodiscard]] Nanoseconds charged_cpu_ns() const { return charged_.cpu; }
   [[nodiscard]] std::uint64_t samples() const { return samples_; }
   [[nodiscard]] Nanoseconds probe_ns() const { return probe_ns_; }
   void copy_lines_to(Profile& profile) const;
@@ -85,6 +87,7 @@ class Sampler {
   std::atomic<bool> pending_ = false;
   Times first_tick_, last_tick_;  // Of those that are pending.
   std::uint64_t pending_ticks_ = 0;
+  CpuGuess cpu_guess_;
   Times charged_;
   std::uint64_t samples_ = 0;
   Nanoseconds probe_ns_ = 0;

@@ -7,11 +7,17 @@
 
 namespace perilune::profiler {
 
+inline constexpr Nanoseconds kSecond = 1'000'000'000;
+
+inline Nanoseconds nanoseconds_of(const timespec& time) {
+  return (time.tv_sec * kSecond) + time.tv_nsec;
+}
+
 // -1 if there is no such clock, as for a thread that has ended.
 inline Nanoseconds read_clock(clockid_t clock) {
   timespec time{};
   if (clock_gettime(clock, &time) != 0) return -1;
-  return (time.tv_sec * Nanoseconds{1'000'000'000}) + time.tv_nsec;
+  return nanoseconds_of(time);
 }
 
 }  // namespace perilune::profiler

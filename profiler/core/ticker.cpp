@@ -1,23 +1,25 @@
 #include "profiler/core/ticker.h"
 
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
-#include <semaphore.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <atomic>
 #include <csignal>
 #include <tuple>
 
+#include "profiler/core/processor.h"
 #include "profiler/core/random.h"
 #include "profiler/core/system_clock.h"
 
 namespace perilune::profiler {
 namespace {
 
-constexpr Nanoseconds kSecond = 1'000'000'000;
+// A wait that is over in fewer cycles may have begun after its deadline.
+constexpr std::uint64_t kCyclesOfTrueSleep = 200'000;
 
 class SignalsBlocked {
  public:
@@ -62,35 +64,44 @@ std::thread start_thread_without_signals(const char* name, std::function<void()>
   });
 }
 
+// A thread wakes with cold caches, and in a virtual machine each page that it then touches costs up
+// to a microsecond. So a tick's functions are marked hot, which makes them neighbours, and it calls
+// the C library as little as it can.
 struct Ticker::Shared {
-  Shared() { sem_init(&stop_requests, 0, 0); }
-  ~Shared() { sem_destroy(&stop_requests); }
-
-  // Unlike a condition variable's, its wait is one system call.
-  sem_t stop_requests{};
+  std::atomic<std::uint32_t> is_stopping = 0;  // A futex.
   std::thread thread;
 
-  // False if asked to stop.
-  bool sleep_until(Nanoseconds deadline) {
+  // False if asked to stop. The rare early return makes an early tick, which does no harm.
+  [[gnu::always_inline]] bool sleep_until(Nanoseconds deadline) {
     const timespec until{.tv_sec = deadline / kSecond, .tv_nsec = deadline % kSecond};
-    while (sem_clockwait(&stop_requests, CLOCK_MONOTONIC, &until) != 0) {
-      if (errno != EINTR) return true;
-    }
-    return false;
+    syscall(SYS_futex, &is_stopping, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, nullptr,
+            FUTEX_BITSET_MATCH_ANY);
+    return is_stopping == 0;
   }
 
-  void run(std::uint64_t hz, const std::function<void()>& tick, Rhythm rhythm) {
-    ask_to_wake_on_time();
+  void ask_to_stop() {
+    is_stopping = 1;
+    syscall(SYS_futex, &is_stopping, FUTEX_WAKE_PRIVATE, 1);
+  }
+
+  [[gnu::hot, gnu::noinline]] void run(std::uint64_t hz, const std::function<void()>& tick,
+                                       Rhythm rhythm) {
     Nanoseconds deadline = read_clock(CLOCK_MONOTONIC);
     Random random(static_cast<std::uint64_t>(deadline));
+    const double mean_period = kSecond / static_cast<double>(hz);
     if (rhythm == Rhythm::Steady) tick();
-    for (;;) {
+    for (bool may_be_late = true;;) {
       const double stretch = rhythm == Rhythm::Steady ? 1 : 0.5 + random.fraction();
-      const auto period = static_cast<Nanoseconds>(stretch * kSecond / static_cast<double>(hz));
+      const auto period = static_cast<Nanoseconds>(stretch * mean_period);
       // Ticks that were missed are not made up for: the next one carries their time.
-      const Nanoseconds now = read_clock(CLOCK_MONOTONIC);
-      deadline = (deadline + period > now ? deadline : now) + period;
+      if (may_be_late) {
+        const Nanoseconds now = read_clock(CLOCK_MONOTONIC);
+        if (deadline + period <= now) deadline = now;
+      }
+      deadline += period;
+      const std::uint64_t cycles = read_cycle_counter();
       if (!sleep_until(deadline)) return;
+      may_be_late = rhythm == Rhythm::Steady || read_cycle_counter() - cycles < kCyclesOfTrueSleep;
       tick();
     }
   }
@@ -106,6 +117,7 @@ bool Ticker::start(std::uint64_t hz, std::function<void()> tick, Rhythm rhythm) 
     auto shared = std::make_unique<Shared>();
     shared->thread = start_thread_without_signals(
         "perilune-ticker", [state = shared.get(), hz, rhythm, tick = std::move(tick)] {
+          ask_to_wake_on_time();
           state->run(hz, tick, rhythm);
         });
     shared_ = std::move(shared);
@@ -117,7 +129,7 @@ bool Ticker::start(std::uint64_t hz, std::function<void()> tick, Rhythm rhythm) 
 
 void Ticker::stop() {
   if (!shared_) return;
-  sem_post(&shared_->stop_requests);
+  shared_->ask_to_stop();
   shared_->thread.join();
   shared_.reset();
 }

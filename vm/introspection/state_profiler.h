@@ -101,7 +101,7 @@ class StateProfiler final : private profiler::Runtime {
   static absl::Status deliver(const Delivery& delivery, const profiler::Profile& profile);
 
   void walk_stack(profiler::StackWalk& walk) override { stack_.walk(walk); }
-  void request_sample() override { vm_.request_sample(); }
+  [[gnu::hot]] void request_sample() override { vm_.request_sample(); }
   [[nodiscard]] bool is_inside() const override { return calls_.is_inside(); }
   [[nodiscard]] const void* running_builtin() const override;
   profiler::HeapActivity take_heap_activity() override { return heap_.take_activity(); }
