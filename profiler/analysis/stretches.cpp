@@ -74,6 +74,34 @@ void drop_idle_stacks(Profile& profile) {
   replace_tree(profile, std::move(kept));
 }
 
+void drop_idle_functions(Profile& profile) {
+  std::vector<Function> all = std::exchange(profile.functions, reserved_functions());
+  std::vector<FunctionId> moved_to(all.size());
+  const auto keep = [&](FunctionId& id) {
+    if (id < FunctionId::FirstDefined) return;
+    FunctionId& kept = moved_to[index_of(id)];
+    if (kept == FunctionId::None) {
+      kept = static_cast<FunctionId>(profile.functions.size());
+      profile.functions.push_back(std::move(all[index_of(id)]));
+    }
+    id = kept;
+  };
+  const auto keep_those_of = [&](auto& rows) {
+    for (auto& row : rows) keep(row.function);
+  };
+  keep_those_of(profile.tree.nodes);
+  keep_those_of(profile.records);
+  keep_those_of(profile.sites);
+  keep_those_of(profile.events);
+  for (Frame& frame : profile.frames.kept) keep_those_of(frame.tree.nodes);
+  for (AllocationSite& site : profile.sites) keep(site.where.function);
+  for (LineRecord& line : profile.lines) keep(line.where.function);
+  for (CallEdge& edge : profile.edges) {
+    keep(edge.caller);
+    keep(edge.callee);
+  }
+}
+
 void move_start(Profile& profile, Nanoseconds start_unix_ns) {
   const Nanoseconds shift = std::exchange(profile.start_unix_ns, start_unix_ns) - start_unix_ns;
   for (Event& event : profile.events) event.timestamp_ns += shift;

@@ -37,6 +37,8 @@ void keep_moments_in(const Window& window, Profile& profile);
 
 // Drops the stacks that weigh nothing and that nothing refers to.
 void drop_idle_stacks(Profile& profile);
+// Drops the functions that nothing refers to.
+void drop_idle_functions(Profile& profile);
 
 // Makes timestamps count from another moment.
 void move_start(Profile& profile, Nanoseconds start_unix_ns);

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <new>
 #include <system_error>
@@ -14,13 +15,16 @@ namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{1} << 16;
 constexpr int kGzipWindowBits = 16 + MAX_WBITS;
+constexpr int kUsualMemoryLevel = 8;
+constexpr int kMostSparedBits = 5;
 
 // Runs one step of inflating or deflating, and appends what comes out.
 template <typename Step>
-int append_zlib_output(z_stream& stream, std::string& out, Step step) {
-  out.resize(out.size() + kBlockBytes);
-  stream.next_out = reinterpret_cast<Bytef*>(&out[out.size() - kBlockBytes]);
-  stream.avail_out = kBlockBytes;
+int append_zlib_output(z_stream& stream, std::string& out, Step step,
+                       std::size_t most = kBlockBytes) {
+  out.resize(out.size() + most);
+  stream.next_out = reinterpret_cast<Bytef*>(&out[out.size() - most]);
+  stream.avail_out = static_cast<uInt>(most);
   const int result = step();
   out.resize(out.size() - stream.avail_out);
   return result;
@@ -110,9 +114,14 @@ bool ByteStream::find_next_member() {
 
 std::string gzip(std::string_view bytes, int level) {
   z_stream stream{};
-  if (deflateInit2(&stream, level, Z_DEFLATED, kGzipWindowBits, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
+  // Full-sized tables take longer to set up than a small input takes to compress.
+  const int spared_bits =
+      std::clamp(MAX_WBITS - static_cast<int>(std::bit_width(bytes.size())), 0, kMostSparedBits);
+  if (deflateInit2(&stream, level, Z_DEFLATED, kGzipWindowBits - spared_bits,
+                   kUsualMemoryLevel - spared_bits, Z_DEFAULT_STRATEGY) != Z_OK) {
     throw std::bad_alloc();
   }
+  const std::size_t step_bytes = std::min(kBlockBytes, deflateBound(&stream, bytes.size()));
   std::string out;
   for (int result = Z_OK; result == Z_OK;) {
     if (stream.avail_in == 0) {
@@ -120,7 +129,8 @@ std::string gzip(std::string_view bytes, int level) {
       bytes.remove_prefix(stream.avail_in);
     }
     result = append_zlib_output(
-        stream, out, [&] { return deflate(&stream, bytes.empty() ? Z_FINISH : Z_NO_FLUSH); });
+        stream, out, [&] { return deflate(&stream, bytes.empty() ? Z_FINISH : Z_NO_FLUSH); },
+        step_bytes);
   }
   deflateEnd(&stream);
   return out;

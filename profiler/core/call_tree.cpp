@@ -18,7 +18,9 @@ CallTree::CallTree(std::mutex& mutex, Losses& losses) : mutex_(mutex), losses_(l
 
 void CallTree::clear(std::size_t capacity) {
   capacity_ = capacity;
+  ++generation_;
   nodes_.resize(1);
+  revisions_.assign(1, 0);
   root() = {.last_child = &no_child_, .noted_as = FunctionId::Root};
   children_ = {};
   slides_ = {};
@@ -37,6 +39,7 @@ CallTree::Node* CallTree::find_or_add(Node& parent, FunctionId function,
   try {
     make_room(children_);
     const std::lock_guard lock(mutex_);
+    revisions_.push_back(0);
     nodes_.push_back({.function = function,
                       .id = static_cast<NodeId>(nodes_.size()),
                       .last_child = &no_child_,

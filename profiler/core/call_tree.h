@@ -84,7 +84,15 @@ class CallTree {
   void add(Node& node, Weight weight, std::int64_t amount) {
     note(node);
     node.self[index_of(weight)] += amount;
+    std::uint32_t& revision = revisions_[index_of(node.id)];
+    __atomic_store_n(&revision, revision + 1, __ATOMIC_RELEASE);
   }
+  // Moves with each `add` to the node of this index.
+  [[nodiscard]] std::uint32_t revision(std::size_t index) const {
+    return __atomic_load_n(&revisions_[index], __ATOMIC_ACQUIRE);
+  }
+  // Moves with each `clear`.
+  [[nodiscard]] std::uint64_t generation() const { return generation_; }
 
   // What has been added since the last call, as a tree of only those stacks, without live
   // figures. Its cost follows the number of stacks that changed. For the program's thread.
@@ -111,6 +119,8 @@ class CallTree {
   std::size_t capacity_ = 0;  // The root is not counted.
   Node no_child_{.function = kNoFunction, .successor = &no_child_};
   std::deque<Node> nodes_;
+  std::vector<std::uint32_t> revisions_;  // At least one for each node.
+  std::uint64_t generation_ = 0;
   absl::flat_hash_map<std::uint64_t, Node*> children_;
   absl::flat_hash_map<std::uint64_t, Node*> slides_;
   std::vector<Change> changes_;

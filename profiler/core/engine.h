@@ -4,7 +4,6 @@
 // profiler use it directly: that makes the probes inline, and gives them the functions below.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +17,7 @@
 #include "profiler/core/sampler.h"
 #include "profiler/core/tasks.h"
 #include "profiler/core/ticker.h"
+#include "profiler/core/tree_follower.h"
 #include "profiler/core/zones.h"
 
 namespace perilune::profiler {
@@ -29,8 +29,11 @@ struct SnapshotOptions {
   bool with_frames = true;
   // Time that has passed but is not charged yet gets its likeliest stack, so that the tree adds up
   // to the wall time. Without this, `wall_time_ns` leaves it out, no figure but the live ones ever
-  // shrinks, and node ids mean the same in every snapshot of one profile.
+  // shrinks.
   bool with_owed_time = true;
+  // Makes the tree that of `follower->take`, with the stacks that events and pauses name. All other
+  // figures are still totals.
+  TreeFollower* follower = nullptr;
 };
 
 struct Snapshot {
@@ -46,6 +49,11 @@ struct Progress {
   std::uint64_t allocated_bytes = 0;
   std::uint64_t heap_bytes = 0;
   std::uint64_t generation = 0;
+};
+
+struct TreeChanges {
+  FlameTree tree;
+  Nanoseconds unfinished_ns = 0;  // So far, in a call that the program is stuck in.
 };
 
 class Engine final : public Profiler {
@@ -91,8 +99,8 @@ class Engine final : public Profiler {
   [[nodiscard]] Progress progress() const;
   void note_heap() noexcept;
   void record_frame_mark(std::uint64_t index, Nanoseconds now) noexcept;
-  // From any thread. Returns the time so far of a call that the program is stuck in.
-  Nanoseconds read_tree(const std::function<void(const CallTree&)>& read) const;
+  // From any thread.
+  [[nodiscard]] TreeChanges follow_tree(TreeFollower& follower) const;
   std::vector<ZoneTime> take_zone_times(Nanoseconds now) { return zones_.take_times(now); }
   const Function& definition(FunctionId id) { return ledger_.functions[id].definition; }
   void set_native_chains(NativeChains* chains) { sampler_.set_native_chains(chains); }
@@ -196,7 +204,8 @@ class Engine final : public Profiler {
   void record_closure(FunctionId function) noexcept;
   void record(EventKind kind, FunctionId function, std::int64_t value);
   void copy_functions_to(Profile& profile) const;
-  void copy_time_to(Snapshot& snapshot, bool with_owed_time) const;
+  void copy_tree_to(Profile& profile, TreeFollower* follower) const;
+  void copy_time_to(Snapshot& snapshot, const SnapshotOptions& options) const;
 
   Ledger ledger_;
   Tracer tracer_{ledger_};

@@ -88,11 +88,6 @@ void take_away_profile(Profile& now, const Profile& before) {
   for (std::size_t i = 0; i < kCountedEventKinds; ++i) {
     take_away(now.event_counts[i], before.event_counts[i]);
   }
-  for (std::size_t i = 0; i < std::min(now.tree.nodes.size(), before.tree.nodes.size()); ++i) {
-    for (std::size_t weight = 0; weight < index_of(Weight::LiveBytes); ++weight) {
-      take_away(now.tree.nodes[i].self.values[weight], before.tree.nodes[i].self.values[weight]);
-    }
-  }
   take_away_tables(now, before);
   take_away_gc(now.gc, before.gc);
   std::erase_if(now.notes, [&](const Note& note) {
@@ -103,20 +98,28 @@ void take_away_profile(Profile& now, const Profile& before) {
 }  // namespace
 
 Snapshot Increments::take(const Engine& profiler, bool is_last) {
-  SnapshotOptions options{
-      .first_event = next_event_, .with_frames = false, .with_owed_time = is_last};
+  SnapshotOptions options{.first_event = next_event_,
+                          .with_frames = false,
+                          .with_owed_time = is_last,
+                          .follower = &follower_};
   Snapshot snapshot = profiler.observe(options);
   if (snapshot.generation != generation_) {
-    if (std::exchange(options.first_event, 0) != 0) snapshot = profiler.observe(options);
-    *this = {};
+    taken_ = {};
+    next_event_ = 0;
+    if (std::exchange(options.first_event, 0) != 0) {
+      follower_ = TreeFollower(TreeFollower::Live::AsTheyStand);
+      snapshot = profiler.observe(options);
+    }
     generation_ = snapshot.generation;
   }
   Profile& profile = snapshot.profile;
   next_event_ += profile.events.size() + profile.dropped_events;
-  std::vector<Event> events = std::exchange(profile.events, {});
+  // These are not totals, and are too large to copy.
+  auto spared =
+      std::tuple(std::move(profile.functions), std::move(profile.tree), std::move(profile.events));
   const Profile before = std::exchange(taken_, profile);
+  std::tie(profile.functions, profile.tree, profile.events) = std::move(spared);
   take_away_profile(profile, before);
-  profile.events = std::move(events);
   return snapshot;
 }
 

@@ -1,7 +1,7 @@
 // What a profiler has collected since it was last asked, for a recorder on another thread.
 //
 // Increments add up to the profile. Each can be read alone: it has the whole function table, and
-// the whole tree with only the new weights, so ids mean the same in all of one generation.
+// a tree of the stacks that it needs.
 #pragma once
 
 #include "profiler/core/engine.h"
@@ -16,7 +16,8 @@ class Increments {
   Snapshot take(const Engine& profiler, bool is_last = false);
 
  private:
-  Profile taken_;  // The sum of the increments so far, without events.
+  Profile taken_;  // The sum of the increments so far, without functions, tree and events.
+  TreeFollower follower_{TreeFollower::Live::AsTheyStand};
   std::uint64_t generation_ = 0;
   std::uint64_t next_event_ = 0;
 };

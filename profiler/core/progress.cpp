@@ -38,10 +38,9 @@ Nanoseconds Engine::unfinished_ns() const {
   return owed > kUnfinishedAfter ? owed : 0;
 }
 
-Nanoseconds Engine::read_tree(const std::function<void(const CallTree&)>& read) const {
+TreeChanges Engine::follow_tree(TreeFollower& follower) const {
   const std::lock_guard lock(ledger_.mutex);
-  read(ledger_.tree);
-  return unfinished_ns();
+  return {follower.take(ledger_), unfinished_ns()};
 }
 
 }  // namespace perilune::profiler

@@ -37,15 +37,15 @@ void charge_line(Profile& profile, SourceLine where, Times times) {
   line->cpu_self_ns += times.cpu;
 }
 
-Nanoseconds time_in(const FlameTree& tree) {
-  Nanoseconds sum = 0;
-  for (const TreeNode& node : tree.nodes) sum += node.self[Weight::Time];
+// Of the whole tree, also where `profile` has only its changes.
+Nanoseconds time_in(const Profile& profile, const TreeFollower* follower) {
+  Nanoseconds sum = follower != nullptr ? follower->earlier_ns() : 0;
+  for (const TreeNode& node : profile.tree.nodes) sum += node.self[Weight::Time];
   return sum;
 }
 
 // The figures were read one by one while the program ran, and open calls have no duration yet.
-void tidy_records(Profile& profile) {
-  const Nanoseconds all = time_in(profile.tree);
+void tidy_records(Profile& profile, Nanoseconds all) {
   for (CallRecord& record : profile.records) {
     record.self_ns = std::min(record.self_ns, all);
     record.total_ns = std::clamp(record.total_ns, record.self_ns, all);
@@ -87,32 +87,51 @@ void Engine::copy_functions_to(Profile& profile) const {
   }
 }
 
-void Engine::copy_time_to(Snapshot& snapshot, bool with_owed_time) const {
+void Engine::copy_tree_to(Profile& profile, TreeFollower* follower) const {
+  const std::deque<CallTree::Node>& nodes = ledger_.tree.nodes();
+  if (follower == nullptr) {
+    profile.tree.nodes.clear();
+    profile.tree.nodes.reserve(nodes.size() + 1);
+    for (const CallTree::Node& from : nodes) {
+      const NodeId parent = from.parent != nullptr ? from.parent->id : NodeId::Root;
+      profile.tree.nodes.push_back({from.function, parent, from.weights()});
+    }
+    return;
+  }
+  profile.tree = follower->take(ledger_);
+  profile.tree.nodes.front().self = nodes.front().weights();
+  const auto place = [&](auto& rows) {
+    for (auto& row : rows) row.stack = follower->place(nodes[index_of(row.stack)], profile.tree);
+  };
+  place(profile.events);
+  place(profile.gc.recent);
+  place(profile.gc.longest);
+}
+
+void Engine::copy_time_to(Snapshot& snapshot, const SnapshotOptions& options) const {
   Profile& profile = snapshot.profile;
   const Times running = ledger_.timeline.running();
   profile.wall_time_ns = running.wall;
-  profile.cpu_time_ns = running.cpu;
+  // The last ticks may have guessed a little high.
+  profile.cpu_time_ns = std::max(running.cpu, sampler_.charged_cpu_ns());
   if (config().mode == Mode::Metrics) return;
 
   Sampler::Remainder owed = sampler_.remainder();
-  NodeId node = owed.last_node->id;
+  const CallTree::Node* last_node = owed.last_node;
   profile.overhead_ns = sampler_.probe_ns();
   if (ledger_.traces()) {
     const Nanoseconds charged_until =
         collecting() ? ledger_.timeline.running_at(tracer_.last_charge()) : running.wall;
     profile.overhead_ns = std::max<Nanoseconds>(charged_until - tracer_.traced(), 0);
     owed.times = {.wall = std::max<Nanoseconds>(running.wall - charged_until, 0)};
-    node = tracer_.cursor().id;
+    last_node = &tracer_.cursor();
   }
-  profile.tree.nodes.clear();
-  profile.tree.nodes.reserve(ledger_.tree.nodes().size() + 1);
-  for (const CallTree::Node& from : ledger_.tree.nodes()) {
-    const NodeId parent = from.parent != nullptr ? from.parent->id : NodeId::Root;
-    profile.tree.nodes.push_back({from.function, parent, from.weights()});
-  }
+  copy_tree_to(profile, options.follower);
+  NodeId node = options.follower != nullptr ? options.follower->place(*last_node, profile.tree)
+                                            : last_node->id;
 
   snapshot.owed_ns = owed.times.wall;
-  if (with_owed_time && owed.times.wall > 0) {
+  if (options.with_owed_time && owed.times.wall > 0) {
     const bool is_stuck = collecting() && owed.times.wall > kUnfinishedAfter;
     if (ledger_.traces()) {
       if (is_stuck && node != NodeId::Root) {
@@ -132,7 +151,8 @@ void Engine::copy_time_to(Snapshot& snapshot, bool with_owed_time) const {
   Weights& outside = profile.tree.nodes.front().self;
   profile.outside_ns = outside[Weight::Time];
   outside = {};
-  profile.wall_time_ns = time_in(profile.tree) + profile.overhead_ns + profile.outside_ns;
+  profile.wall_time_ns =
+      time_in(profile, options.follower) + profile.overhead_ns + profile.outside_ns;
 }
 
 Snapshot Engine::observe(const SnapshotOptions& options) const {
@@ -171,9 +191,9 @@ Snapshot Engine::observe(const SnapshotOptions& options) const {
   allocations_.copy_to(profile);
   sampler_.copy_lines_to(profile);
   tasks_.copy_to(profile);
-  copy_time_to(snapshot, options.with_owed_time);
+  copy_time_to(snapshot, options);
   if (!options.with_owed_time) profile.stretch.unfinished_ns = unfinished_ns();
-  tidy_records(profile);
+  tidy_records(profile, time_in(profile, options.follower));
   if (settings.mode < Mode::Count) profile.event_counts = {};
   profile.workers = {{.name = worker_name_,
                       .process_id = getpid(),

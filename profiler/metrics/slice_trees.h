@@ -1,9 +1,6 @@
 // The flame tree of each one-second slice. Slices are cut by another thread than the program's,
-// which may be blocked, so this compares the whole tree with what it was a slice ago.
+// which may be blocked, so this follows the tree from outside.
 #pragma once
-
-#include <array>
-#include <vector>
 
 #include "profiler/core/engine.h"
 
@@ -15,12 +12,7 @@ class SliceTrees {
   FlameTree take(const Engine& profiler);
 
  private:
-  // The live weights, which come last, are levels and not sums.
-  using Sums = std::array<std::int64_t, index_of(Weight::LiveBytes)>;
-
-  FlameTree changes_in(const CallTree& tree);
-
-  std::vector<Sums> before_;  // By node.
+  TreeFollower follower_{TreeFollower::Live::LeftOut};
   Nanoseconds shown_unfinished_ = 0;
 };
 

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "profiler/capture/chunks.h"
+#include "profiler/core/system_clock.h"
 #include "profiler/metrics/transfers.h"
 
 namespace perilune::profiler {
@@ -43,7 +44,7 @@ std::optional<SegmentFolder::File> SegmentFolder::examine(int folder, const std:
   struct stat status{};
   if (fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
   return File{S_ISREG(status.st_mode), is_known, static_cast<std::uint64_t>(status.st_size),
-              (status.st_mtim.tv_sec * Nanoseconds{1'000'000'000}) + status.st_mtim.tv_nsec};
+              nanoseconds_of(status.st_mtim)};
 }
 
 SegmentFolder::Turn::Turn(SegmentFolder& folder)
@@ -102,19 +103,20 @@ bool SegmentFolder::Turn::make_room(std::uint64_t bytes,
                                     std::initializer_list<std::string_view> spared) {
   if (total_size() + bytes <= folder_.capacity_) return true;
   check_first_bytes();
-  std::uint64_t total = total_size() + bytes;
+  std::uint64_t total = bytes;
   std::uint64_t least = bytes;
-  for (const auto& [name, file] : folder_.files_) {
-    if (file.is_segment && std::ranges::find(spared, name) != spared.end()) least += file.size;
-  }
-  if (total <= folder_.capacity_) return true;
-  if (least > folder_.capacity_) return false;
-
   std::vector<std::pair<Nanoseconds, std::string>> oldest_first;
   for (const auto& [name, file] : folder_.files_) {
-    if (!file.is_segment || std::ranges::find(spared, name) != spared.end()) continue;
-    oldest_first.emplace_back(file.modified, name);
+    if (!file.is_segment) continue;
+    total += file.size;
+    if (std::ranges::find(spared, name) != spared.end()) {
+      least += file.size;
+    } else {
+      oldest_first.emplace_back(file.modified, name);
+    }
   }
+  if (least > folder_.capacity_) return false;
+
   std::sort(oldest_first.begin(), oldest_first.end());
   for (const auto& [modified, name] : oldest_first) {
     if (total <= folder_.capacity_) break;

@@ -20,6 +20,8 @@ namespace {
 constexpr std::size_t kStepBytes = std::size_t{64} << 10;
 // The folder must hold the open segment, a sealed one and its compressed copy at once.
 constexpr std::uint64_t kFewestSegments = 3;
+// Linux writes data back after 30 s, unless it is set up otherwise.
+constexpr Nanoseconds kSoonestWriteBack = 5 * kSecond;
 constexpr int kNewFile = O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC;
 
 int write_fully(const Descriptor& file, std::string_view bytes) {
@@ -30,6 +32,10 @@ int write_fully(const Descriptor& file, std::string_view bytes) {
     bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
   }
   return 0;
+}
+
+Descriptor open_to_read(const SegmentFolder& folder, const std::string& name) {
+  return Descriptor(open((folder.path() + "/" + name).c_str(), O_RDONLY | O_CLOEXEC));
 }
 
 std::ptrdiff_t read_some(const Descriptor& file, std::span<char> block) {
@@ -103,9 +109,10 @@ int SegmentWriter::append(SegmentFolder::Turn& turn, std::string_view part) {
 }
 
 int SegmentWriter::sync() {
+  has_synced_ = true;
   // A segment that is sealed and not compressed yet may hold the newest data too.
-  for (const std::string& name : sealed_) {
-    const Descriptor file(open((folder_.path() + "/" + name).c_str(), O_RDONLY | O_CLOEXEC));
+  for (const Sealed& segment : sealed_) {
+    const Descriptor file = open_to_read(folder_, segment.name);
     if (file) fdatasync(file.number());
   }
   return !file_ || fdatasync(file_.number()) == 0 || errno == EINVAL ? 0 : errno;
@@ -122,23 +129,22 @@ void SegmentWriter::seal(SegmentFolder::Turn& turn) {
   const std::string footer = capture_footer();
   if (turn.make_room(footer.size(), {name_}) && write_fully(file_, footer) == 0) {
     turn.wrote(name_);
-    sealed_.push_back(name_);
+    sealed_.push_back({name_, size_ + footer.size(), last_begun_});
   }
   file_ = Descriptor();
 }
 
 void SegmentWriter::compress_step() {
-  const std::string& name = sealed_.front();
-  if (!compressing_) {
-    compressing_ = Descriptor(open((folder_.path() + "/" + name).c_str(), O_RDONLY | O_CLOEXEC));
-  }
-  std::string block(kStepBytes, '\0');
+  Sealed& segment = sealed_.front();
+  if (!compressing_) compressing_ = open_to_read(folder_, segment.name);
+  std::string block(std::min<std::uint64_t>(kStepBytes, segment.unread_bytes), '\0');
   const std::ptrdiff_t size = compressing_ ? read_some(compressing_, block) : -1;
   if (size > 0) {
     compressed_ += gzip(std::string_view(block).substr(0, static_cast<std::size_t>(size)));
-    return;
+    segment.unread_bytes -= static_cast<std::uint64_t>(size);
+    if (segment.unread_bytes != 0) return;
+    replace_with_compressed(segment);
   }
-  if (size == 0) replace_with_compressed(name);
   compressing_ = Descriptor();
   compressed_ = std::string();
   compressed_.shrink_to_fit();
@@ -146,7 +152,8 @@ void SegmentWriter::compress_step() {
 }
 
 // If any of this fails, the segment stays as it is.
-void SegmentWriter::replace_with_compressed(const std::string& name) {
+void SegmentWriter::replace_with_compressed(const Sealed& segment) {
+  const std::string& name = segment.name;
   SegmentFolder::Turn turn(folder_);
   const int folder = turn.descriptor();
   struct stat plain{};
@@ -158,8 +165,11 @@ void SegmentWriter::replace_with_compressed(const std::string& name) {
   if (!file) return;
   // It keeps its age, which decides when it is deleted.
   const std::array<timespec, 2> times = {plain.st_atim, plain.st_mtim};
-  const bool is_written =
-      write_fully(file, compressed_) == 0 && (fdatasync(file.number()) == 0 || errno == EINVAL);
+  // What is on the disk must not give way to a copy that a power cut would lose.
+  const bool may_be_on_disk =
+      has_synced_ || read_clock(CLOCK_REALTIME) - segment.begun > kSoonestWriteBack;
+  const bool is_written = write_fully(file, compressed_) == 0 &&
+                          (!may_be_on_disk || fdatasync(file.number()) == 0 || errno == EINVAL);
   futimens(file.number(), times.data());
   const bool is_replaced =
       is_written && renameat(folder, partial.c_str(), folder, whole.c_str()) == 0;

@@ -36,9 +36,15 @@ class SegmentWriter {
   void compress_step();
 
  private:
+  struct Sealed {
+    std::string name;
+    std::uint64_t unread_bytes = 0;
+    Nanoseconds begun = 0;
+  };
+
   int begin_segment(SegmentFolder::Turn& turn);
   void seal(SegmentFolder::Turn& turn);
-  void replace_with_compressed(const std::string& name);
+  void replace_with_compressed(const Sealed& segment);
 
   SegmentFolder folder_;
   std::uint64_t segment_limit_;
@@ -46,8 +52,9 @@ class SegmentWriter {
   std::string name_;
   std::uint64_t size_ = 0;
   Nanoseconds last_begun_ = 0;
+  bool has_synced_ = false;
 
-  std::deque<std::string> sealed_;
+  std::deque<Sealed> sealed_;
   Descriptor compressing_;  // The first of `sealed_`.
   std::string compressed_;
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "profiler/analysis/frames.h"
+#include "profiler/analysis/profile_sum.h"
 #include "profiler/analysis/stretches.h"
 #include "profiler/capture/capture_writer.h"
 
@@ -15,9 +16,12 @@ namespace {
 Profile trimmed(Profile increment) {
   drop_idle_stacks(increment);
   summarize_frames(increment);
+  drop_idle_functions(increment);
   increment.frames.durations = {};
   increment.frames.slowest.clear();
-  return compacted(increment);
+  // A pause's event follows those made inside it.
+  keep_first_by(increment.events, SIZE_MAX, [](const Event& event) { return event.timestamp_ns; });
+  return increment;
 }
 
 template <typename Row>

@@ -33,6 +33,25 @@ TEST(Increments, HoldOnlyWhatIsNew) {
   EXPECT_EQ(fresh.events.size(), 1);
 }
 
+TEST(Increments, LeaveOutIdleStacksButNotTheLiveHeap) {
+  for (const bool live_heap : {false, true}) {
+    ScriptedRuntime vm;
+    Increments increments;
+    vm.start({.mode = Mode::Sample, .live_heap = live_heap});
+    for (int i = 0; i < 100; ++i) vm.run("f" + std::to_string(i), kMillisecond);
+    vm.call("keeper");
+    vm.allocate(1 << 20);
+    vm.leave();
+    EXPECT_EQ(increments.take(vm.profiler).profile.tree.nodes.size(), 102);
+
+    vm.run("f7", kMillisecond);
+    const Profile second = increments.take(vm.profiler).profile;
+    EXPECT_EQ(second.tree.nodes.size(), live_heap ? 3 : 2);
+    EXPECT_EQ(stacks_of(second, Weight::LiveBytes),
+              (live_heap ? Stacks{{"keeper", 1 << 20}} : Stacks{}));
+  }
+}
+
 TEST(TreeChanges, HoldOnlyTheStacksThatChanged) {
   ScriptedRuntime vm;
   vm.start({.mode = Mode::Trace});

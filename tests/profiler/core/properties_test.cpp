@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "profiler/core/increments.h"
 #include "tests/profiler/core/scripted_runtime.h"
 
 namespace perilune::profiler {
@@ -150,7 +151,10 @@ bool is_paired(const std::vector<Event>& events) {
 TEST(Properties, TheRingIsBoundedOrderedAndPairedAndChangesNoTotal) {
   check_property([] {
     const std::vector<unsigned> steps = pick_steps();
-    const Config config{.mode = Mode::Trace, .sample_rate = pick(1, 5), .max_events = 5000};
+    const Config config{.mode = Mode::Trace,
+                        .sample_rate = pick(1, 5),
+                        .max_events = 5000,
+                        .max_nodes = pick(0, 2) == 0 ? pick(1, 12) : 1000};
     RandomProgram whole(config);
     const Profile profile = run_random(whole, steps);
     RC_ASSERT(profile.dropped_events == 0U);
@@ -158,21 +162,67 @@ TEST(Properties, TheRingIsBoundedOrderedAndPairedAndChangesNoTotal) {
     RC_ASSERT(std::ranges::is_sorted(profile.events, {}, &Event::timestamp_ns));
 
     const std::size_t capacity = pick(1, 20);
-    RandomProgram small(
-        {.mode = Mode::Trace, .sample_rate = config.sample_rate, .max_events = capacity});
+    RandomProgram small({.mode = Mode::Trace,
+                         .sample_rate = config.sample_rate,
+                         .max_events = capacity,
+                         .max_nodes = config.max_nodes});
     const Profile newest = run_random(small, steps);
     RC_ASSERT(newest.events.size() == std::min(capacity, profile.events.size()));
     RC_ASSERT(newest.events.size() + newest.dropped_events == profile.events.size());
     RC_ASSERT(std::equal(newest.events.rbegin(), newest.events.rend(), profile.events.rbegin()));
 
-    RandomProgram unthinned({.mode = Mode::Trace, .max_events = 0});
+    RandomProgram unthinned({.mode = Mode::Trace, .max_events = 0, .max_nodes = config.max_nodes});
     const Profile all = run_random(unthinned, steps);
     RC_ASSERT(all.records == profile.records && all.tree == profile.tree &&
               all.event_counts == profile.event_counts);
   });
 }
 
-// The probes have quick paths that only the system's clock takes.
+// A recorder follows the tree from outside, and frames take its changes from inside.
+TEST(Properties, IncrementsAndFramesEachAddUpToTheProfile) {
+  using Sums = std::map<std::vector<FunctionId>, Weights>;
+  using EventStacks = std::vector<std::vector<FunctionId>>;
+  const auto add_tree = [](const FlameTree& tree, Sums& sums) {
+    for (std::size_t i = 1; i < tree.nodes.size(); ++i) {
+      if (tree.nodes[i].self != Weights{})
+        sums[tree.stack(static_cast<NodeId>(i))] += tree.nodes[i].self;
+    }
+  };
+  const auto add_events = [](const Profile& profile, EventStacks& stacks) {
+    for (const Event& event : profile.events) stacks.push_back(profile.tree.stack(event.stack));
+  };
+  check_property([&] {
+    RandomProgram program({.mode = static_cast<Mode>(pick(1, 4)),
+                           .max_events = 5000,
+                           .max_nodes = pick(0, 2) == 0 ? pick(1, 12) : 1000});
+    Engine& profiler = program.vm.profiler;
+    Increments increments;
+    Sums recorded, framed, whole;
+    EventStacks recorded_events, whole_events;
+    Nanoseconds wall = 0;
+    const auto record = [&](bool is_last) {
+      const Profile increment = increments.take(profiler, is_last).profile;
+      RC_ASSERT(time_adds_up(increment));
+      add_tree(increment.tree, recorded);
+      add_events(increment, recorded_events);
+      wall += increment.wall_time_ns;
+    };
+    for (const unsigned step : pick_steps()) {
+      program.step(step);
+      if (step % 7 == 0) record(false);
+      if (step % 5 == 0) add_tree(profiler.take_tree_changes(), framed);
+    }
+    const Profile profile = run_random(program, {});
+    record(true);
+    add_tree(profiler.take_tree_changes(), framed);
+    add_tree(profile.tree, whole);
+    add_events(profile, whole_events);
+    RC_ASSERT(wall == profile.wall_time_ns);
+    RC_ASSERT((recorded == whole && framed == whole && recorded_events == whole_events));
+  });
+}
+
+// A switch has a quick path that only the system's clock takes.
 TEST(Properties, TheSystemsClockChangesOnlyTheTimes) {
   check_property([] {
     const std::vector<unsigned> steps = pick_steps();

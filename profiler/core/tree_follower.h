@@ -1,0 +1,45 @@
+// Finds what a tree has gained since last time, for a thread other than the program's.
+//
+// The tree of a long run is far larger than what one second adds to it. So only the nodes whose
+// revision has moved are read, except in `trace`, whose probes keep no revisions.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "profiler/core/ledger.h"
+
+namespace perilune::profiler {
+
+// Every function needs the ledger's lock. It starts afresh when the tree has been cleared.
+class TreeFollower {
+ public:
+  // Live weights are levels and not sums, so they are given as they stand or not at all.
+  enum class Live : std::uint8_t { LeftOut, AsTheyStand };
+  explicit TreeFollower(Live live) : live_(live) {}
+
+  // A tree of only the stacks that have something to show. Its root weighs nothing.
+  FlameTree take(const Ledger& ledger);
+  // The node of `changes`, the tree last taken, for one of the ledger's. It is added if need be.
+  NodeId place(const CallTree::Node& node, FlameTree& changes);
+  // The time in all the trees before the last.
+  [[nodiscard]] Nanoseconds earlier_ns() const { return earlier_ns_; }
+
+ private:
+  struct Known {
+    std::array<std::int64_t, index_of(Weight::LiveBytes)> sums{};
+    NodeId place = NodeId::Root;
+  };
+
+  void take_node(const CallTree::Node& node, FlameTree& changes);
+
+  Live live_;
+  std::uint64_t generation_ = 0;
+  std::vector<std::uint32_t> revisions_;  // By node, and apart so that they are quick to scan.
+  std::vector<Known> known_;
+  std::vector<const CallTree::Node*> placed_;
+  Nanoseconds earlier_ns_ = 0;
+  Nanoseconds last_ns_ = 0;
+};
+
+}  // namespace perilune::profiler
