@@ -11,10 +11,12 @@ from .process import BenchError
 
 MEASURES = {
     "speed": speed.compare_speed,
+    "overhead": speed.compare_overhead,
     "instructions": speed.compare_instructions,
     "probes": speed.compare_probes,
     "startup": costs.measure_startup,
     "calls": costs.measure_calls,
+    "ticks": costs.measure_ticks,
     "pauses": costs.measure_pauses,
     "scaling": costs.measure_scaling,
     "limits": limits.measure_limits,
@@ -22,10 +24,12 @@ MEASURES = {
 
 EPILOG = """measures:
   speed         CPU time and peak memory of each workload (the default)
-  instructions  the same comparison in instructions, under callgrind, at a small size
+  overhead      CPU time under the profiler, as a median of ratios within each round
+  instructions  the comparison of speed in instructions, under callgrind, at a small size
   probes        instructions with the profiler off, against a build without probes
   startup       the time to run an empty script
   calls         what each profiler mode adds to a call
+  ticks         the CPU time of the profiler's threads
   pauses        GC pauses with a 500 MB heap
   scaling       cost per call with ten times the length, depth, functions or coroutines
   limits        very large inputs, under caps on memory and time
@@ -33,7 +37,8 @@ EPILOG = """measures:
 
 columns (the first is the baseline):
   lua5.4, luajit, perilune, metrics, sample, count, trace, record (a recording in
-  sample mode), or the path of any other interpreter
+  sample mode), empty-ticker (no profile, but a thread that wakes at 999 Hz), or the
+  path of any other interpreter
 
 example:
   scripts/bench -w programs,sorting -c lua5.4,perilune,count -r 3

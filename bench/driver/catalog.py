@@ -67,11 +67,16 @@ class Bench:
     def interpreter(self, name: str) -> Interpreter:
         return find_interpreters([name], self.build, self.scratch)[0]
 
+    def script_command(self, interpreter: Interpreter, arguments: list[str]) -> Command:
+        """For one run, as it empties the folder that recordings go to."""
+        shutil.rmtree(self.scratch / "recording", ignore_errors=True)
+        return Command([*interpreter.words, *arguments], {"LUA_CPATH_5_4": f"{self.build}/lib/?.so;;"})
+
     def command(self, interpreter: Interpreter, workload: Workload, size: int) -> Command:
-        environment = {"LUA_CPATH_5_4": f"{self.build}/lib/?.so;;"}
+        command = self.script_command(interpreter, workload.arguments(size))
         if workload.group == "awfy":
-            environment["LUA_PATH"] = f"{workload.script.parent}/?.lua"
-        return Command([*interpreter.words, *workload.arguments(size)], environment)
+            command.environment["LUA_PATH"] = f"{workload.script.parent}/?.lua"
+        return command
 
 
 def find_interpreters(names: list[str], build: Path, scratch: Path) -> list[Interpreter]:
@@ -80,6 +85,7 @@ def find_interpreters(names: list[str], build: Path, scratch: Path) -> list[Inte
     unprofiled = {"luajit": ("luajit", "-joff"), "perilune": (perilune,)}
     profiled = {mode: (perilune, f"--profile={mode}", output) for mode in PROFILER_MODES}
     profiled["record"] = (perilune, "--profile=sample", f"--profile-record={scratch}/recording")
+    profiled["empty-ticker"] = (perilune, "-e", "require('bench_machine').start_empty_ticker(999)")
 
     found = []
     for name in names:

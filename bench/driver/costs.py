@@ -1,20 +1,20 @@
-"""Single costs: start-up, a profiled call, a GC pause, and how they scale."""
+"""Single costs: start-up, a profiled call, a tick, a GC pause, and how they scale."""
 
 from .catalog import WORKLOADS, Bench, Interpreter
-from .process import Command, run
+from .process import run
 from .rounds import Table, medians
 
 STARTS_PER_ROUND = 40
 
 
-def figures_of(interpreter: Interpreter, script: str, *arguments: str) -> list[float]:
-    command = Command([*interpreter.words, str(WORKLOADS / "costs" / script), *arguments])
+def figures_of(bench: Bench, interpreter: Interpreter, script: str, *arguments: str) -> list[float]:
+    command = bench.script_command(interpreter, [str(WORKLOADS / "costs" / script), *arguments])
     return [float(word) for word in run(command).output.split()]
 
 
 def measure_startup(bench: Bench) -> None:
     def measure(interpreter: Interpreter) -> tuple[float, float]:
-        result = run(Command([*interpreter.words, "-e", ""]))
+        result = run(bench.script_command(interpreter, ["-e", ""]))
         return result.wall_seconds * 1e3, result.cpu_seconds * 1e3
 
     results = medians(bench.columns, bench.rounds * STARTS_PER_ROUND, measure)
@@ -25,10 +25,19 @@ def measure_startup(bench: Bench) -> None:
 
 def measure_calls(bench: Bench) -> None:
     columns = [bench.interpreter(name) for name in ("perilune", "sample", "count", "trace")]
-    results = medians(columns, bench.rounds, lambda column: figures_of(column, "fib.lua"))
+    results = medians(columns, bench.rounds, lambda column: figures_of(bench, column, "fib.lua"))
     table = Table("A call of fib", ["", "CPU (ns)", "added (ns)"])
-    for column, (_, cost) in zip(columns, results):
-        table.row(column.name, f"{cost:.1f}", f"{cost - results[0][1]:+.1f}")
+    for column, (cost, _) in zip(columns, results):
+        table.row(column.name, f"{cost:.1f}", f"{cost - results[0][0]:+.1f}")
+    table.row("two clock reads", f"{2 * results[0][1]:.1f}", "")
+
+
+def measure_ticks(bench: Bench) -> None:
+    columns = [bench.interpreter(name) for name in ("empty-ticker", "sample", "record")]
+    results = medians(columns, bench.rounds, lambda column: figures_of(bench, column, "ticks.lua"))
+    table = Table("CPU time of the other threads", ["", "of the program's"])
+    for column, (share,) in zip(columns, results):
+        table.row(column.name, f"{share:.2%}")
 
 
 def measure_pauses(bench: Bench) -> None:
@@ -36,7 +45,7 @@ def measure_pauses(bench: Bench) -> None:
     [(p99, longest, full)] = medians(
         [bench.interpreter("perilune")],
         bench.rounds,
-        lambda perilune: figures_of(perilune, "pauses.lua", str(megabytes)),
+        lambda perilune: figures_of(bench, perilune, "pauses.lua", str(megabytes)),
     )
     table = Table(f"GC pauses with {megabytes} MB live", ["", "time (ms)", "of a full collection"])
     for label, pause in (("99th percentile", p99), ("longest", longest), ("full collection", full)):
@@ -52,7 +61,7 @@ def measure_scaling(bench: Bench) -> None:
     for dimension in ("length", "depth", "functions", "coroutines"):
         cases = [(dimension, scale, mode) for mode in modes for scale in ("1", "10")]
         results = medians(
-            cases, bench.rounds, lambda case: figures_of(perilune, "scaling.lua", *case)
+            cases, bench.rounds, lambda case: figures_of(bench, perilune, "scaling.lua", *case)
         )
         ratios = [large[0] / small[0] for small, large in zip(results[::2], results[1::2])]
         ratios.append(results[-1][1] / results[-2][1])

@@ -6,17 +6,26 @@ from statistics import median
 from typing import TypeVar
 
 Contender = TypeVar("Contender")
+Result = TypeVar("Result")
+
+
+def interleave(
+    contenders: Sequence[Contender], rounds: int, measure: Callable[[Contender], Result]
+) -> list[list[Result]]:
+    """For each contender, its result in each round. The first to run changes every round."""
+    results: list[list[Result]] = [[] for _ in contenders]
+    for number in range(rounds):
+        for turn in range(len(contenders)):
+            index = (number + turn) % len(contenders)
+            results[index].append(measure(contenders[index]))
+    return results
 
 
 def medians(
     contenders: Sequence[Contender], rounds: int, measure: Callable[[Contender], Sequence[float]]
 ) -> list[list[float]]:
-    """For each contender, the median of each figure. The first to run changes every round."""
-    results: list[list[Sequence[float]]] = [[] for _ in contenders]
-    for number in range(rounds):
-        for turn in range(len(contenders)):
-            index = (number + turn) % len(contenders)
-            results[index].append(measure(contenders[index]))
+    """For each contender, the median of each figure."""
+    results = interleave(contenders, rounds, measure)
     return [[median(figure) for figure in zip(*runs)] for runs in results]
 
 

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 from math import isnan, nan
-from statistics import geometric_mean
+from operator import truediv
+from statistics import geometric_mean, median
 
 from .catalog import ROOT, Bench, Interpreter, Workload
-from .process import BenchError, count_instructions, run_with_peak
-from .rounds import Table, medians
+from .process import BenchError, count_instructions, run, run_with_peak
+from .rounds import Table, interleave, medians
 
 # Below this, peak memory mostly measures the program's code and libraries.
 LARGE_HEAP_MIB = 50
 CALLGRIND_SIZE = 5
+OVERHEAD_COLUMNS = ("perilune", "sample", "record", "count", "empty-ticker")
 
 
 class RatioTable:
@@ -88,6 +90,21 @@ def compare_speed(bench: Bench) -> None:
         for workload, figures in large.items():
             memory.add(workload, [peak for _, peak in figures])
         memory.finish()
+
+
+def compare_overhead(bench: Bench) -> None:
+    """The machine's speed changes by far more than these costs, but seldom within one round."""
+    columns = [bench.interpreter(name) for name in OVERHEAD_COLUMNS]
+    table = RatioTable(f"CPU time, paired in {bench.rounds} rounds", "s", columns, digits=3)
+    for workload in bench.workloads:
+        plain, *others = interleave(
+            columns,
+            bench.rounds,
+            lambda column: run(bench.command(column, workload, bench.size or 100)).cpu_seconds,
+        )
+        ratios = [median(map(truediv, runs, plain)) for runs in others]
+        table.add(workload, [median(plain) * ratio for ratio in (1, *ratios)])
+    table.finish()
 
 
 def compare_instructions(bench: Bench) -> None:

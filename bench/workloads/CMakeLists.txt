@@ -1,5 +1,9 @@
-# A C module like any other: it links no Lua library, so every interpreter can load it.
-add_library(bench_c_api MODULE c_api.cpp)
-target_include_directories(bench_c_api PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(bench_c_api PRIVATE perilune_lua_headers)
-set_target_properties(bench_c_api PROPERTIES PREFIX "")
+# C modules like any other: they link no Lua library, so every interpreter can load them.
+foreach(name IN ITEMS c_api machine)
+  add_library(bench_${name} MODULE ${name}.cpp)
+  target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(bench_${name} PRIVATE perilune_lua_headers)
+  set_target_properties(bench_${name} PROPERTIES PREFIX "")
+endforeach()
+# Its thread outlives the state.
+target_link_options(bench_machine PRIVATE -Wl,-z,nodelete)
