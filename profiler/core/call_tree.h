@@ -35,7 +35,7 @@ class CallTree {
     // the sibling that last followed it nearly always spare a hash lookup. Neither is ever null.
     Node* last_child = nullptr;
     Node* successor = nullptr;
-    Nanoseconds probe_debt = 0;  // Probe cost not yet taken out of its time; never positive.
+    Nanoseconds probe_debt = 0;  // Added at its next charge: mostly cost not yet taken out.
     // Its function if it has changed since `take_changes`, or that has never been called. So one
     // comparison tells a probe both that this is the right node and that it may add to it.
     FunctionId noted_as = kNoFunction;

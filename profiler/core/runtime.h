@@ -16,8 +16,9 @@ struct ProbeCost {
   Nanoseconds exit = 0;   // Paid by the callee.
   Nanoseconds allocation = 0;
   Nanoseconds task_switch = 0;
-  double pace =
-      0;  // The profiler's measure of the processor's speed for these; 0 means as it is now.
+  // The profiler's measure of the processor's speed for these; 0 means as it is now.
+  double pace = 0;
+  Nanoseconds outermost = 0;  // Paid by the caller as well, unless the call is recursive.
 };
 
 struct HeapActivity {

@@ -70,6 +70,7 @@ struct TraceCursor {
   [[gnu::always_inline]] void begin(TraceFrame& frame, Nanoseconds at) const {
     frame.start = at - time_suspended;
     if (frame.entry->holder.own() == running) return;
+    (&frame)[-1].node->probe_debt -= cost.outermost;
     frame.flags |= TraceFrame::kFirst;
     frame.outer_first = running->trace.innermost_first;
     running->trace.innermost_first = static_cast<std::uint32_t>(&frame - bottom);

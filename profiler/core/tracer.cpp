@@ -35,13 +35,16 @@ void Tracer::follow_pace(double pace) {
   const double last = cost().pace;
   const double smoothed = last + ((std::min(pace, 2 * last) - last) / 3);
   scale_ = std::llround(smoothed / measured_cost_.pace * kUnitScale);
-  // A call's two costs are rounded as one.
-  const Nanoseconds exit = at_pace(measured_cost_.exit);
-  cursor_.cost = {.enter = at_pace(measured_cost_.enter + measured_cost_.exit) - exit,
+  // A call's costs are rounded as one.
+  const ProbeCost& measured = measured_cost_;
+  const Nanoseconds exit = at_pace(measured.exit);
+  const Nanoseconds call = at_pace(measured.enter + measured.exit);
+  cursor_.cost = {.enter = call - exit,
                   .exit = exit,
-                  .allocation = at_pace(measured_cost_.allocation),
-                  .task_switch = at_pace(measured_cost_.task_switch),
-                  .pace = smoothed};
+                  .allocation = at_pace(measured.allocation),
+                  .task_switch = at_pace(measured.task_switch),
+                  .pace = smoothed,
+                  .outermost = at_pace(measured.enter + measured.exit + measured.outermost) - call};
 }
 
 void Tracer::load(Coroutine* coroutine) {
@@ -100,7 +103,13 @@ void Tracer::exit(StackPosition position) noexcept {
 [[gnu::noinline]] void Tracer::exit_carefully(StackPosition position) noexcept {
   charge(ledger_.timeline.now(), cost().exit);
   const std::uint32_t old_depth = depth();
-  unwind(TraceFrame::key_of(position));
+  const std::uint32_t key = TraceFrame::key_of(position);
+  // What a caller paid above half of a call's cost was for the end of an exit that never came.
+  const Nanoseconds refund = std::max<Nanoseconds>(cost().enter - cost().exit, 0) / 2;
+  for (TraceFrame* frame = cursor_.top; frame != cursor_.bottom && (--frame)->key >= key;) {
+    frame->node->probe_debt += refund;
+  }
+  unwind(key);
   if (depth() + 1 >= old_depth) return;
   // A probe's cost covers one frame, and an error ends any number.
   skip_to(ledger_.timeline.now());

@@ -19,13 +19,14 @@ constexpr std::size_t kRounds = 9;
 // Every other cost is measured against that of a Lua call.
 constexpr std::size_t kRoundsOfLuaCalls = 31;
 
-// One loop for each CallKind, and then the two below. Each does its thing `n` times.
+// One loop for each CallKind, and then the three below. Each does its thing `n` times.
 constexpr std::string_view kLoops = R"lua(
   local step, list = 1, {}
   for i = 1, 256 do list[i] = i end
   local function plain(x) return x + 1 end
   local function closure(x) return x + step end
   local function chain(n) if n > 1 then return chain(n - 1) end end
+  local function nest(n) if n > 1 then return nest(n - 1) + 1 end return 0 end
   local yield = coroutine.yield
   local resume = coroutine.wrap(function() while true do yield() end end)
   return
@@ -36,10 +37,12 @@ constexpr std::string_view kLoops = R"lua(
     function() for _ in ipairs(list) do end end,
     function(n) local pcall, f = pcall, plain for i = 1, n do pcall(f, i) end end,
     function(n) for _ = 1, n do local _ = {} end end,
-    function(n) for _ = 1, n do resume() end end
+    function(n) for _ = 1, n do resume() end end,
+    function(n) for _ = 1, n // 32 do nest(32) end end
 )lua";
 constexpr std::size_t kAllocationLoop = ExtraCosts().size();
 constexpr std::size_t kSwitchLoop = kAllocationLoop + 1;
+constexpr std::size_t kRecursionLoop = kSwitchLoop + 1;
 
 // Per repeat.
 struct LoopTimes {
@@ -86,7 +89,8 @@ struct Bench {
 
 // The medians, since some rounds are interrupted and the first finds nothing cached.
 LoopTimes measure(Bench& bench, std::size_t loop) {
-  const bool is_lua_call = loop == static_cast<std::size_t>(CallKind::Lua);
+  const bool is_lua_call =
+      loop == static_cast<std::size_t>(CallKind::Lua) || loop == kRecursionLoop;
   std::vector<LoopTimes> rounds(is_lua_call ? kRoundsOfLuaCalls : kRounds);
   for (LoopTimes& round : rounds) {
     const double pace_before = bench.gauge.read_pace();
@@ -130,6 +134,10 @@ TraceCosts measure_costs(const PrivateState& state) {
   extra(CallKind::Control).inside = control - call;
   costs.usual.allocation = std::max(std::llround(measure(bench, kAllocationLoop).added), 0LL);
   costs.usual.task_switch = std::llround(measure(bench, kSwitchLoop).added / 2) - control;
+  const Nanoseconds recursive = std::llround(measure(bench, kRecursionLoop).added);
+  costs.usual.outermost =
+      std::clamp<Nanoseconds>(call - recursive, 0, std::max<Nanoseconds>(usual.before, 0));
+  costs.usual.enter -= costs.usual.outermost;
   return costs;
 }
 

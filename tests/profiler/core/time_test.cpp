@@ -247,6 +247,34 @@ TEST(Trace, TakesOutTheCostOfProbesButNeverGoesBelowZero) {
   EXPECT_EQ(profile.wall_time_ns, 175);
 }
 
+TEST(Trace, TakesOutLessForARecursiveCall) {
+  ScriptedRuntime vm;
+  vm.start({.mode = Mode::Trace});
+  vm.call("main");
+  vm.profiler.set_probe_cost({.outermost = 4});
+  vm.call("f");
+  vm.run("f", 100);
+  vm.work(100);
+  vm.leave();
+  vm.work(100);
+  EXPECT_EQ(stacks_of(vm.profiler.snapshot()),
+            (Stacks{{"main", 96}, {"main;f", 100}, {"main;f;f", 100}}));
+}
+
+TEST(Trace, TakesOutHalfTheCostOfACallThatAnErrorEnds) {
+  ScriptedRuntime vm;
+  vm.start({.mode = Mode::Trace});
+  vm.profiler.set_probe_cost({.enter = 30, .exit = 10});
+  for (int round = 0; round < 2; ++round) {
+    vm.call("f");
+    vm.work(100);
+    vm.call("g");
+    vm.leave(2);
+  }
+  // The second round's share comes with the next charge.
+  EXPECT_EQ(stacks_of(vm.profiler.snapshot()), (Stacks{{"f", 80 + 70}}));
+}
+
 TEST(Ticker, SamplesWhileAnotherThreadObserves) {
   for (const Mode mode : {Mode::Count, Mode::Trace}) {
     ScriptedRuntime vm(true);
