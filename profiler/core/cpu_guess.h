@@ -15,10 +15,12 @@ namespace perilune::profiler {
 class CpuGuess {
  public:
   static constexpr int kMostGuessesInARow = 15;
+  // However rare ticks are, no guess is off by more than this.
+  static constexpr Nanoseconds kLongestGuess = 20'000'000;
 
   // The CPU time at the running time `wall`, or none if the clock has to be read.
   std::optional<Nanoseconds> at(Nanoseconds wall) {
-    if (guesses_left_ == 0) return std::nullopt;
+    if (guesses_left_ == 0 || wall - last_.wall > kLongestGuess) return std::nullopt;
     --guesses_left_;
     return last_.cpu + static_cast<Nanoseconds>(static_cast<double>(wall - last_.wall) * share_);
   }

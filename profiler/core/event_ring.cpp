@@ -16,17 +16,24 @@ constexpr std::size_t kBytesInSmallPages = 128 * kPageBytes;
 
 }  // namespace
 
-void EventRing::reset(std::size_t capacity) {
-  if (capacity_ != 0) munmap(first_, slot_count() * sizeof(Slot));
+void EventRing::release() {
+  if (first_ != only_slots_.data()) munmap(first_, slot_count() * sizeof(Slot));
   first_ = only_slots_.data();
-  for (capacity_ = capacity; capacity_ != 0; capacity_ /= 2) {
-    void* memory = mmap(nullptr, slot_count() * sizeof(Slot), PROT_READ | PROT_WRITE,
+  last_ = &only_slots_.back();
+}
+
+void EventRing::reset(std::size_t capacity) {
+  release();
+  for (capacity_ = capacity;; capacity_ /= 2) {
+    const std::size_t slots = std::max(capacity_ + kSpareSlots, kFewestSlots);
+    void* memory = mmap(nullptr, slots * sizeof(Slot), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED) continue;
-    first_ = static_cast<Slot*>(memory);
-    break;
+    if (memory != MAP_FAILED) {
+      first_ = static_cast<Slot*>(memory);
+      last_ = first_ + slots - 1;
+    }
+    if (memory != MAP_FAILED || capacity_ == 0) break;
   }
-  last_ = first_ + slot_count() - 1;
   before_last_ = last_ - 1;
   move_to(first_);
   half_laps_ = pushed_when_prepared_ = slots_prepared_ = 0;

@@ -21,7 +21,7 @@ class EventRing {
   EventRing() = default;
   EventRing(const EventRing&) = delete;
   EventRing& operator=(const EventRing&) = delete;
-  ~EventRing() { reset(0); }
+  ~EventRing() { release(); }
 
   // Empties the ring. If memory is short, the new capacity is smaller than was asked for.
   void reset(std::size_t capacity);
@@ -98,6 +98,8 @@ class EventRing {
   static_assert(kMaxFunctions <= 1 << kKindShift && kEventKinds <= kKindMask);
   // Beside the capacity: the two that are being written, and the one before the oldest.
   static constexpr std::size_t kSpareSlots = 3;
+  // However few events are kept, the ring is seldom about to wrap.
+  static constexpr std::size_t kFewestSlots = 1024;
 
   [[gnu::always_inline]] static void store(std::uint64_t& word, std::integral auto value) {
     __atomic_store_n(&word, static_cast<std::uint64_t>(value), __ATOMIC_RELEASE);
@@ -105,7 +107,10 @@ class EventRing {
   [[gnu::always_inline]] void move_to(Slot* slot) {
     __atomic_store_n(&next_, slot, __ATOMIC_RELEASE);
   }
-  [[nodiscard]] std::size_t slot_count() const { return capacity_ + kSpareSlots; }
+  [[nodiscard]] std::size_t slot_count() const {
+    return static_cast<std::size_t>(last_ - first_) + 1;
+  }
+  void release();
   static Event decode(const Slot& slot, const Slot& before);
 
   std::array<Slot, kSpareSlots> only_slots_{};

@@ -106,20 +106,21 @@ Snapshot Increments::take(const Engine& profiler, bool is_last) {
   if (snapshot.generation != generation_) {
     taken_ = {};
     next_event_ = 0;
-    if (std::exchange(options.first_event, 0) != 0) {
-      follower_ = TreeFollower(TreeFollower::Live::AsTheyStand);
-      snapshot = profiler.observe(options);
-    }
+    if (std::exchange(options.first_event, 0) != 0) snapshot = profiler.observe(options);
     generation_ = snapshot.generation;
   }
   Profile& profile = snapshot.profile;
-  next_event_ += profile.events.size() + profile.dropped_events;
   // These are not totals, and are too large to copy.
   auto spared =
       std::tuple(std::move(profile.functions), std::move(profile.tree), std::move(profile.events));
-  const Profile before = std::exchange(taken_, profile);
+  Profile totals = profile;
   std::tie(profile.functions, profile.tree, profile.events) = std::move(spared);
-  take_away_profile(profile, before);
+  take_away_profile(profile, taken_);
+
+  // Had memory run out before this, the next increment would have had it all.
+  taken_ = std::move(totals);
+  next_event_ += profile.events.size() + profile.dropped_events;
+  follower_.confirm();
   return snapshot;
 }
 

@@ -101,8 +101,9 @@ struct Ticker::Shared {
       deadline += period;
       const std::uint64_t cycles = read_cycle_counter();
       if (!sleep_until(deadline)) return;
-      may_be_late = rhythm == Rhythm::Steady || read_cycle_counter() - cycles < kCyclesOfTrueSleep;
-      tick();
+      const bool was_short = read_cycle_counter() - cycles < kCyclesOfTrueSleep;
+      if (may_be_late || !was_short) tick();
+      may_be_late = was_short || rhythm == Rhythm::Steady;
     }
   }
 };

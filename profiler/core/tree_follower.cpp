@@ -9,7 +9,8 @@ FlameTree TreeFollower::take(const Ledger& ledger) {
   const CallTree& tree = ledger.tree;
   if (generation_ != tree.generation()) *this = TreeFollower(live_);
   generation_ = tree.generation();
-  earlier_ns_ += std::exchange(last_ns_, 0);
+  unconfirmed_.clear();
+  unconfirmed_ns_ = 0;
   for (const CallTree::Node* node : placed_) known_[index_of(node->id)].place = NodeId::Root;
   placed_.clear();
   const std::size_t size = tree.nodes().size();
@@ -20,25 +21,38 @@ FlameTree TreeFollower::take(const Ledger& ledger) {
   FlameTree changes;
   for (std::size_t index = 1; index < size; ++index) {
     const std::uint32_t revision = tree.revision(index);
-    if (std::exchange(revisions_[index], revision) != revision || reads_all) {
-      take_node(tree.nodes()[index], changes);
-    }
+    if (revision != revisions_[index] || reads_all)
+      take_node(tree.nodes()[index], revision, changes);
   }
   return changes;
 }
 
-void TreeFollower::take_node(const CallTree::Node& node, FlameTree& changes) {
+void TreeFollower::take_node(const CallTree::Node& node, std::uint32_t revision,
+                             FlameTree& changes) {
   Weights added = node.weights();
-  auto& sums = known_[index_of(node.id)].sums;
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    const std::int64_t now = added.values[i];
-    added.values[i] = std::max<std::int64_t>(now - std::exchange(sums[i], now), 0);
+  const Sums& before = known_[index_of(node.id)].sums;
+  Sums now{};
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    now[i] = added.values[i];
+    added.values[i] = std::max<std::int64_t>(now[i] - before[i], 0);
+  }
+  if (now != before || revision != revisions_[index_of(node.id)]) {
+    unconfirmed_.push_back({node.id, revision, now});
   }
   if (live_ == Live::LeftOut) added[Weight::LiveBytes] = added[Weight::LiveCount] = 0;
   if (added == Weights{}) return;
   const NodeId id = place(node, changes);
   changes.nodes[index_of(id)].self = added;
-  last_ns_ += added[Weight::Time];
+  unconfirmed_ns_ += added[Weight::Time];
+}
+
+void TreeFollower::confirm() noexcept {
+  for (const Reading& reading : unconfirmed_) {
+    revisions_[index_of(reading.node)] = reading.revision;
+    known_[index_of(reading.node)].sums = reading.sums;
+  }
+  unconfirmed_.clear();
+  earlier_ns_ += std::exchange(unconfirmed_ns_, 0);
 }
 
 NodeId TreeFollower::place(const CallTree::Node& node, FlameTree& changes) {

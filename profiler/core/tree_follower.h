@@ -11,7 +11,7 @@
 
 namespace perilune::profiler {
 
-// Every function needs the ledger's lock. It starts afresh when the tree has been cleared.
+// `take` and `place` need the ledger's lock. It starts afresh when the tree has been cleared.
 class TreeFollower {
  public:
   // Live weights are levels and not sums, so they are given as they stand or not at all.
@@ -20,26 +20,36 @@ class TreeFollower {
 
   // A tree of only the stacks that have something to show. Its root weighs nothing.
   FlameTree take(const Ledger& ledger);
+  // The tree last taken has arrived. Otherwise, as when memory ran out, the next has its weights.
+  void confirm() noexcept;
   // The node of `changes`, the tree last taken, for one of the ledger's. It is added if need be.
   NodeId place(const CallTree::Node& node, FlameTree& changes);
-  // The time in all the trees before the last.
+  // The time in all the trees that were confirmed.
   [[nodiscard]] Nanoseconds earlier_ns() const { return earlier_ns_; }
 
  private:
+  // The live weights come last.
+  using Sums = std::array<std::int64_t, index_of(Weight::LiveBytes)>;
   struct Known {
-    std::array<std::int64_t, index_of(Weight::LiveBytes)> sums{};
+    Sums sums{};
     NodeId place = NodeId::Root;
   };
+  struct Reading {
+    NodeId node;
+    std::uint32_t revision;
+    Sums sums;
+  };
 
-  void take_node(const CallTree::Node& node, FlameTree& changes);
+  void take_node(const CallTree::Node& node, std::uint32_t revision, FlameTree& changes);
 
   Live live_;
   std::uint64_t generation_ = 0;
   std::vector<std::uint32_t> revisions_;  // By node, and apart so that they are quick to scan.
   std::vector<Known> known_;
   std::vector<const CallTree::Node*> placed_;
+  std::vector<Reading> unconfirmed_;
+  Nanoseconds unconfirmed_ns_ = 0;
   Nanoseconds earlier_ns_ = 0;
-  Nanoseconds last_ns_ = 0;
 };
 
 }  // namespace perilune::profiler

@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <utility>
 
 #include "profiler/capture/capture_writer.h"
 #include "profiler/core/system_clock.h"
@@ -110,11 +111,12 @@ int SegmentWriter::append(SegmentFolder::Turn& turn, std::string_view part) {
 
 int SegmentWriter::sync() {
   has_synced_ = true;
+  const auto sync_closed = [this](const std::string& name) {
+    if (const Descriptor file = open_to_read(folder_, name)) fdatasync(file.number());
+  };
+  if (!unsynced_.empty()) sync_closed(std::exchange(unsynced_, {}));
   // A segment that is sealed and not compressed yet may hold the newest data too.
-  for (const Sealed& segment : sealed_) {
-    const Descriptor file = open_to_read(folder_, segment.name);
-    if (file) fdatasync(file.number());
-  }
+  for (const Sealed& segment : sealed_) sync_closed(segment.name);
   return !file_ || fdatasync(file_.number()) == 0 || errno == EINVAL ? 0 : errno;
 }
 
@@ -165,11 +167,13 @@ void SegmentWriter::replace_with_compressed(const Sealed& segment) {
   if (!file) return;
   // It keeps its age, which decides when it is deleted.
   const std::array<timespec, 2> times = {plain.st_atim, plain.st_mtim};
-  // What is on the disk must not give way to a copy that a power cut would lose.
-  const bool may_be_on_disk =
-      has_synced_ || read_clock(CLOCK_REALTIME) - segment.begun > kSoonestWriteBack;
+  // What is on the disk must not give way to a copy that a power cut would lose. The one segment of
+  // a short run has not got there yet, so that run need not wait.
+  const bool needs_sync = has_synced_ || !unsynced_.empty() ||
+                          read_clock(CLOCK_REALTIME) - segment.begun > kSoonestWriteBack;
+  if (!needs_sync) unsynced_ = whole;
   const bool is_written = write_fully(file, compressed_) == 0 &&
-                          (!may_be_on_disk || fdatasync(file.number()) == 0 || errno == EINVAL);
+                          (!needs_sync || fdatasync(file.number()) == 0 || errno == EINVAL);
   futimens(file.number(), times.data());
   const bool is_replaced =
       is_written && renameat(folder, partial.c_str(), folder, whole.c_str()) == 0;

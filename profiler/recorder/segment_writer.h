@@ -53,6 +53,7 @@ class SegmentWriter {
   std::uint64_t size_ = 0;
   Nanoseconds last_begun_ = 0;
   bool has_synced_ = false;
+  std::string unsynced_;  // The one compressed segment that may not be on the disk yet.
 
   std::deque<Sealed> sealed_;
   Descriptor compressing_;  // The first of `sealed_`.

@@ -7,14 +7,14 @@
 namespace perilune::profiler {
 namespace {
 
-// A thread that gets a share of the processor, with a tick every millisecond.
+// A thread that gets a share of the processor, with a tick every `period`.
 struct TickedThread {
   // Returns how many of the ticks read the clock.
   int run(int ticks, double share) {
     int readings = 0;
     for (; ticks > 0; --ticks) {
-      now.wall += kMillisecond;
-      now.cpu += static_cast<Nanoseconds>(share * kMillisecond);
+      now.wall += period;
+      now.cpu += static_cast<Nanoseconds>(share * static_cast<double>(period));
       const std::optional<Nanoseconds> guessed = guess.at(now.wall);
       worst_error = std::max(worst_error, std::abs(guessed.value_or(now.cpu) - now.cpu));
       if (guessed) continue;
@@ -24,8 +24,9 @@ struct TickedThread {
     return readings;
   }
 
-  CpuGuess guess;
-  Times now;
+  Nanoseconds period = kMillisecond;
+  CpuGuess guess{};
+  Times now{};
   Nanoseconds worst_error = 0;
 };
 
@@ -39,6 +40,11 @@ TEST(CpuGuess, SparesABusyThreadMostReadings) {
 TEST(CpuGuess, NeverGuessesForAThreadThatWaitsOften) {
   TickedThread thread;
   EXPECT_EQ(thread.run(100, 0.8), 100);
+}
+
+TEST(CpuGuess, NeverGuessesWhenTicksAreRare) {
+  TickedThread thread{.period = 100 * kMillisecond};
+  EXPECT_EQ(thread.run(100, 1), 100);
 }
 
 TEST(CpuGuess, StopsSoonAfterABusyThreadBeginsToWait) {

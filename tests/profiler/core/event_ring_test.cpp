@@ -53,18 +53,26 @@ std::vector<Event> push_call(EventRing& ring, Nanoseconds start, bool captures) 
 }
 
 TEST(EventRing, ReadsShortFormsAsWholeEventsWhereverItWraps) {
-  for (std::size_t capacity = 0; capacity < 12; ++capacity) {
+  for (const std::size_t capacity : {0, 1, 2, 1021, 1022, 1023}) {
     EventRing ring;
     ring.reset(capacity);
     std::vector<Event> all;
-    for (Nanoseconds call = 0; call < 40; ++call) {
+    for (Nanoseconds call = 0; call < 1200; ++call) {
       for (const Event& event : push_call(ring, 10 * call, call % 5 != 0)) all.push_back(event);
-      const std::size_t dropped = all.size() - std::min(capacity, all.size());
-      ASSERT_EQ(ring.read().dropped, dropped);
-      ASSERT_EQ(ring.read().events,
-                std::vector(all.begin() + static_cast<std::ptrdiff_t>(dropped), all.end()));
+      const EventRing::Contents contents = ring.read();
+      ASSERT_EQ(contents.events.size(), std::min(capacity, all.size()));
+      ASSERT_EQ(contents.dropped + contents.events.size(), all.size());
+      ASSERT_TRUE(std::equal(contents.events.rbegin(), contents.events.rend(), all.rbegin()));
     }
   }
+}
+
+TEST(EventRing, OfNoCapacityStillAllowsTheShortForms) {
+  EventRing ring;
+  ring.reset(0);
+  int straight_runs = 0;
+  for (int i = 0; i < 10'000; ++i, ring.push({})) straight_runs += ring.has_straight_run() ? 1 : 0;
+  EXPECT_GT(straight_runs, 9900);
 }
 
 TEST(EventRing, ReadsFromANumber) {
@@ -85,7 +93,7 @@ TEST(EventRing, OfNoCapacityKeepsNone) {
 
 TEST(EventRing, GivesAnotherThreadOnlyWholeEvents) {
   EventRing ring;
-  ring.reset(64);
+  ring.reset(1024);
   constexpr std::int64_t kCalls = 100'000;
   std::thread writer([&] {
     for (std::int64_t i = 0; i < kCalls; ++i) push_call(ring, 10 * i, true);

@@ -52,6 +52,22 @@ TEST(Increments, LeaveOutIdleStacksButNotTheLiveHeap) {
   }
 }
 
+TEST(TreeFollower, GivesAgainWhatWasNotConfirmed) {
+  ScriptedRuntime vm;
+  TreeFollower follower(TreeFollower::Live::LeftOut);
+  const auto take = [&] {
+    const FlameTree tree = vm.profiler.follow_tree(follower).tree;
+    return stacks_of(vm.profiler.snapshot(), tree, Weight::Time);
+  };
+  vm.start({});
+  vm.run("f", kMillisecond);
+  EXPECT_EQ(take(), (Stacks{{"f", kMillisecond}}));
+  vm.run("g", kMillisecond);
+  EXPECT_EQ(take(), (Stacks{{"f", kMillisecond}, {"g", kMillisecond}}));
+  follower.confirm();
+  EXPECT_EQ(take(), Stacks{});
+}
+
 TEST(TreeChanges, HoldOnlyTheStacksThatChanged) {
   ScriptedRuntime vm;
   vm.start({.mode = Mode::Trace});
