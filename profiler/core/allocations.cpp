@@ -12,7 +12,7 @@ namespace {
 // The mean gap between picked bytes grows with what has been allocated, so that a short run gets
 // hundreds of picks and a long one pays under 1% for them.
 constexpr double kLeastMeanGap = 1024;
-constexpr double kMostMeanGap = 512 * 1024;
+constexpr double kMostMeanGap = 256 * 1024;
 constexpr double kPicksWanted = 256;
 
 }  // namespace
