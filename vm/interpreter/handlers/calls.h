@@ -88,10 +88,9 @@ PERILUNE_SLOW_PATH call_and_arrange(Vm& vm, Instruction* pc, Value* base) {
 }
 
 template <bool kOpen>
-struct Call : Probed {
+struct Call : Counted {
   PERILUNE_OP {
-    constexpr ProbeLevel kLevel =
-        Then::kLevel >= ProbeLevel::Count ? Then::kLevel : ProbeLevel::Off;
+    constexpr ProbeLevel kLevel = Then::kLevel;
     Value* callee = &RegisterA::at(pc, base);
     if (callee->tag != Tag::LuaFunction) [[unlikely]]
       PERILUNE_GOTO(call_other_than_lua);
@@ -135,7 +134,7 @@ PERILUNE_SLOW_PATH tail_call_and_arrange(Vm& vm, Instruction* pc, Value* base) {
   PERILUNE_GOTO(Dispatch::run);
 }
 
-struct TailCall : Probed {
+struct TailCall : Counted {
   PERILUNE_OP {
     constexpr ProbeLevel kLevel = Then::kLevel;
     Value* callee = &RegisterA::at(pc, base);
@@ -203,7 +202,7 @@ template <ProbeLevel kLevel>
 inline constexpr Handler kCallNative =
     call_native < kLevel >= ProbeLevel::Count ? kLevel : ProbeLevel::Off > ;
 
-struct CallNative : Probed {
+struct CallNative : Counted {
   PERILUNE_OP {
     if (!RegisterA::at(pc, base).is_native()) [[unlikely]]
       PERILUNE_GOTO(rewrite_call_site);

@@ -29,7 +29,7 @@ CounterCache* cache_if_counting(CounterCache& cache) {
 }
 
 // The payload is the TableSite.
-struct NewTable : Probed {
+struct NewTable : ProbedAt<ProbeLevel::Count> {
   PERILUNE_OP {
     TableSite& site = *pc->pointer<TableSite>();
     if (!site.settled) [[unlikely]]
@@ -57,7 +57,7 @@ struct InitList {
 };
 
 // The payload is the prototype.
-struct Closure : Probed {
+struct Closure : Counted {
   PERILUNE_OP {
     vm.thread->frame->pc = pc;
     Prototype& prototype = *pc->pointer<Prototype>();

@@ -32,7 +32,7 @@ struct Control {
   }
 };
 
-struct CallControl : Probed {
+struct CallControl : Counted {
   PERILUNE_OP {
     constexpr ProbeLevel kLevel = Then::kLevel;
     Thread& thread = *vm.thread;

@@ -8,14 +8,14 @@
 
 namespace perilune::ops {
 
-struct Unprobed {};
-
 template <typename FirstOp, typename SecondOp>
-struct Fused
-    : std::conditional_t<std::is_base_of_v<Probed, FirstOp> || std::is_base_of_v<Probed, SecondOp>,
-                         Probed, Unprobed> {
+struct Fused {
   using First = FirstOp;
   using Second = SecondOp;
+
+  static constexpr bool has_probes(ProbeLevel level) {
+    return is_probed_at<First>(level) || is_probed_at<Second>(level);
+  }
 
   template <typename Then>
   struct Rest {

@@ -57,8 +57,20 @@ struct DispatchAt {
 };
 using Dispatch = DispatchAt<ProbeLevel::Off>;
 
-// Ops that derive from this have a handler for each level; the others share one.
-struct Probed {};
+// An op has a handler of its own at the levels that it names, and that of Off at the others. It
+// names only those that change its code: g++ makes an identical copy a jump to the original, which
+// costs nearly as much as a dispatch.
+template <ProbeLevel... kLevels>
+struct ProbedAt {
+  static constexpr bool has_probes(ProbeLevel level) { return ((level == kLevels) || ...); }
+};
+using Counted = ProbedAt<ProbeLevel::Count, ProbeLevel::Trace>;
+
+template <typename Op>
+constexpr bool is_probed_at(ProbeLevel level) {
+  if constexpr (requires { Op::has_probes(level); }) return Op::has_probes(level);
+  return false;
+}
 
 // Goes on where a function from vm/interpreter/calls.h has said.
 [[gnu::always_inline]] inline Instruction* resume_at(Vm& vm, Instruction* pc, Value* base) {

@@ -15,13 +15,17 @@ Instruction* handle(Vm& vm, Instruction* pc, Value* base) {
   PERILUNE_GOTO(Op::template run<DispatchAt<kLevel>>);
 }
 
+template <typename Op>
+constexpr ProbeLevel level_of([[maybe_unused]] ProbeLevel wanted) {
+#ifndef PERILUNE_NO_PROBES
+  if (is_probed_at<Op>(wanted)) return wanted;
+#endif
+  return ProbeLevel::Off;
+}
+
 template <ProbeLevel kLevel, typename... Ops>
 constexpr HandlerTable table_for(List<Ops...> /*ops*/) {
-#ifdef PERILUNE_NO_PROBES
-  return {handle<Ops, ProbeLevel::Off>...};
-#else
-  return {handle < Ops, std::is_base_of_v<Probed, Ops> ? kLevel : ProbeLevel::Off > ...};
-#endif
+  return {handle<Ops, level_of<Ops>(kLevel)>...};
 }
 
 constexpr std::array<HandlerTable, 4> kTablesByLevel = {
@@ -40,7 +44,9 @@ constexpr Handler single_step() {
   if constexpr (requires { typename Op::First; }) {
     return single_step<typename Op::First>();
   } else {
-    return std::is_base_of_v<Probed, Op> ? general : handle<Op, ProbeLevel::Off>;
+    const bool is_probed =
+        is_probed_at<Op>(ProbeLevel::Count) || is_probed_at<Op>(ProbeLevel::Trace);
+    return is_probed ? general : handle<Op, ProbeLevel::Off>;
   }
 }
 

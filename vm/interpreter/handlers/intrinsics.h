@@ -239,7 +239,7 @@ PERILUNE_SLOW_PATH sample_in_intrinsic(Vm& vm, Instruction* pc, Value* base) {
 }
 
 template <Intrinsic kWhich>
-struct CallIntrinsic : Probed {
+struct CallIntrinsic : ProbedAt<ProbeLevel::Sample, ProbeLevel::Count, ProbeLevel::Trace> {
   PERILUNE_OP {
     constexpr ProbeLevel kLevel = Then::kLevel;
     Value* slot = &RegisterA::at(pc, base);

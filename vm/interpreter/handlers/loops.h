@@ -73,10 +73,9 @@ PERILUNE_SLOW_PATH call_iterator(Vm& vm, Instruction* pc, Value* base) {
 
 // With `next` or the iterator of `ipairs`, this does the following GenericLoop's work too.
 template <bool kAtMostTwoVariables>
-struct Iterate : Probed {
+struct Iterate : Counted {
   PERILUNE_OP {
-    constexpr ProbeLevel kLevel =
-        Then::kLevel >= ProbeLevel::Count ? Then::kLevel : ProbeLevel::Off;
+    constexpr ProbeLevel kLevel = Then::kLevel;
     Value* loop = &RegisterA::at(pc, base) + kIteratorOffset;
     if (!kAtMostTwoVariables || kLevel == ProbeLevel::Trace || loop[0].tag != Tag::LightFunction ||
         !loop[1].is_table()) {

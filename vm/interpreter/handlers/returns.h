@@ -83,10 +83,9 @@ PERILUNE_SLOW_PATH return_too_few(Vm& vm, Instruction* pc, Value* base) {
 
 // `kCount` is 0, 1, or kMultiple for any other number of results.
 template <int kCount, bool kMayClose>
-struct Return : Probed {
+struct Return : ProbedAt<ProbeLevel::Trace> {
   PERILUNE_OP {
-    constexpr ProbeLevel kLevel =
-        Then::kLevel == ProbeLevel::Trace ? Then::kLevel : ProbeLevel::Off;
+    constexpr ProbeLevel kLevel = Then::kLevel;
     Thread& thread = *vm.thread;
     if (kMayClose && (thread.has_open_upvalues(base) || thread.has_to_close(base))) {
       PERILUNE_GOTO(close_and_return<kLevel>);
