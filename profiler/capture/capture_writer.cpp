@@ -14,12 +14,44 @@ constexpr std::size_t kUsualChunkBytes = std::size_t{32} << 10;
 // Keeps any row well within the largest chunk.
 constexpr std::size_t kLongestString = kLargestChunk / 8;
 
+constexpr std::size_t kLongestVarint = 10;
+
+// Writes numbers into room that has been made for them.
+struct NumberEncoder {
+  char* next;
+
+  void operator()(const NumberField auto&... values) { (put(values), ...); }
+  void position(std::int64_t value) {
+    put(static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63));
+  }
+
+  template <NumberField Number>
+  void put(Number number) {
+    auto value = static_cast<std::uint64_t>(std::max(number, Number{}));
+    for (; value >= 0x80; value >>= 7) *next++ = static_cast<char>(value | 0x80);
+    *next++ = static_cast<char>(value);
+  }
+};
+
 class RowEncoder {
  public:
   void operator()(const auto&... values) { (put(values), ...); }
 
   void position(std::int64_t value) {
-    put_varint(static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63));
+    NumberEncoder numbers{room_for(kLongestVarint)};
+    numbers.position(value);
+    end_at(numbers.next);
+  }
+
+  // A capture may have millions, so each gets its room at once. No number takes more than twice the
+  // bytes that it has in memory, so the row's size takes one.
+  [[gnu::flatten]] void put_row(const Event& event) {
+    static_assert(2 * sizeof event < 0x80);
+    char* const size = room_for(1 + (2 * sizeof event));
+    NumberEncoder numbers{size + 1};
+    fields(numbers, event);
+    *size = static_cast<char>(numbers.next - size - 1);
+    end_at(numbers.next);
   }
 
   // Its size comes first, so that a reader can skip fields that it does not know.
@@ -39,6 +71,7 @@ class RowEncoder {
   }
 
   [[nodiscard]] std::string_view bytes() const { return {bytes_.data(), size_}; }
+  void clear() { size_ = 0; }
 
  private:
   // Appending to a string is a call for each byte, so it is grown ahead and written in place.
@@ -49,13 +82,12 @@ class RowEncoder {
   }
   [[gnu::noinline]] void grow(std::size_t count) { bytes_.resize(2 * (size_ + count)); }
 
-  [[gnu::always_inline]] void put_varint(std::uint64_t value) {
-    constexpr std::size_t kLongestVarint = 10;
-    char* const first = room_for(kLongestVarint);
-    char* out = first;
-    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
-    *out++ = static_cast<char>(value);
-    size_ += static_cast<std::size_t>(out - first);
+  void end_at(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.data()); }
+
+  [[gnu::always_inline]] void put_varint(NumberField auto value) {
+    NumberEncoder numbers{room_for(kLongestVarint)};
+    numbers.put(value);
+    end_at(numbers.next);
   }
 
   void put(const std::string& text) {
@@ -74,7 +106,7 @@ class RowEncoder {
   template <typename Value>
   void put(const Value& value) {
     if constexpr (NumberField<Value>) {
-      put_varint(static_cast<std::uint64_t>(std::max(value, Value{})));
+      put_varint(value);
     } else if constexpr (requires { value.begin(); }) {
       put_varint(value.size());
       for (const auto& item : value) put(item);
@@ -105,33 +137,34 @@ class PartEncoder {
  private:
   void put_run_row(ChunkKind kind) {
     RunRow<const Profile> row{profile_, coverage_};
-    RowEncoder encoder;
-    encoder(number_, 0U);
-    encoder.put_row(row);
-    emit_chunk(kind, encoder);
+    encoder_(number_, 0U);
+    encoder_.put_row(row);
+    emit_chunk(kind);
   }
 
   void put_table(ChunkKind kind, const auto& rows) {
     for (std::size_t next = 0; next < rows.size();) {
-      RowEncoder encoder;
-      encoder(number_, next);
-      while (next < rows.size() && encoder.bytes().size() < kUsualChunkBytes) {
-        encoder.put_row(rows[next++]);
+      encoder_(number_, next);
+      while (next < rows.size() && encoder_.bytes().size() < kUsualChunkBytes) {
+        encoder_.put_row(rows[next++]);
       }
-      emit_chunk(kind, encoder);
+      emit_chunk(kind);
     }
   }
 
-  void emit_chunk(ChunkKind kind, const RowEncoder& encoder) {
-    std::string chunk;
-    append_chunk(kind, encoder.bytes(), chunk);
-    emit_(chunk);
+  void emit_chunk(ChunkKind kind) {
+    chunk_.clear();
+    append_chunk(kind, encoder_.bytes(), chunk_);
+    encoder_.clear();
+    emit_(chunk_);
   }
 
   const Profile& profile_;
   std::uint64_t number_;
   Coverage coverage_;
   const EmitBytes& emit_;
+  RowEncoder encoder_;
+  std::string chunk_;
 };
 
 }  // namespace

@@ -66,18 +66,20 @@ void EventRing::prepare() {
   }
 }
 
-[[gnu::always_inline]] inline Event EventRing::decode(const Slot& slot, const Slot& before) {
+// In place: copying an event that was just written field by field stalls the processor.
+[[gnu::always_inline]] inline void EventRing::decode(const Slot& slot, const Slot& before,
+                                                     Event& event) {
   const auto load = [](const std::uint64_t& word) {
     return __atomic_load_n(&word, __ATOMIC_ACQUIRE);
   };
   const bool is_applied = load(slot.subject) == kAppliedInLastCall;
   const Slot& source = is_applied ? before : slot;
   const std::uint64_t subject = load(source.subject);
-  Event event{.timestamp_ns = static_cast<Nanoseconds>(load(source.timestamp)),
-              .function = static_cast<FunctionId>(subject & ((1 << kKindShift) - 1)),
-              .stack = static_cast<NodeId>(subject >> 32),
-              .kind = static_cast<EventKind>((subject >> kKindShift) & kKindMask),
-              .detail = static_cast<std::uint8_t>(subject >> kDetailShift)};
+  event.timestamp_ns = static_cast<Nanoseconds>(load(source.timestamp));
+  event.function = static_cast<FunctionId>(subject & ((1 << kKindShift) - 1));
+  event.stack = static_cast<NodeId>(subject >> 32);
+  event.kind = static_cast<EventKind>((subject >> kKindShift) & kKindMask);
+  event.detail = static_cast<std::uint8_t>(subject >> kDetailShift);
   std::uint64_t value = event.kind == EventKind::FunctionEnter ? 0 : load(source.value);
   if (event.kind == EventKind::FunctionExit) {
     value = static_cast<std::uint64_t>(event.timestamp_ns) - value;
@@ -86,7 +88,6 @@ void EventRing::prepare() {
   }
   event.value = static_cast<std::int64_t>(value);
   if (is_applied) event.kind = EventKind::ClosureApplied;
-  return event;
 }
 
 EventRing::Contents EventRing::read(std::uint64_t first) const {
@@ -101,7 +102,7 @@ EventRing::Contents EventRing::read(std::uint64_t first) const {
   const Slot* slot = first_ + (begin % slot_count());
   const Slot* before = slot == first_ ? last_ : slot - 1;
   for (std::uint64_t number = begin; number < end; ++number) {
-    contents.events.push_back(decode(*slot, *before));
+    decode(*slot, *before, contents.events.emplace_back());
     before = std::exchange(slot, slot == last_ ? first_ : slot + 1);
   }
   const std::uint64_t intact = oldest_when(pushed());

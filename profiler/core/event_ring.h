@@ -111,7 +111,7 @@ class EventRing {
     return static_cast<std::size_t>(last_ - first_) + 1;
   }
   void release();
-  static Event decode(const Slot& slot, const Slot& before);
+  static void decode(const Slot& slot, const Slot& before, Event& event);
 
   std::array<Slot, kSpareSlots> only_slots_{};
   Slot* first_ = only_slots_.data();

@@ -37,6 +37,19 @@ TEST(Capture, LosesNothing) {
   EXPECT_EQ(profile_of(capture_of(profile_of("a;b 1.5"))), profile_of("a;b 1.5"));
 }
 
+TEST(Capture, KeepsEventsWithLongNumbersAcrossChunks) {
+  Profile profile = full_profile();
+  Event event = profile.events.back();
+  for (int i = 0; i < 9000; ++i) {
+    event.timestamp_ns = (std::int64_t{1} << 50) + i;
+    event.value = (i % 2 == 0 ? 1 : -1) * (std::int64_t{1} << (i % 50));
+    profile.events.push_back(event);
+  }
+  const std::string capture = capture_of(profile);
+  EXPECT_GT(chunks_of(capture).size(), chunks_of(capture_of(full_profile())).size() + 3);
+  EXPECT_EQ(profile_of(capture), profile);
+}
+
 TEST(Capture, VersionOneAlwaysOpens) {
   EXPECT_EQ(profile_of(file_bytes(FIXTURES "version_1.plcap")), full_profile());
 }
