@@ -14,12 +14,16 @@ class Relaxed {
 
   Relaxed& operator=(const Relaxed& other) { return *this = other.get(); }
   Relaxed& operator=(T value) {
-    __atomic_store_n(&value_, value, __ATOMIC_RELAXED);
+    __atomic_store(&value_, &value, __ATOMIC_RELAXED);
     return *this;
   }
   void operator+=(T amount) { add_relaxed(value_, amount); }
 
-  [[nodiscard]] T get() const { return __atomic_load_n(&value_, __ATOMIC_RELAXED); }
+  [[nodiscard]] T get() const {
+    T value;
+    __atomic_load(&value_, &value, __ATOMIC_RELAXED);
+    return value;
+  }
   operator T() const { return get(); }
   // Only for the thread that writes. Unlike an atomic load, this can be an instruction's operand.
   [[nodiscard]] T own() const { return value_; }
