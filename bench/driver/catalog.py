@@ -70,7 +70,8 @@ class Bench:
     def script_command(self, interpreter: Interpreter, arguments: list[str]) -> Command:
         """For one run, as it empties the folder that recordings go to."""
         shutil.rmtree(self.scratch / "recording", ignore_errors=True)
-        return Command([*interpreter.words, *arguments], {"LUA_CPATH_5_4": f"{self.build}/lib/?.so;;"})
+        environment = {"LUA_CPATH_5_4": f"{self.build}/lib/?.so;;"}
+        return Command([*interpreter.words, *arguments], environment)
 
     def command(self, interpreter: Interpreter, workload: Workload, size: int) -> Command:
         command = self.script_command(interpreter, workload.arguments(size))

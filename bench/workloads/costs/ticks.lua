@@ -1,5 +1,5 @@
--- Prints the CPU time of all other threads, as a share of that of a busy program. Both come from one
--- run, so the machine's changes of speed hardly move it.
+-- Prints the CPU time of all other threads, as a share of that of a busy program. Both come from
+-- one run, so the machine's changes of speed hardly move it.
 local machine = require "bench_machine"
 
 local function work()
