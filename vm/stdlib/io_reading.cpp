@@ -162,7 +162,8 @@ bool read_line(lua_State* L, std::FILE* file, LineEnd line_end) {
 }
 
 int read_formats(lua_State* L, std::FILE* file, int first, int count) {
-  std::clearerr(file);
+  // Once the process has a second thread, such as the profiler's, `clearerr` and `ferror` lock.
+  if (feof_unlocked(file) != 0 || ferror_unlocked(file) != 0) std::clearerr(file);
   errno = 0;
   int results = 0;
   bool found = true;
@@ -173,7 +174,7 @@ int read_formats(lua_State* L, std::FILE* file, int first, int count) {
     if (count > 1) luaL_checkstack(L, count + LUA_MINSTACK, "too many arguments");
     while (found && results < count) found = read_format(L, file, first + results++);
   }
-  if (std::ferror(file) != 0) return luaL_fileresult(L, 0, nullptr);
+  if (ferror_unlocked(file) != 0) return luaL_fileresult(L, 0, nullptr);
   if (!found) {
     lua_pop(L, 1);
     push_nil(L);
