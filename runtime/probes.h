@@ -47,7 +47,7 @@ class Probes {
 
   // The counter for calls of `callee` by `caller`, which is null if the host or the VM calls. The
   // VM adds to it, and caches it at the call site for as long as its `key` is
-  // `identity_of(callee)`. So it must keep its address until `forget_call_counters`.
+  // `identity_of(callee)`. So it must keep its address until the VM closes.
   virtual profiler::CallCounter& call_counter(const Frame* caller, const Value& callee,
                                               bool tail) = 0;
   virtual void closure_created(Prototype& prototype) = 0;

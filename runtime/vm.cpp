@@ -21,21 +21,6 @@ void Vm::set_probes(Probes* new_probes, ProbeLevel level) {
   interrupt(kHandlersStale);
 }
 
-void Vm::forget_call_counters() {
-  heap.for_each_object(
-      [](Object* object, void* empty) {
-        if (object->tag != Tag::Prototype) return;
-        auto& prototype = *static_cast<Prototype*>(object);
-        for (std::size_t index = 0; index < prototype.base_code.size(); ++index) {
-          const Opcode op = prototype.base_code[index].op;
-          if (op == Opcode::Call || op == Opcode::TailCall || op == Opcode::IterateCall) {
-            prototype.code()[index].payload = reinterpret_cast<std::uintptr_t>(empty);
-          }
-        }
-      },
-      &no_counter);
-}
-
 void Vm::set_metatable(const Value& value, Table* metatable) {
   if (!value.is_table() && value.tag != Tag::Userdata) {
     type_metatables[static_cast<int>(type_of(value))] = metatable;

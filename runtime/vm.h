@@ -112,8 +112,6 @@ struct Vm {
   void take_sample();
   // `probes` is null exactly for Off. This takes effect at the next instruction.
   void set_probes(Probes* new_probes, ProbeLevel level);
-  // Empties every call site's cache, so that the counters may be freed.
-  void forget_call_counters();
 
   void run_thread(Thread& next) {
     thread = &next;
