@@ -30,7 +30,13 @@ constexpr std::string_view kLoops = R"lua(
   local yield = coroutine.yield
   local resume = coroutine.wrap(function() while true do yield() end end)
   return
-    function(n) local f, g, x = plain, closure, 0 for _ = 1, n // 2 do x = f(x) x = g(x) end end,
+    function(n)
+      -- A call costs less if it follows one of the same function, so half of these do.
+      local f, g, x = plain, closure, 0
+      for _ = 1, n // 4 do x = f(x) end
+      for _ = 1, n // 4 do x = g(x) end
+      for _ = 1, n // 4 do x = f(x) x = g(x) end
+    end,
     function(n) chain(n) end,
     function(n) local ult = math.ult for i = 1, n do ult(i, n) end end,
     function(n) local abs, type = math.abs, type for i = 1, n // 2 do abs(i) type(i) end end,
