@@ -7,9 +7,10 @@ option(PERILUNE_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT
 include(cmake/Toolchain.cmake)
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
 include(cmake/Targets.cmake)
 
-set(perilune_folders profiler runtime vm tools packaging)
+set(perilune_folders profiler runtime introspection vm tools packaging)
 if(PERILUNE_BUILD_TESTS)
   enable_testing()
   list(APPEND perilune_folders examples bench tests)

@@ -22,6 +22,7 @@ if(PERILUNE_SANITIZE)
   else()
     message(FATAL_ERROR "PERILUNE_SANITIZE is '${PERILUNE_SANITIZE}': use address or thread")
   endif()
+  add_compile_definitions(PERILUNE_SANITIZED)
   set(PERILUNE_SYSTEM_ALLOCATOR ON)
   set(PERILUNE_TRAMPOLINE ON)
   # Assertions stay on. Optimising instrumented code more than doubles the time to compile it, which

@@ -18,6 +18,7 @@ function(perilune_library name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(${name} PUBLIC ${ARGN})
+  add_dependencies(${name} perilune_layers)
 endfunction()
 
 # perilune_test(NAME DEPENDENCY...): a GoogleTest program of this folder's sources.

@@ -8,7 +8,7 @@ while(pending)
     list(APPEND archives ${target})
     string(REPLACE perilune_ "" name ${target})
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
-    get_target_property(dependencies ${target} INTERFACE_LINK_LIBRARIES)
+    get_property(dependencies TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
     list(TRANSFORM dependencies REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1")
     list(APPEND pending ${dependencies})
   endif()
@@ -19,20 +19,17 @@ install(TARGETS ${archives} EXPORT profiler-targets
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/perilune INCLUDES DESTINATION ${include_root})
 install(EXPORT profiler-targets NAMESPACE perilune:: DESTINATION ${package_folder})
 
-# These are the interface. The headers that they include come along, so keep those few.
-set(pending profiler/core/profiler.h profiler/core/flags.h profiler/export/output.h
-  profiler/capture/input.h profiler/capture/recording_reader.h profiler/metrics/metrics.h
-  profiler/native/native_stacks.h profiler/recorder/recorder.h)
-set(headers)
-while(pending)
-  list(POP_FRONT pending header)
-  if(NOT header IN_LIST headers)
-    list(APPEND headers ${header})
-    cmake_path(GET header PARENT_PATH folder)
-    install(FILES ${PROJECT_SOURCE_DIR}/${header} DESTINATION ${include_root}/${folder})
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${header})
-    file(STRINGS ${PROJECT_SOURCE_DIR}/${header} includes REGEX "^#include \"profiler/")
-    list(TRANSFORM includes REPLACE "^#include \"([^\"]*)\".*" "\\1")
-    list(APPEND pending ${includes})
-  endif()
-endwhile()
+# Every name in these headers is a promise, so adding one is a decision. They may include only each
+# other, which tests/packaging checks by compiling each as installed.
+foreach(header IN ITEMS
+    analysis/time_range.h
+    capture/byte_source.h capture/input.h capture/recording_reader.h
+    core/call_counter.h core/clock.h core/companion.h core/config.h core/event.h core/flags.h
+    core/histogram.h core/ids.h core/mode.h core/processor.h core/profile.h core/profiler.h
+    core/runtime.h core/stack_walk.h
+    export/output.h metrics/metrics.h native/native_stacks.h recorder/recorder.h
+    report/report_options.h)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${PROJECT_SOURCE_DIR}/profiler/${header}
+    DESTINATION ${include_root}/profiler/${folder})
+endforeach()

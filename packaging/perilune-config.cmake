@@ -16,6 +16,9 @@ if(CMAKE_CXX_COMPILER_LOADED)
   find_package(ZLIB QUIET)
   if(Threads_FOUND AND absl_FOUND AND ZLIB_FOUND)
     include(${CMAKE_CURRENT_LIST_DIR}/profiler-targets.cmake)
+    # A program may link any one part, and expect the profiler itself with it.
+    set_property(TARGET perilune::profiler_analysis APPEND PROPERTY
+      INTERFACE_LINK_LIBRARIES perilune::profiler_core)
     set(perilune_profiler_FOUND TRUE)
   endif()
 endif()

@@ -14,7 +14,7 @@
 #include "runtime/thread.h"
 
 namespace perilune::profiler {
-struct Ledger;
+struct Store;
 }
 
 namespace perilune {
@@ -23,8 +23,8 @@ enum class ProbeLevel : std::uint8_t { Off, Sample, Count, Trace };
 
 // What lets the interpreter do the work of `entered` and `leaving` itself, in the common cases.
 struct TraceAccess {
-  profiler::Ledger* ledger = nullptr;  // null below Trace, and without a cycle counter
-  std::uint32_t position_offset = 0;   // from a running frame's index to its StackPosition
+  profiler::Store* store = nullptr;   // null below Trace, and without a cycle counter
+  std::uint32_t position_offset = 0;  // from a running frame's index to its StackPosition
 };
 
 class Probes {
@@ -51,6 +51,8 @@ class Probes {
   virtual profiler::CallCounter& call_counter(const Frame* caller, const Value& callee,
                                               bool tail) = 0;
   virtual void closure_created(Prototype& prototype) = 0;
+  // For `perilune.lazy`.
+  virtual void thunk_forced(const Value& body) = 0;
 
   // At Trace.
 

@@ -17,7 +17,7 @@ void Vm::take_sample() {
 void Vm::set_probes(Probes* new_probes, ProbeLevel level) {
   probes = new_probes;
   probe_level = level;
-  trace.ledger = nullptr;
+  trace.store = nullptr;
   interrupt(kHandlersStale);
 }
 

@@ -2,7 +2,8 @@ perilune_add_subfolders()
 
 # The parts that define exported functions. Nothing here refers to most of those, so the archives
 # are linked whole.
-set(exporting_parts perilune_capi perilune_auxlib perilune_stdlib perilune_introspection)
+set(exporting_parts perilune_capi perilune_auxlib perilune_stdlib perilune_probes
+  perilune_introspection)
 
 # The whole VM and its exports, for the library and for the `perilune` command. The command has its
 # own copy, which starts faster and calls the C API without indirection.
@@ -19,9 +20,9 @@ target_link_options(perilune_vm_contents INTERFACE
   $<$<NOT:${is_sanitized_program}>:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/abi/exports.map>
   LINKER:--export-dynamic LINKER:--as-needed)
 
-add_library(perilune_vm SHARED abi/library.cpp)
+add_library(perilune_vm SHARED abi/preload_check.cpp)
 add_library(perilune::vm ALIAS perilune_vm)
-target_link_libraries(perilune_vm PRIVATE perilune_vm_contents)
+target_link_libraries(perilune_vm PRIVATE perilune_vm_contents absl::strings ${CMAKE_DL_LIBS})
 target_include_directories(perilune_vm PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(perilune_vm SYSTEM PUBLIC $<BUILD_INTERFACE:${PERILUNE_LUA_INCLUDE_DIR}>)
 # mimalloc and the profiler's threads can't be unloaded. The library's calls of its own functions

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/core/engine.h"
+#include "profiler/engine/engine.h"
 
 namespace perilune::profiler {
 namespace {
@@ -35,9 +35,9 @@ class Subject final : public Runtime {
 };
 
 void clock_read(benchmark::State& state) {
-  Timeline timeline(nullptr);
-  timeline.restart();
-  for (auto _ : state) benchmark::DoNotOptimize(timeline.now());
+  ProfileClock clock(nullptr);
+  clock.restart();
+  for (auto _ : state) benchmark::DoNotOptimize(clock.now());
 }
 BENCHMARK(clock_read);
 

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "profiler/core/processor.h"
-#include "profiler/core/system_clock.h"
+#include "profiler/system/clocks.h"
 #include "vm/abi/lua_abi.h"
 
 namespace {

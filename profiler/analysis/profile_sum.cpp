@@ -1,6 +1,7 @@
 #include "profiler/analysis/profile_sum.h"
 
 #include "absl/strings/str_cat.h"
+#include "profiler/analysis/figure_table.h"
 #include "profiler/analysis/flat_figures.h"
 
 namespace perilune::profiler {
@@ -21,17 +22,6 @@ Id saturated_id(std::size_t index) {
 
 bool has_live_figures(const Profile& profile) {
   return std::ranges::any_of(profile.sites, [](auto& site) { return site.live_bytes > 0; });
-}
-
-void add_record(const CallRecord& row, CallRecord& sum) {
-  if (row.calls > 0) sum.min_ns = sum.calls == 0 ? row.min_ns : std::min(sum.min_ns, row.min_ns);
-  sum.max_ns = std::max(sum.max_ns, row.max_ns);
-  sum.calls += row.calls;
-  sum.self_ns += row.self_ns;
-  sum.total_ns += row.total_ns;
-  sum.cpu_self_ns += row.cpu_self_ns;
-  sum.cpu_total_ns += row.cpu_total_ns;
-  sum.closures_created += row.closures_created;
 }
 
 void add_metric(const Metric& row, Metric& sum) {
@@ -131,14 +121,7 @@ class Addition {
       out_.start_unix_ns = std::min(out_.start_unix_ns, in_.start_unix_ns);
     }
     if (out_.program.empty()) out_.program = in_.program;
-    out_.sample_rate = std::max(out_.sample_rate, in_.sample_rate);
-    out_.wall_time_ns += in_.wall_time_ns;
-    out_.cpu_time_ns += in_.cpu_time_ns;
-    out_.overhead_ns += in_.overhead_ns;
-    out_.outside_ns += in_.outside_ns;
-    out_.samples += in_.samples;
-    out_.dropped_frames += in_.dropped_frames;
-    out_.dropped_ns += in_.dropped_ns;
+    add_figures(out_, in_);
   }
 
   void add_note(const Note& note) { sum_.notes.place(out_.notes, note.text, note); }
@@ -150,9 +133,7 @@ class Addition {
                                            row.process_id, ":", row.name);
       const std::size_t index =
           sum_.workers.place(out_.workers, key, {.name = row.name, .process_id = row.process_id});
-      out_.workers[index].samples += row.samples;
-      out_.workers[index].wall_time_ns += row.wall_time_ns;
-      out_.workers[index].cpu_time_ns += row.cpu_time_ns;
+      add_figures(out_.workers[index], row);
       workers_.push_back(saturated_id<WorkerId>(index));
     }
   }
@@ -167,11 +148,7 @@ class Addition {
     for (const Task& row : std::span(in_.tasks).subspan(1)) {
       tasks_.push_back(
           static_cast<TaskId>(sum_.tasks.place(out_.tasks, row.name, {.name = row.name})));
-      Task& task = out_.tasks[index_of(tasks_.back())];
-      task.count += row.count;
-      task.resumes += row.resumes;
-      task.run_ns += row.run_ns;
-      task.longest_run_ns = std::max(task.longest_run_ns, row.longest_run_ns);
+      add_figures(out_.tasks[index_of(tasks_.back())], row);
     }
     for (const Note& note : in_.notes) add_note(note);
     for (const SourceText& source : in_.sources)
@@ -209,21 +186,18 @@ class Addition {
   void add_flat_records() {
     for (const CallRecord& row : in_.records) {
       const FunctionId id = function(row.function);
-      add_record(row, sum_.records.row(out_.records, {index_of(id), 0}, {.function = id}));
+      add_figures(sum_.records.row(out_.records, {index_of(id), 0}, {.function = id}), row);
     }
     for (const CallEdge& row : in_.edges) {
       const CallEdge blank{.caller = function(row.caller), .callee = function(row.callee)};
-      CallEdge& edge =
-          sum_.edges.row(out_.edges, {index_of(blank.caller), index_of(blank.callee)}, blank);
-      edge.calls += row.calls;
-      edge.tail_calls += row.tail_calls;
+      const std::pair key(index_of(blank.caller), index_of(blank.callee));
+      add_figures(sum_.edges.row(out_.edges, key, blank), row);
     }
     for (const LineRecord& row : in_.lines) {
       const SourceLine where = line(row.where);
-      LineRecord& record =
-          sum_.lines.row(out_.lines, {index_of(where.function), where.line}, {.where = where});
-      record.self_ns += row.self_ns;
-      record.cpu_self_ns += row.cpu_self_ns;
+      add_figures(
+          sum_.lines.row(out_.lines, {index_of(where.function), where.line}, {.where = where}),
+          row);
     }
   }
 
@@ -235,11 +209,7 @@ class Addition {
       const std::pair key(packed(blank.function, static_cast<std::uint32_t>(blank.type)),
                           packed(blank.where.function, blank.where.line));
       const std::size_t index = sum_.sites.place(out_.sites, key, blank);
-      AllocationSite& site = out_.sites[index];
-      site.count += row.count;
-      site.bytes += row.bytes;
-      site.live_count += row.live_count;
-      site.live_bytes += row.live_bytes;
+      add_figures(out_.sites[index], row);
       if (live_ != nullptr && row.live_bytes > 0) live_->sites.emplace_back(index, row);
     }
   }
@@ -256,10 +226,6 @@ class Addition {
 
   void add_collector() {
     GcFigures& gc = out_.gc;
-    gc.pauses.merge(in_.gc.pauses);
-    gc.cycles += in_.gc.cycles;
-    gc.freed_bytes += in_.gc.freed_bytes;
-    gc.peak_heap_bytes = std::max(gc.peak_heap_bytes, in_.gc.peak_heap_bytes);
     add_pauses(in_.gc.recent, gc.recent);
     add_pauses(in_.gc.longest, gc.longest);
     keep_first_by(gc.recent, GcFigures::kRecentPauses, [](auto& pause) { return -pause.start_ns; });
@@ -268,9 +234,6 @@ class Addition {
   }
 
   void add_events() {
-    out_.dropped_events += in_.dropped_events;
-    for (std::size_t i = 0; i < kCountedEventKinds; ++i)
-      out_.event_counts[i] += in_.event_counts[i];
     for (Event event : in_.events) {
       event.timestamp_ns += in_.start_unix_ns;
       event.function = function(event.function);
@@ -289,7 +252,6 @@ class Addition {
     const std::vector<std::uint32_t> metrics = add_metrics(in_.metrics, out_.metrics);
     const std::vector<std::uint32_t> system = add_metrics(in_.system_metrics, out_.system_metrics);
     FrameFigures& frames = out_.frames;
-    frames.durations.merge(in_.frames.durations);
     const std::size_t listed =
         std::max({FrameFigures::kSlowestFrames, frames.slowest.size(), in_.frames.slowest.size()});
     for (SlowFrame frame : in_.frames.slowest) {

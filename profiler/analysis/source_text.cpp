@@ -1,36 +1,28 @@
 #include "profiler/analysis/source_text.h"
 
-#include <sys/stat.h>
-
-#include <cstdio>
-
 #include "absl/container/flat_hash_set.h"
+#include "profiler/system/file.h"
 
 namespace perilune::profiler {
 namespace {
 
 // Larger files are generated data, which would swamp a capture or a page.
-constexpr off_t kLargestSource = off_t{4} << 20;
+constexpr std::uint64_t kLargestSource = std::uint64_t{4} << 20;
 // A program may write a file and run it at the very end, and file times are coarse.
 constexpr Nanoseconds kClockSlack = 1'000'000'000;
 
-bool changed_since_run(const Profile& profile, const struct stat& file) {
+bool changed_since_run(const Profile& profile, const FileStatus& file) {
   if (profile.start_unix_ns == 0) return false;
-  const double modified =
-      (static_cast<double>(file.st_mtim.tv_sec) * 1e9) + static_cast<double>(file.st_mtim.tv_nsec);
+  const auto modified = static_cast<double>(file.modified);
   return modified - static_cast<double>(profile.start_unix_ns) - kClockSlack >
          static_cast<double>(profile.wall_time_ns);
 }
 
 std::string read_unchanged_file(const Profile& profile, const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
-  if (status.st_size > kLargestSource || changed_since_run(profile, status)) return {};
-  std::string text(static_cast<std::size_t>(status.st_size), '\0');
-  std::FILE* file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) return {};
-  text.resize(std::fread(text.data(), 1, text.size(), file));
-  std::fclose(file);
+  const std::optional<FileStatus> status = status_of(path);
+  if (!status || status->kind != FileStatus::Kind::Regular) return {};
+  if (status->size > kLargestSource || changed_since_run(profile, *status)) return {};
+  const std::string text = read_file(path, status->size).value_or("");
   const bool precompiled = text.starts_with('\x1b');
   return precompiled ? std::string() : text;
 }

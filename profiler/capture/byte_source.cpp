@@ -1,18 +1,11 @@
 #include "profiler/capture/byte_source.h"
 
-#include <unistd.h>
-
-#include <cerrno>
+#include "profiler/system/file.h"
 
 namespace perilune::profiler {
 
 ByteSource bytes_of_descriptor(int descriptor) {
-  return [descriptor](std::span<char> buffer) {
-    while (true) {
-      const ssize_t size = read(descriptor, buffer.data(), buffer.size());
-      if (size >= 0 || errno != EINTR) return size;
-    }
-  };
+  return [descriptor](std::span<char> buffer) { return File::borrow(descriptor).read(buffer); };
 }
 
 ByteSource bytes_of_text(std::string_view bytes) {

@@ -1,13 +1,8 @@
 #include "profiler/capture/input.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <system_error>
 
-#include "absl/cleanup/cleanup.h"
 #include "profiler/capture/capture_reader.h"
 #include "profiler/capture/folded_reader.h"
 #include "profiler/capture/part_sum.h"
@@ -37,17 +32,13 @@ absl::StatusOr<Input> read_input_file(const std::string& path, const InputOption
     if (!profile.ok()) return profile.status();
     return Input{*std::move(profile)};
   }
-  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return absl::NotFoundError(std::generic_category().message(errno));
-  const absl::Cleanup closer = [descriptor] { close(descriptor); };
-
-  struct stat status{};
-  const bool sized = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
-  const std::uint64_t size = sized ? static_cast<std::uint64_t>(status.st_size) : 0;
-  const ByteSource file = bytes_of_descriptor(descriptor);
+  const File file = path == "-" ? File::borrow(0) : File::open(path, File::Use::Read);
+  const std::optional<FileStatus> status = file ? file.status() : std::nullopt;
+  if (!status) return absl::NotFoundError(std::generic_category().message(errno));
+  const std::uint64_t size = status->kind == FileStatus::Kind::Regular ? status->size : 0;
   std::uint64_t done = 0;
   const auto read_with_progress = [&](std::span<char> buffer) {
-    const std::ptrdiff_t count = file(buffer);
+    const std::ptrdiff_t count = file.read(buffer);
     if (count > 0 && options.progress)
       options.progress(done += static_cast<std::uint64_t>(count), size);
     return count;

@@ -28,9 +28,9 @@ absl::StatusOr<PartStream> PartStream::open(const std::string& path) {
       return absl::NotFoundError("the folder holds no recording (no .plcap file)");
     return PartStream(*std::move(paths), true);
   }
-  const Descriptor file = open_either_form(path);
+  const File file = open_either_form(path);
   if (!file) return absl::NotFoundError(std::generic_category().message(errno));
-  if (!looks_like_capture(ByteStream(bytes_of_descriptor(file.number())).peek(kCaptureHeaderBytes)))
+  if (!looks_like_capture(ByteStream(bytes_of_file(file)).peek(kCaptureHeaderBytes)))
     return absl::InvalidArgumentError("not a Perilune capture");
   return PartStream({path}, false);
 }
@@ -40,7 +40,7 @@ std::optional<CapturePart> PartStream::next() {
     if (open_) {
       if (std::optional<CapturePart> part = open_->reader.next_part()) return part;
       close_file();
-    } else if (Descriptor file = open_either_form(paths_[next_path_++])) {
+    } else if (File file = open_either_form(paths_[next_path_++])) {
       open_ = std::make_unique<OpenCapture>(std::move(file));
     } else if (errno != ENOENT) {
       warn(std::generic_category().message(errno));
@@ -83,7 +83,7 @@ std::vector<Note> PartStream::notes() const {
 Nanoseconds PartStream::find_start() const {
   std::optional<Nanoseconds> start;
   for (const std::string& path : paths_) {
-    Descriptor file = open_either_form(path);
+    File file = open_either_form(path);
     if (!file) continue;
     const std::optional<CapturePart> part = OpenCapture(std::move(file)).reader.next_part();
     if (!part || !part->profile.mode) continue;

@@ -18,10 +18,10 @@ namespace perilune::profiler {
 
 // One capture file that is being read.
 struct OpenCapture {
-  explicit OpenCapture(Descriptor opened)
-      : file(std::move(opened)), bytes(bytes_of_descriptor(file.number())), reader(bytes) {}
+  explicit OpenCapture(File opened)
+      : file(std::move(opened)), bytes(bytes_of_file(file)), reader(bytes) {}
 
-  Descriptor file;
+  File file;
   ByteStream bytes;
   CaptureReader reader;
 };

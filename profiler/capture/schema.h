@@ -1,7 +1,8 @@
 // The fields of every row of a capture, in the order they are stored.
 //
 // The encoder and the decoder both walk this one description, so they can't disagree. Files depend
-// on it: add fields only at the end of a row, and never remove or reorder one.
+// on it: add fields only at the end of a row, and never remove or reorder one. The rows that
+// have figures to add up are listed in figure_table.h.
 //
 // `io(...)` takes strings, ids, flags, doubles, lists, nested rows and amounts, which are integers
 // that can't be negative and that readers sum. `io.position(...)` takes signed integers that are
@@ -11,15 +12,12 @@
 #include <concepts>
 #include <type_traits>
 
+#include "profiler/analysis/figure_table.h"
 #include "profiler/analysis/merge.h"
 #include "profiler/capture/chunks.h"
 #include "profiler/core/profile.h"
 
 namespace perilune::profiler {
-
-// The encoder's rows are const and the decoder's are not.
-template <typename Row, typename Type>
-concept RowOf = std::same_as<std::remove_const_t<Row>, Type>;
 
 // The row that opens and closes a part: everything that is not in a table.
 template <typename ProfileType>
@@ -34,53 +32,32 @@ void fields(auto& io, RowOf<Histogram> auto& row) {
   io(row.count, row.total_ns, row.min_ns, row.max_ns, row.buckets);
 }
 
+template <typename Row>
+  requires requires(Row& row) { for_each_field([](auto&&...) {}, row); }
+void fields(auto& io, Row& row) {
+  const auto store = [&]<typename Role>(Role, auto&& field) {
+    if constexpr (OneOf<Role, role::Position>) {
+      io.position(field);
+    } else if constexpr (OneOf<Role, role::Least>) {
+      io(std::get<0>(field));
+    } else {
+      io(field);
+    }
+  };
+  for_each_field(store, row);
+}
+
 template <typename ProfileType>
 void fields(auto& io, RunRow<ProfileType>& row) {
-  auto& run = row.profile;
-  io(row.coverage, run.mode, run.figures.accuracy, run.program, run.hz, run.sample_rate);
-  io.position(run.start_unix_ns);
-  io(run.count_scale, run.wall_time_ns, run.cpu_time_ns, run.overhead_ns, run.outside_ns);
-  io(run.samples, run.dropped_events, run.event_counts);
-  io(run.gc.pauses, run.gc.cycles, run.gc.freed_bytes, run.gc.peak_heap_bytes);
-  io(run.frames.durations, run.dropped_frames, run.dropped_ns);
-  io.position(run.stretch.from_ns);
-  io.position(run.stretch.until_ns);
-  io.position(run.stretch.unfinished_ns);
+  io(row.coverage);
+  fields(io, row.profile);
 }
 
 void fields(auto& io, RowOf<Function> auto& row) {
   io(row.kind, row.name, row.source, row.path, row.line, row.last_line, row.ordinal, row.captures);
 }
 
-void fields(auto& io, RowOf<Task> auto& row) {
-  io(row.name, row.count, row.resumes, row.run_ns, row.longest_run_ns);
-}
-
-void fields(auto& io, RowOf<Worker> auto& row) {
-  io(row.name);
-  io.position(row.process_id);
-  io(row.samples, row.wall_time_ns, row.cpu_time_ns);
-}
-
 void fields(auto& io, RowOf<TreeNode> auto& row) { io(row.function, row.parent, row.self.values); }
-
-void fields(auto& io, RowOf<CallRecord> auto& row) {
-  io(row.function, row.calls, row.self_ns, row.total_ns, row.cpu_self_ns, row.cpu_total_ns);
-  io(row.min_ns, row.max_ns, row.closures_created);
-}
-
-void fields(auto& io, RowOf<CallEdge> auto& row) {
-  io(row.caller, row.callee, row.calls, row.tail_calls);
-}
-
-void fields(auto& io, RowOf<LineRecord> auto& row) {
-  io(row.where.function, row.where.line, row.self_ns, row.cpu_self_ns);
-}
-
-void fields(auto& io, RowOf<AllocationSite> auto& row) {
-  io(row.function, row.where.function, row.where.line, row.type);
-  io(row.count, row.bytes, row.live_count, row.live_bytes);
-}
 
 void fields(auto& io, RowOf<GcPause> auto& row) {
   io.position(row.start_ns);

@@ -1,16 +1,10 @@
 #include "profiler/capture/segments.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
-#include <memory>
 #include <system_error>
 
 namespace perilune::profiler {
@@ -56,30 +50,6 @@ bool is_segment_name(std::string_view name) {
   return true;
 }
 
-Descriptor::~Descriptor() {
-  const int saved_errno = errno;
-  if (number_ >= 0) close(number_);
-  errno = saved_errno;
-}
-
-std::uint64_t Descriptor::size() const {
-  struct stat status{};
-  return fstat(number_, &status) == 0 ? static_cast<std::uint64_t>(status.st_size) : 0;
-}
-
-std::optional<std::vector<std::string>> names_in_folder(const std::string& folder) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
-  if (!listing) return std::nullopt;
-  std::vector<std::string> names;
-  while (const dirent* entry = readdir(listing.get())) names.emplace_back(entry->d_name);
-  return names;
-}
-
-bool is_folder(const std::string& path) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 absl::StatusOr<std::vector<std::string>> captures_in_folder(const std::string& folder) {
   const std::optional<std::vector<std::string>> names = names_in_folder(folder);
   if (!names) return absl::NotFoundError(std::generic_category().message(errno));
@@ -93,10 +63,10 @@ absl::StatusOr<std::vector<std::string>> captures_in_folder(const std::string& f
   return paths;
 }
 
-Descriptor open_either_form(const std::string& path) {
-  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+File open_either_form(const std::string& path) {
+  File file = File::open(path, File::Use::Read);
   if (file || errno != ENOENT) return file;
-  return Descriptor(open((path + std::string(kCompressedSuffix)).c_str(), O_RDONLY | O_CLOEXEC));
+  return File::open(path + std::string(kCompressedSuffix), File::Use::Read);
 }
 
 }  // namespace perilune::profiler

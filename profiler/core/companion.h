@@ -13,13 +13,27 @@ namespace perilune::profiler {
 
 struct SnapshotOptions;
 
-class Companion {
- public:
-  virtual ~Companion() = default;
+enum class StateChange : std::uint8_t {
+  Began,       // A start or a reset has dropped the data.
+  Collecting,  // `Profiler::collecting` has changed.
+  Ended,       // After the last sample.
+};
 
-  // On the program's thread: a start or a reset has dropped the data.
+// All that follows a profiler's state does so through this one call, on the program's thread.
+class StateListener {
+ public:
+  virtual ~StateListener() = default;
+  virtual void state_changed(StateChange change) noexcept = 0;
+};
+
+class Companion : public StateListener {
+ public:
+  void state_changed(StateChange change) noexcept override {
+    if (change == StateChange::Began) profile_began();
+    if (change == StateChange::Ended) profile_ended();
+  }
+
   virtual void profile_began() noexcept = 0;
-  // On the program's thread, after the last sample.
   virtual void profile_ended() noexcept = 0;
 
   // From any thread, before the profiler's own figures are copied, so its tables cover any id.

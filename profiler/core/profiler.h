@@ -16,6 +16,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -34,6 +35,8 @@ struct Setup {
   std::vector<std::string> gc_phases{};
   // With a clock there is no ticker thread, and no probe cost: its owner calls `tick`.
   const Clock* clock = nullptr;
+  // The figures that the runtime knows less well than the mode would, or not at all.
+  std::vector<std::pair<Figure, Accuracy>> limits{};
 };
 
 class Profiler {

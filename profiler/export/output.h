@@ -1,7 +1,8 @@
 // Writes a Profile to a file, in the format that the file's extension names.
 //
 // A file is written under a temporary name and then renamed, so readers never see half of one and
-// a failure leaves the old one alone. Nothing here keeps state: any thread may call it.
+// a failure leaves the old one alone. A path that leads to one of the process's descriptors, as
+// /dev/stdout does, is written through that. Any thread may call these.
 #pragma once
 
 #include <cstddef>

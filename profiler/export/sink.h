@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <concepts>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -15,22 +16,27 @@ class Sink {
  public:
   // Keeps everything for `take`.
   Sink() = default;
-  // Does not close `descriptor`.
-  explicit Sink(int descriptor) : descriptor_(descriptor) {}
+  // Returns 0 or an errno.
+  using Drain = std::function<int(std::string_view)>;
+  explicit Sink(Drain drain) : drain_(std::move(drain)) {}
 
   // Each part is text, a character or an integer.
   template <typename... Parts>
   void write(const Parts&... parts) {
     (append(parts), ...);
-    if (buffer_.size() >= kBufferBytes && descriptor_ >= 0) flush();
+    if (buffer_.size() >= kBufferBytes && drain_) flush();
   }
 
   // Returns the errno of the first write that failed, or 0.
-  int flush();
+  int flush() {
+    if (error_ == 0) error_ = drain_(buffer_);
+    buffer_.clear();
+    return error_;
+  }
   std::string take() { return std::move(buffer_); }
 
  private:
-  static constexpr std::size_t kBufferBytes = std::size_t{1} << 16;
+  static constexpr std::size_t kBufferBytes = std::size_t{1} << 18;
 
   void append(std::string_view text) { buffer_ += text; }
   void append(char character) { buffer_ += character; }
@@ -40,7 +46,7 @@ class Sink {
   }
 
   std::string buffer_;
-  int descriptor_ = -1;
+  Drain drain_;
   int error_ = 0;
 };
 

@@ -63,9 +63,9 @@ std::shared_ptr<const FollowedRecording::Part> FollowedRecording::keep(CapturePa
 }
 
 void FollowedRecording::read_more(const std::string& path, Segment& segment) {
-  const Descriptor file = open_either_form(path);
+  const File file = open_either_form(path);
   if (!file || file.size() == std::exchange(segment.file_size, file.size())) return;
-  ByteStream bytes(bytes_of_descriptor(file.number()));
+  ByteStream bytes(bytes_of_file(file));
   bytes.skip_to(segment.position);
   CaptureReader reader(bytes);
   while (std::optional<CapturePart> part = reader.next_part()) {

@@ -9,10 +9,10 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
 #include "profiler/analysis/flat_figures.h"
-#include "profiler/core/system_clock.h"
 #include "profiler/export/output.h"
 #include "profiler/export/page_data.h"
 #include "profiler/report/printable.h"
+#include "profiler/system/clocks.h"
 #include "profiler/web/page.h"
 
 namespace perilune::profiler {
@@ -91,7 +91,7 @@ class LivePages {
     json.begin_object().field("problem", printable(extent.problem));
     json.field("from", window.from - extent.origin).field("to", window.until - extent.origin);
     json.field("isEmpty", extent.until == 0);
-    json.field("age", read_clock(CLOCK_REALTIME) - extent.until);
+    json.field("age", unix_now() - extent.until);
     write_page_frames(recording_.outline(window), {}, kLivePoints, json.key("frames"));
     json.end_object();
     return {sink.take(), kJson};
@@ -119,7 +119,7 @@ class LivePages {
     if (seconds <= 0 || seconds > kLongestScrapeSeconds) throw BadQuery{"seconds"};
     const absl::Cleanup leave = [this] { --scrapes_; };
     if (++scrapes_ > kMostScrapes) return {.body = "Too many scrapes at once.\n", .status = 429};
-    const Nanoseconds from = read_clock(CLOCK_REALTIME) - kScrapeLag;
+    const Nanoseconds from = unix_now() - kScrapeLag;
     const Nanoseconds length = std::llround(seconds * 1e9);
     std::this_thread::sleep_for(std::chrono::nanoseconds(length));
     recording_.catch_up();
@@ -134,7 +134,7 @@ class LivePages {
     recording_.catch_up();
     Profile profile = recording_.heap();
     apply_filter(filter_, profile);
-    profile.start_unix_ns = read_clock(CLOCK_REALTIME);
+    profile.start_unix_ns = unix_now();
     profile.wall_time_ns = 0;
     return pprof_reply(std::move(profile), true, options_);
   }

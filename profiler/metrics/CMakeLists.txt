@@ -1,2 +1,2 @@
-perilune_library(perilune_profiler_metrics perilune_profiler_analysis ${CMAKE_DL_LIBS})
+perilune_library(perilune_profiler_metrics perilune_profiler_core perilune_profiler_analysis)
 set_target_properties(perilune_profiler_metrics PROPERTIES UNITY_BUILD ON)

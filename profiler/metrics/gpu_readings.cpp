@@ -1,5 +1,5 @@
-#include "profiler/core/shared_library.h"
 #include "profiler/metrics/readings.h"
+#include "profiler/system/shared_library.h"
 
 namespace perilune::profiler {
 
@@ -23,7 +23,7 @@ struct GpuReadings::Nvml {
 };
 
 GpuReadings::GpuReadings(const char* library) {
-  const SharedLibrary loaded(library);
+  const auto loaded = SharedLibrary::private_copy(library);
   auto nvml = std::make_unique<Nvml>();
   if (loaded.find("nvmlInit_v2", nvml->initialize) &&
       loaded.find("nvmlDeviceGetCount_v2", nvml->count_devices) &&

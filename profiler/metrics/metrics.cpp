@@ -1,276 +1,28 @@
 #include "profiler/metrics/metrics.h"
 
-#include <algorithm>
-#include <cerrno>
-#include <map>
-#include <optional>
-#include <tuple>
-
-#include "profiler/analysis/frames.h"
-#include "profiler/core/engine.h"
-#include "profiler/metrics/columns.h"
-#include "profiler/metrics/frame_log.h"
-#include "profiler/metrics/readings.h"
-#include "profiler/metrics/slice_trees.h"
+#include "profiler/metrics/frame_keeper.h"
 
 namespace perilune::profiler {
-namespace {
-
-// Frames closer together than this share a reading of the process, which then costs under 0.1%.
-constexpr Nanoseconds kReadingPeriod = 100'000'000;
-
-bool has_ancestor_of_its_function(const FlameTree& tree, const TreeNode& node) {
-  for (NodeId at = node.parent; at != NodeId::Root; at = tree[at].parent) {
-    if (tree[at].function == node.function) return true;
-  }
-  return false;
-}
-
-}  // namespace
-
-// What a start or a reset drops.
-struct Metrics::Run {
-  bool is_open = false;
-  bool has_marks = false;
-  bool lost_values = false;
-  std::uint64_t last_index = 0;
-  Progress at_frame_start;
-  FrameLog log;
-  SliceTrees slice_trees;
-  std::vector<ZoneTime> last_zone_times;
-  std::optional<ProcessReadings> process;
-  Nanoseconds next_reading = 0;
-  std::vector<MetricValue> process_values, gpu_values;
-};
 
 Metrics::Metrics(Profiler& profiler)
-    : profiler_(Engine::of(profiler)),
-      columns_(std::make_unique<Columns>()),
-      system_columns_(std::make_unique<Columns>()),
-      pulse_(std::make_unique<Ticker>()) {
-  profiler_.add_companion(*this);
-}
+    : keeper_(std::make_unique<FrameKeeper>(Engine::of(profiler))) {}
 
-Metrics::~Metrics() {
-  pulse_->stop();
-  profiler_.remove_companion(*this);
-}
+Metrics::~Metrics() = default;
 
-template <typename Work>
-void Metrics::while_open(Work work) noexcept {
-  const std::lock_guard lock(mutex_);
-  if (!run_ || !run_->is_open) return;
-  const int saved_errno = errno;
-  try {
-    work(*run_);
-  } catch (const std::bad_alloc&) {
-    run_->lost_values = true;
-  }
-  errno = saved_errno;
-}
-
-void Metrics::profile_began() noexcept {
-  pulse_->stop();
-  const bool is_timed = profiler_.running() && !profiler_.has_injected_clock();
-  const Config& config = profiler_.config();
-  try {
-    const std::lock_guard lock(mutex_);
-    run_.reset();
-    columns_->clear();
-    system_columns_->clear();
-    generation_ = profiler_.progress().generation;
-    wants_every_reading_ = config.mode == Mode::Metrics || !config.record.empty();
-    run_ = std::make_unique<Run>();
-    run_->is_open = profiler_.running();
-    if (is_timed) run_->process.emplace();
-  } catch (const std::bad_alloc&) {
-    profiler_.note_lack_of_memory();
-  }
-  if (!is_timed) return;
-  // A short run that is not about its metrics is spared the loading of a driver.
-  std::ignore = pulse_->start(
-      1,
-      [this, is_first = true, reads_at_once = wants_every_reading_]() mutable {
-        if (!is_first) cut_slice();
-        if (!std::exchange(is_first, false) || reads_at_once) read_gpus();
-      },
-      Ticker::Rhythm::Steady);
-}
-
-void Metrics::profile_ended() noexcept {
-  pulse_->stop();
-  close_last_frame();
-}
-
-// The driver's state is the parent's, and the child's next profile loads its own.
-void Metrics::after_fork(bool in_child) {
-  mutex_.unlock();
-  if (!in_child) return;
-  pulse_->abandon();
-  OwnTransfers::after_fork_in_child();
-  std::ignore = gpus_.release();
-}
-
-void Metrics::read_gpus() noexcept {
-  try {
-    if (!gpus_) gpus_ = std::make_unique<GpuReadings>();
-    const std::vector<Reading> readings = gpus_->read();
-    while_open([&](Run& run) { run.gpu_values = as_values(readings); });
-  } catch (const std::bad_alloc&) {
-    while_open([](Run& run) { run.lost_values = true; });
-  }
-}
-
-std::vector<MetricValue> Metrics::as_values(const std::vector<Reading>& readings) {
-  std::vector<MetricValue> values;
-  for (const Reading& reading : readings) {
-    if (const auto column = system_columns_->find(reading.name)) {
-      system_columns_->set_unit(*column, reading.unit);
-      values.push_back({*column, reading.value});
-    }
-  }
-  return values;
-}
-
-void Metrics::set(std::string_view name, double value) noexcept {
-  if (profiler_.paused()) return;
-  while_open([&](Run& run) {
-    if (const auto column = columns_->find(name)) return columns_->set(*column, value);
-    run.lost_values = true;
-  });
-}
+void Metrics::set(std::string_view name, double value) noexcept { keeper_->set(name, value); }
 
 void Metrics::set_unit(std::string_view name, std::string_view unit) noexcept {
-  try {
-    const std::lock_guard lock(mutex_);
-    if (const auto column = columns_->find(name)) columns_->set_unit(*column, unit);
-  } catch (const std::bad_alloc&) {
-    while_open([](Run& run) { run.lost_values = true; });
-  }
+  keeper_->set_unit(name, unit);
 }
 
-void Metrics::end_frame(const Progress& progress, FlameTree tree, bool is_marked) {
-  Run& run = *run_;
-  if (run.process && progress.now >= run.next_reading) {
-    run.process_values = as_values(run.process->read());
-    run.next_reading = progress.now + kReadingPeriod;
-  }
-  const auto heap = as_values({{"heap_bytes", "bytes", static_cast<double>(progress.heap_bytes)}});
-  for (const auto* values :
-       {&std::as_const(run).process_values, &std::as_const(run).gpu_values, &heap}) {
-    for (const auto [column, value] : *values) system_columns_->set(column, value);
-  }
-  const Progress start = std::exchange(run.at_frame_start, progress);
-  run.log.add({.index = ++run.last_index,
-               .marked = is_marked,
-               .start_ns = start.now,
-               .duration_ns = std::max<Nanoseconds>(progress.now - start.now, 0),
-               .gc_ns = progress.gc_ns - start.gc_ns,
-               .alloc_bytes = progress.allocated_bytes - start.allocated_bytes,
-               .metrics = columns_->close_frame(),
-               .system = system_columns_->close_frame(),
-               .tree = std::move(tree)},
-              is_marked == run.has_marks);
-}
+void Metrics::mark_frame() noexcept { keeper_->mark_frame(); }
 
-void Metrics::end_slice() {
-  FlameTree tree = run_->has_marks ? FlameTree() : run_->slice_trees.take(profiler_);
-  const Progress progress = profiler_.progress();
-  // Otherwise a reset is under way.
-  if (progress.generation == generation_) end_frame(progress, std::move(tree), false);
-}
+FrameSummary Metrics::last_frame() { return keeper_->last_frame(); }
 
-void Metrics::cut_slice() noexcept {
-  while_open([&](Run& run) {
-    if (!run.has_marks && !profiler_.paused()) end_slice();
-  });
-}
+void Metrics::cut_slice() noexcept { keeper_->cut_slice(); }
 
-void Metrics::close_last_frame() noexcept {
-  while_open([&](Run& run) {
-    run.is_open = false;
-    const bool is_sliced = !run.has_marks && (run.last_index > 0 || wants_every_reading_);
-    if (is_sliced || !columns_->open_values().empty()) end_slice();
-  });
-}
+void Metrics::close_last_frame() noexcept { keeper_->close_last_frame(); }
 
-void Metrics::mark_frame() noexcept {
-  while_open([&](Run& run) {
-    FlameTree tree = profiler_.take_tree_changes();
-    profiler_.note_heap();
-    const Progress progress = profiler_.progress();
-    std::vector<ZoneTime> zone_times = profiler_.take_zone_times(progress.now);
-    if (!std::exchange(run.has_marks, true)) {
-      run.log = {};
-      run.slice_trees = {};
-      run.last_index = 0;
-      run.at_frame_start = {};
-      columns_->reopen();
-      system_columns_->clear();
-    }
-    if (profiler_.paused()) {
-      run.at_frame_start = progress;
-      return;
-    }
-    run.last_zone_times = std::move(zone_times);
-    end_frame(progress, std::move(tree), true);
-    profiler_.record_frame_mark(run.last_index, progress.now);
-  });
-}
-
-// A zone that was timed has that time, and any other what the frame's tree says.
-FrameSummary::Values Metrics::zone_values(const Frame& frame) {
-  std::map<std::string_view, Nanoseconds> times;
-  const std::vector<std::int64_t> totals = frame.tree.totals(Weight::Time);
-  for (std::size_t i = 1; i < totals.size(); ++i) {
-    const TreeNode& node = frame.tree.nodes[i];
-    const Function& function = profiler_.definition(node.function);
-    if (function.kind != FunctionKind::Zone) continue;
-    if (!has_ancestor_of_its_function(frame.tree, node)) times[function.name] += totals[i];
-  }
-  for (const auto [zone, time] : run_->last_zone_times)
-    times[profiler_.definition(zone).name] = time;
-  FrameSummary::Values values;
-  for (const auto& [name, time] : times) values.emplace_back(name, static_cast<double>(time));
-  return values;
-}
-
-FrameSummary Metrics::last_frame() {
-  const std::lock_guard lock(mutex_);
-  const Frame* frame = run_ ? run_->log.newest_counted() : nullptr;
-  if (frame == nullptr) return {};
-  FrameSummary summary{frame->index, frame->duration_ns, frame->gc_ns, frame->alloc_bytes,
-                       zone_values(*frame)};
-  for (const auto [column, value] : frame->metrics) {
-    summary.metrics.emplace_back(columns_->figures()[column].name, value);
-  }
-  std::ranges::sort(summary.metrics, {}, &FrameSummary::Values::value_type::first);
-  return summary;
-}
-
-void Metrics::add_frames_to(Profile& profile) const {
-  const std::lock_guard lock(mutex_);
-  if (!run_) return;
-  profile.frames = run_->log.figures();
-  profile.metrics = columns_->figures();
-  for (const auto [column, value] : columns_->open_values())
-    add_value(profile.metrics[column], value);
-  profile.system_metrics = system_columns_->figures();
-  tidy_columns(profile);
-  if (run_->lost_values) {
-    profile.notes.push_back({true, "some metrics were lost: there are over " +
-                                       std::to_string(Columns::kMostColumns) +
-                                       " names, or memory ran out"});
-  }
-}
-
-NewFrames Metrics::take_new_frames() {
-  const std::lock_guard lock(mutex_);
-  NewFrames taken{.metrics = columns_->figures(),
-                  .system_metrics = system_columns_->figures(),
-                  .generation = generation_};
-  if (run_) taken.dropped = run_->log.take_new(taken.frames);
-  return taken;
-}
+NewFrames Metrics::take_new_frames() { return keeper_->take_new_frames(); }
 
 }  // namespace perilune::profiler

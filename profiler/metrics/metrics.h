@@ -1,8 +1,8 @@
 // A worker's metrics and frames. Make one beside a Profiler, and its snapshots have them.
 //
 // A frame runs from one mark to the next, and the first from the start of the profile. Until that
-// first mark, a thread cuts the run into one-second slices; the mark replaces them. The same thread
-// reads the graphics cards, so the program's thread never waits for a driver.
+// first mark, another thread cuts the run into one-second slices; the mark replaces them. The
+// program's thread never waits for a graphics card's driver either.
 //
 // It is called from the thread that runs the program, except where a function says otherwise.
 #pragma once
@@ -20,12 +20,7 @@
 
 namespace perilune::profiler {
 
-class Columns;
-class Engine;
-class GpuReadings;
-class Ticker;
-struct Progress;
-struct Reading;
+class FrameKeeper;
 
 struct FrameSummary {
   using Values = std::vector<std::pair<std::string, double>>;  // Ordered by name.
@@ -47,13 +42,13 @@ struct NewFrames {
   std::uint64_t generation = 0;  // As in a Snapshot.
 };
 
-class Metrics final : private Companion {
+class Metrics final {
  public:
   // Make it before the profiler starts.
   explicit Metrics(Profiler& profiler);
   Metrics(const Metrics&) = delete;
   Metrics& operator=(const Metrics&) = delete;
-  ~Metrics() override;
+  ~Metrics();
 
   // From any thread. The last value in a frame wins. A unit lasts across frames and profiles.
   void set(std::string_view name, double value) noexcept;
@@ -71,32 +66,7 @@ class Metrics final : private Companion {
   NewFrames take_new_frames();
 
  private:
-  struct Run;
-
-  void profile_began() noexcept override;
-  void profile_ended() noexcept override;
-  void add_frames_to(Profile& profile) const override;
-  void before_fork() override { mutex_.lock(); }
-  void after_fork(bool in_child) override;
-
-  void read_gpus() noexcept;
-  template <typename Work>
-  void while_open(Work work) noexcept;
-  // These need the lock.
-  std::vector<MetricValue> as_values(const std::vector<Reading>& readings);
-  void end_frame(const Progress& progress, FlameTree tree, bool is_marked);
-  void end_slice();
-  FrameSummary::Values zone_values(const Frame& frame);
-
-  Engine& profiler_;
-  mutable std::mutex mutex_;  // Taken before the profiler's own, never after.
-  std::unique_ptr<Columns> columns_;
-  std::unique_ptr<Columns> system_columns_;
-  std::unique_ptr<Run> run_;
-  std::uint64_t generation_ = 0;
-  bool wants_every_reading_ = false;   // The run is about its metrics, however short it is.
-  std::unique_ptr<GpuReadings> gpus_;  // Used by the thread of `pulse_` alone.
-  std::unique_ptr<Ticker> pulse_;
+  std::unique_ptr<FrameKeeper> keeper_;
 };
 
 }  // namespace perilune::profiler

@@ -1,35 +1,25 @@
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "profiler/core/system_clock.h"
 #include "profiler/metrics/readings.h"
 
 namespace perilune::profiler {
 
-ProcessReadings::ProcessReadings()
-    : wall_(read_clock(CLOCK_MONOTONIC)),
-      cpu_(read_clock(CLOCK_PROCESS_CPUTIME_ID)),
-      first_transfers_(program_transfers()) {}
-
-std::vector<Reading> ProcessReadings::read() {
+std::vector<Reading> ProcessReadings::readings_at(const ProcessCounters& now) {
   std::vector<Reading> readings;
-  const Nanoseconds wall = read_clock(CLOCK_MONOTONIC);
-  const Nanoseconds cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-  if (wall > wall_ && cpu >= cpu_) {
+  if (now.wall_ns > last_.wall_ns && now.cpu_ns >= last_.cpu_ns) {
     readings.push_back({"cpu_percent", "%",
-                        100 * static_cast<double>(cpu - cpu_) / static_cast<double>(wall - wall_)});
+                        100 * static_cast<double>(now.cpu_ns - last_.cpu_ns) /
+                            static_cast<double>(now.wall_ns - last_.wall_ns)});
+    last_ = now;
   }
-  wall_ = wall;
-  cpu_ = cpu;
-  if (const auto pages = ProcessFile("/proc/self/statm").number_after(" ")) {
-    readings.push_back({"resident_bytes", "bytes", static_cast<double>(*pages) * getpagesize()});
+  if (now.resident_bytes) {
+    readings.push_back({"resident_bytes", "bytes", static_cast<double>(*now.resident_bytes)});
   }
-  if (const std::optional<Transfers> now = program_transfers()) {
-    if (!first_transfers_) first_transfers_ = now;
-    // Another worker may be between reading /proc and owning up to it.
-    transfers_.read = std::max(transfers_.read, now->read - first_transfers_->read);
-    transfers_.written = std::max(transfers_.written, now->written - first_transfers_->written);
+  if (now.transfers) {
+    if (!first_transfers_) first_transfers_ = now.transfers;
+    transfers_.read = std::max(transfers_.read, now.transfers->read - first_transfers_->read);
+    transfers_.written =
+        std::max(transfers_.written, now.transfers->written - first_transfers_->written);
   }
   if (first_transfers_) {
     readings.push_back({"io_read_bytes", "bytes", static_cast<double>(transfers_.read)});

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "profiler/core/ids.h"
-#include "profiler/metrics/transfers.h"
+#include "profiler/system/process_counters.h"
 
 namespace perilune::profiler {
 
@@ -21,25 +21,26 @@ struct Reading {
 };
 
 // Processor use since the last reading, resident memory, and the bytes that the program has read
-// and written since the first. A reading takes about 20 µs.
+// and written since the start.
 class ProcessReadings {
  public:
-  ProcessReadings();
-  std::vector<Reading> read();
+  explicit ProcessReadings(const ProcessCounters& at_start)
+      : last_(at_start), first_transfers_(at_start.transfers) {}
+  std::vector<Reading> readings_at(const ProcessCounters& now);
 
  private:
-  Nanoseconds wall_;
-  Nanoseconds cpu_;
-  std::optional<Transfers> first_transfers_;
-  Transfers transfers_;  // Since the first.
+  ProcessCounters last_;
+  std::optional<ProcessCounters::Transfers> first_transfers_;
+  ProcessCounters::Transfers transfers_;  // Since the first.
 };
 
 // Use, memory and power of each NVIDIA card. NVML comes with the driver, so it is loaded at run
-// time. Loading can take a second and a reading milliseconds: keep both off the program's thread.
+// time. Loading can take a second and a reading milliseconds: do both on a file thread.
 class GpuReadings {
  public:
   explicit GpuReadings(const char* library = "libnvidia-ml.so.1");
   ~GpuReadings();
+  [[nodiscard]] bool has_driver() const { return nvml_ != nullptr; }
   [[nodiscard]] std::vector<Reading> read() const;
 
  private:

@@ -2,7 +2,7 @@
 // which may be blocked, so this follows the tree from outside.
 #pragma once
 
-#include "profiler/core/engine.h"
+#include "profiler/engine/engine.h"
 
 namespace perilune::profiler {
 

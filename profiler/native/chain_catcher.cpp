@@ -8,8 +8,8 @@
 #include <cerrno>
 #include <system_error>
 
-#include "profiler/core/random.h"
 #include "profiler/native/unwinder.h"
+#include "profiler/system/random.h"
 
 namespace perilune::profiler {
 namespace {

@@ -15,7 +15,7 @@
 #include <span>
 
 #include "absl/status/status.h"
-#include "profiler/core/engine.h"
+#include "profiler/engine/engine.h"
 
 namespace perilune::profiler {
 

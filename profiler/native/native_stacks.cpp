@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "profiler/core/make_room.h"
+#include "profiler/engine/store/make_room.h"
 #include "profiler/native/chain_catcher.h"
 #include "profiler/native/symbols.h"
 #include "profiler/native/unwinder.h"

@@ -10,7 +10,7 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
-#include "profiler/core/shared_library.h"
+#include "profiler/system/shared_library.h"
 
 namespace perilune::profiler {
 namespace {

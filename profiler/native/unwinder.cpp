@@ -3,7 +3,7 @@
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 
-#include "profiler/core/shared_library.h"
+#include "profiler/system/shared_library.h"
 
 // libunwind's names are macros for symbols that have the architecture in them.
 #define PERILUNE_QUOTED(symbol) #symbol

@@ -1,46 +1,29 @@
 #include "profiler/recorder/recorder.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
+#include <filesystem>
+#include <set>
 #include <system_error>
-#include <tuple>
 #include <utility>
 
 #include "profiler/recorder/segment_writer.h"
 #include "profiler/recorder/worker_feed.h"
+#include "profiler/system/process_counters.h"
 
 namespace perilune::profiler {
 namespace {
 
-using Steady = std::chrono::steady_clock;
-
 // A slice ends up to a second after its first moment, and must be on disk within two.
-constexpr std::chrono::milliseconds kWritePeriod{500};
+constexpr Nanoseconds kWritePeriod = kSecond / 2;
 // Less than the ten seconds that service managers commonly allow between SIGTERM and SIGKILL.
-constexpr std::chrono::seconds kDrainLimit{5};
-constexpr std::chrono::seconds kCompressionLimit{2};
-constexpr std::chrono::seconds kFlushLimit{60};
+constexpr Nanoseconds kDrainLimit = 5 * kSecond;
+constexpr Nanoseconds kCompressionLimit = 2 * kSecond;
+constexpr Nanoseconds kFlushLimit = 60 * kSecond;
 // A trace can make events faster than any folder holds them. It keeps at least this many rounds.
 constexpr std::uint64_t kRoundsOfEvents = 8;
 // Of workers that left while the disk stalled.
 constexpr std::size_t kMostLastIncrements = 64;
-
-int make_folders(const std::string& path) {
-  for (std::size_t end = 0; end != std::string::npos;) {
-    end = path.find('/', end + 1);
-    const std::string folder = path.substr(0, end);
-    if (mkdir(folder.c_str(), 0777) == 0) continue;
-    const int error = errno;
-    if (!is_folder(folder)) return error == EEXIST ? ENOTDIR : error;
-  }
-  return 0;
-}
 
 bool is_lack_of_space(int error) { return error == ENOSPC || error == EDQUOT || error == EFBIG; }
 
@@ -52,89 +35,61 @@ std::string describe_failure(const std::string& folder, int error) {
 
 }  // namespace
 
-class Recorder::Writer {
+// A round takes an increment from every worker and writes them all.
+class Recorder::Writer : public std::enable_shared_from_this<Writer> {
  public:
   Writer(const Config& config, Warn warn)
       : folder_(config.record),
         segments_(config.record, config.max_file_size, config.max_total_size),
         warn_(std::move(warn)) {}
 
-  void run() {
-    // The first round is the opening of a segment.
-    finish_round(1, segments_.prepare());
-    auto next_write = Steady::now() + kWritePeriod;
-    for (;;) {
-      std::unique_lock lock(mutex_);
-      const auto is_wanted = [this] { return stopping_ || asked_ > done_; };
-      if (!segments_.has_work()) wake_.wait_until(lock, next_write, is_wanted);
-      if (stopping_) return;
-      const bool is_due = is_wanted() || Steady::now() >= next_write;
-      const std::uint64_t round = asked_;
-      const bool syncs = is_due && std::exchange(wants_sync_, false);
-      lock.unlock();
-      if (is_due) next_write = Steady::now() + kWritePeriod;
-      int error = ENOMEM;
-      try {
-        if (is_due) {
-          error = write_round(syncs);
-        } else {
-          segments_.compress_step();
-        }
-      } catch (const std::bad_alloc&) {
-        // The next round may find memory.
-      }
-      if (is_due) finish_round(round, error);
-    }
+  // The first round is the opening of a segment. Returns as `await_round` does.
+  std::optional<int> start() {
+    if (!job_.start(0, [self = shared_from_this()] { return self->step(); })) return EAGAIN;
+    Lock lock(mutex_);
+    return await(lock, kDrainLimit);
   }
+  void stop() { job_.abandon(); }
 
   // Has a round written, and returns its errno. There is none if it takes longer than `limit`.
-  std::optional<int> await_round(Steady::duration limit, bool syncs) {
-    std::unique_lock lock(mutex_);
+  std::optional<int> await_round(Nanoseconds limit, bool syncs) {
+    Lock lock(mutex_);
     wants_sync_ |= syncs;
     ++asked_;
-    wake_.notify_one();
+    job_.wake();
     return await(lock, limit);
-  }
-  std::optional<int> await_opening() {
-    std::unique_lock lock(mutex_);
-    return await(lock, kDrainLimit);
   }
 
   void add(const Engine& profiler, Metrics& metrics) {
-    const std::lock_guard lock(feeds_mutex_);
+    const Lock lock(feeds_mutex_);
     const std::string& given = profiler.worker_name();
     std::string name = given;
-    for (int number = 2; std::ranges::find(feeds_, name, &WorkerFeed::name) != feeds_.end();) {
-      name = given + " #" + std::to_string(number++);
-    }
-    feeds_.emplace_back(profiler, metrics, name);
+    for (int number = 2; names_.contains(name);) name = given + " #" + std::to_string(number++);
+    feeds_.emplace_back(profiler, metrics, *names_.insert(name).first);
   }
 
   void remove(const Engine& profiler) {
-    const std::lock_guard lock(feeds_mutex_);
+    Lock lock(feeds_mutex_);
     const auto found = std::ranges::find_if(
         feeds_, [&](const WorkerFeed& feed) { return &feed.profiler() == &profiler; });
     if (found == feeds_.end()) return;
     WorkerFeed feed = std::move(*found);
     feeds_.erase(found);
+    names_.erase(feed.name());
+    lock.unlock();
     feed.metrics().close_last_frame();
-    last_increments_.push_back(feed.take(true));
+    Profile increment = *feed.take(true);
+    lock.lock();
+    last_increments_.push_back(std::move(increment));
     if (last_increments_.size() <= kMostLastIncrements) return;
     Dropped::all_of(last_increments_.front()).count_in(last_increments_.back());
     last_increments_.erase(last_increments_.begin());
   }
 
   void cut_slices() {
-    const std::lock_guard lock(feeds_mutex_);
+    process_counters(0);  // The slices share this reading, and so read no file under the lock.
+    const Lock lock(feeds_mutex_);
     for (const WorkerFeed& feed : feeds_) feed.metrics().cut_slice();
-  }
-
-  // False if the thread is stuck.
-  bool stop() {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-    wake_.notify_one();
-    return !is_stalled_;
   }
 
   void warn_once(const std::string& text) {
@@ -143,16 +98,39 @@ class Recorder::Writer {
   [[nodiscard]] const std::string& folder() const { return folder_; }
 
  private:
-  std::optional<int> await(std::unique_lock<std::mutex>& lock, Steady::duration limit) {
+  Nanoseconds step() {
+    Lock lock(mutex_);
+    const bool is_due = asked_ > done_ || steady_now() >= next_write_;
+    const bool is_opening = done_ == 0;
+    const std::uint64_t round = asked_;
+    const bool syncs = is_due && std::exchange(wants_sync_, false);
+    lock.unlock();
+    if (is_due) next_write_ = steady_now() + kWritePeriod;
+    int error = ENOMEM;
+    try {
+      if (is_due) {
+        error = is_opening ? segments_.prepare() : write_round(syncs);
+      } else if (segments_.has_work()) {
+        segments_.compress_step();
+      }
+    } catch (const std::bad_alloc&) {
+      // The next round may find memory.
+    }
+    if (is_due) finish_round(round, error);
+    return segments_.has_work() ? steady_now() : next_write_;
+  }
+
+  std::optional<int> await(Lock& lock, Nanoseconds limit) {
     const std::uint64_t round = asked_;
     // Workers that leave one after another share one time limit.
     if (is_stalled_ && limit <= kDrainLimit) return std::nullopt;
-    is_stalled_ = !round_done_.wait_for(lock, limit, [&] { return done_ >= round; });
+    is_stalled_ =
+        !round_done_.wait_until(lock, steady_now() + limit, [&] { return done_ >= round; });
     return is_stalled_ ? std::nullopt : std::optional(last_error_);
   }
 
   void finish_round(std::uint64_t round, int error) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     done_ = round;
     last_error_ = error;
     is_stalled_ = false;
@@ -160,30 +138,35 @@ class Recorder::Writer {
   }
 
   int write_round(bool syncs) {
-    std::unique_lock lock(feeds_mutex_);
+    Lock lock(feeds_mutex_);
     std::vector<Profile> increments = std::exchange(last_increments_, {});
-    for (WorkerFeed& feed : feeds_) increments.push_back(feed.take(false));
+    for (WorkerFeed& feed : feeds_) {
+      if (std::optional<Profile> increment = feed.take(false)) {
+        increments.push_back(*std::move(increment));
+      }
+    }
     const bool is_deserted = feeds_.empty() && !increments.empty();
     lock.unlock();
 
-    int error = 0;
-    for (Profile& increment : increments) {
-      if (const int failure = write(std::move(increment))) error = failure;
-    }
+    int error = write(std::move(increments));
     if (error == 0 && syncs) error = segments_.sync();
     if (error != 0) warn_once(describe_failure(folder_, error) + "; the program goes on");
     if (!is_deserted) return error;
     segments_.seal();
-    const auto deadline = Steady::now() + kCompressionLimit;
-    while (segments_.has_work() && Steady::now() < deadline) segments_.compress_step();
+    const Nanoseconds deadline = steady_now() + kCompressionLimit;
+    while (segments_.has_work() && steady_now() < deadline) segments_.compress_step();
     return error;
   }
 
-  int write(Profile increment) {
-    std::exchange(dropped_, {}).count_in(increment);
-    drop_events_past(segments_.folder().capacity() / kRoundsOfEvents, increment);
-    const std::vector<EncodedPart> parts =
-        encode_increment(std::move(increment), segments_.part_limit(), last_part_);
+  int write(std::vector<Profile> increments) {
+    std::vector<EncodedPart> parts;
+    for (Profile& increment : increments) {
+      std::exchange(dropped_, {}).count_in(increment);
+      drop_events_past(segments_.folder().capacity() / kRoundsOfEvents, increment);
+      std::ranges::move(encode_increment(std::move(increment), segments_.part_limit(), last_part_),
+                        std::back_inserter(parts));
+    }
+    if (parts.empty()) return 0;
     int error = 0;
     SegmentFolder::Turn turn(segments_.folder());
     for (const EncodedPart& part : parts) {
@@ -196,60 +179,49 @@ class Recorder::Writer {
   }
 
   const std::string folder_;
-  // These three are the thread's own.
+  // These four are the job's own.
   SegmentWriter segments_;
   Dropped dropped_;  // Not yet told of in any part.
   std::uint64_t last_part_ = 0;
+  Nanoseconds next_write_ = 0;
 
   Warn warn_;
   std::atomic<bool> has_warned_ = false;
 
   // Neither lock is held while a segment is written.
-  std::mutex feeds_mutex_;
+  Mutex feeds_mutex_;
   std::vector<WorkerFeed> feeds_;
+  std::set<std::string> names_;
   std::vector<Profile> last_increments_;
 
-  std::mutex mutex_;
-  std::condition_variable wake_, round_done_;
+  Mutex mutex_;
+  Condition round_done_;
   std::uint64_t asked_ = 1;
   std::uint64_t done_ = 0;
   int last_error_ = 0;
   bool wants_sync_ = false;
   bool is_stalled_ = false;
-  bool stopping_ = false;
+
+  BackgroundJob job_;
 };
 
 absl::StatusOr<std::shared_ptr<Recorder>> Recorder::open(const Config& config, Warn warn) {
-  int error = make_folders(config.record);
-  std::shared_ptr<Recorder> recorder;
+  std::error_code failure;
+  std::filesystem::create_directories(config.record, failure);
+  int error = failure.value();
   if (error == 0 || is_lack_of_space(error)) {
-    try {
-      recorder.reset(new Recorder(std::make_shared<Writer>(config, std::move(warn))));
-      const int opening = recorder->writer_->await_opening().value_or(0);
-      if (error != 0 || opening == 0 || is_lack_of_space(opening)) return recorder;
-      error = opening;
-    } catch (const std::system_error& failure) {
-      error = failure.code().value();
-    }
+    std::shared_ptr<Recorder> recorder(
+        new Recorder(std::make_shared<Writer>(config, std::move(warn))));
+    const int opening = recorder->writer_->start().value_or(0);
+    if (error != 0 || opening == 0 || is_lack_of_space(opening)) return recorder;
+    error = opening;
   }
   return absl::InvalidArgumentError(describe_failure(config.record, error));
 }
 
-Recorder::Recorder(std::shared_ptr<Writer> writer)
-    : writer_(std::move(writer)), thread_(std::make_unique<std::thread>()), process_(getpid()) {
-  *thread_ = start_thread_without_signals("perilune-record", [writer = writer_] { writer->run(); });
-}
+Recorder::Recorder(std::shared_ptr<Writer> writer) : writer_(std::move(writer)) {}
 
-Recorder::~Recorder() {
-  if (process_ != getpid()) {
-    // The thread is not here, so its share keeps the writer, whose locks may be held for good.
-    std::ignore = thread_.release();
-  } else if (writer_->stop()) {
-    thread_->join();
-  } else {
-    thread_->detach();
-  }
-}
+Recorder::~Recorder() { writer_->stop(); }
 
 void Recorder::add(const Profiler& profiler, Metrics& metrics) {
   writer_->add(Engine::of(profiler), metrics);

@@ -1,8 +1,9 @@
-// A flight recorder: one thread that writes what any number of workers collect into a folder.
+// A flight recorder: it writes what any number of workers collect into a folder.
 //
-// The thread asks each worker for its increment twice a second, so a worker does nothing for it
-// and never waits for the disk. While the disk stalls, counts and times stay in the worker and lose
-// nothing; frames and events are bounded there, and those that are evicted are counted as dropped.
+// A thread of the profiler's asks each worker for its increment twice a second, so a worker does
+// nothing for it and never waits for the disk. While the disk stalls, counts and times stay in the
+// worker and lose nothing; frames and events are bounded there, and those that are evicted are
+// counted as dropped.
 //
 // Any thread may call it. In a forked child it may only be destroyed.
 #pragma once
@@ -47,10 +48,8 @@ class Recorder {
 
   explicit Recorder(std::shared_ptr<Writer> writer);
 
-  // The thread shares it, and is left behind if the disk never answers.
+  // Its job shares it, and is left behind if the disk never answers.
   std::shared_ptr<Writer> writer_;
-  std::unique_ptr<std::thread> thread_;
-  pid_t process_;
 };
 
 }  // namespace perilune::profiler

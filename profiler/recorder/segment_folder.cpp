@@ -1,65 +1,44 @@
 #include "profiler/recorder/segment_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
-#include <chrono>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include "profiler/capture/chunks.h"
-#include "profiler/core/system_clock.h"
-#include "profiler/metrics/transfers.h"
+#include "profiler/system/clocks.h"
 
 namespace perilune::profiler {
 namespace {
 
 // A process that was stopped while it held the lock must not stop the others' recordings.
-constexpr std::chrono::seconds kLongestWaitForTurn{2};
+constexpr Nanoseconds kLongestWaitForTurn = 2 * kSecond;
 
-void lock_folder(int folder) {
-  const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForTurn;
-  while (flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
-         std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-}
-
-bool starts_like_capture(int folder, const std::string& name) {
-  const OwnTransfers own;
-  const Descriptor file(openat(folder, name.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
-  return file && looks_like_capture(
-                     ByteStream(bytes_of_descriptor(file.number())).peek(kCaptureHeaderBytes));
+bool starts_like_capture(const Folder& folder, const std::string& name) {
+  const File file = folder.open(name, File::Use::Read);
+  return file && looks_like_capture(ByteStream(bytes_of_file(file)).peek(kCaptureHeaderBytes));
 }
 
 }  // namespace
 
-std::optional<SegmentFolder::File> SegmentFolder::examine(int folder, const std::string& name,
-                                                          bool is_known) {
-  struct stat status{};
-  if (fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
-  return File{S_ISREG(status.st_mode), is_known, static_cast<std::uint64_t>(status.st_size),
-              nanoseconds_of(status.st_mtim)};
+std::optional<SegmentFolder::Entry> SegmentFolder::examine(const Folder& folder,
+                                                           const std::string& name, bool is_known) {
+  const std::optional<FileStatus> status = folder.status_of(name);
+  if (!status) return std::nullopt;
+  return Entry{status->kind == FileStatus::Kind::Regular, is_known, status->size, status->modified};
 }
 
-SegmentFolder::Turn::Turn(SegmentFolder& folder)
-    : folder_(folder), handle_(open(folder.path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+SegmentFolder::Turn::Turn(SegmentFolder& folder) : folder_(folder), handle_(folder.path_) {
   if (!handle_) {
     error_ = errno;
     return;
   }
-  lock_folder(descriptor());
+  handle_.lock(steady_now() + kLongestWaitForTurn);
   survey();
 }
 
-// Closing would not be enough, as a child forked meanwhile shares the descriptor.
 SegmentFolder::Turn::~Turn() {
-  if (handle_) flock(descriptor(), LOCK_UN);
+  if (handle_) handle_.unlock();
 }
 
 void SegmentFolder::Turn::survey() {
@@ -68,7 +47,7 @@ void SegmentFolder::Turn::survey() {
     error_ = errno;
     return;
   }
-  std::map<std::string, File> files;
+  std::map<std::string, Entry> files;
   for (const std::string& name : *names) {
     if (!is_segment_name(name)) continue;
     const auto seen = folder_.files_.find(name);
@@ -78,7 +57,7 @@ void SegmentFolder::Turn::survey() {
     // A compressed segment never changes.
     if (had_bytes && name.ends_with(kCompressedSuffix)) {
       files.insert(*seen);
-    } else if (const std::optional<File> file = examine(descriptor(), name, is_known)) {
+    } else if (const std::optional<Entry> file = examine(handle_, name, is_known)) {
       files.emplace(name, *file);
     }
   }
@@ -95,7 +74,7 @@ void SegmentFolder::Turn::check_first_bytes() {
   for (auto& [name, file] : folder_.files_) {
     if (!file.is_segment || std::exchange(file.is_checked, true)) continue;
     // A recorder that was killed may have left one empty.
-    file.is_segment = file.size == 0 || starts_like_capture(descriptor(), name);
+    file.is_segment = file.size == 0 || starts_like_capture(handle_, name);
   }
 }
 
@@ -120,20 +99,20 @@ bool SegmentFolder::Turn::make_room(std::uint64_t bytes,
   std::sort(oldest_first.begin(), oldest_first.end());
   for (const auto& [modified, name] : oldest_first) {
     if (total <= folder_.capacity_) break;
-    if (unlinkat(descriptor(), name.c_str(), 0) != 0 && errno != ENOENT) continue;
+    if (const int error = handle_.remove(name); error != 0 && error != ENOENT) continue;
     total -= folder_.files_.extract(name).mapped().size;
   }
   return total <= folder_.capacity_;
 }
 
 void SegmentFolder::Turn::wrote(const std::string& name) {
-  if (const std::optional<File> file = examine(descriptor(), name, true)) {
+  if (const std::optional<Entry> file = examine(handle_, name, true)) {
     folder_.files_[name] = *file;
   }
 }
 
 void SegmentFolder::Turn::remove(const std::string& name) {
-  unlinkat(descriptor(), name.c_str(), 0);
+  handle_.remove(name);
   folder_.files_.erase(name);
 }
 

@@ -30,7 +30,7 @@ class SegmentFolder {
     ~Turn();
 
     [[nodiscard]] int error() const { return error_; }
-    [[nodiscard]] int descriptor() const { return handle_.number(); }
+    [[nodiscard]] const Folder& files() const { return handle_; }
     // Deletes the segments that were written to longest ago, other than `spared`, until `bytes`
     // more fit. False if they can't.
     bool make_room(std::uint64_t bytes, std::initializer_list<std::string_view> spared);
@@ -44,7 +44,7 @@ class SegmentFolder {
     void check_first_bytes();
 
     SegmentFolder& folder_;
-    Descriptor handle_;
+    Folder handle_;
     int error_ = 0;
   };
 
@@ -52,18 +52,18 @@ class SegmentFolder {
   [[nodiscard]] std::uint64_t capacity() const { return capacity_; }
 
  private:
-  struct File {
+  struct Entry {
     bool is_segment = false;  // As far as is known.
     bool is_checked = false;  // Its first bytes are read only once room is short.
     std::uint64_t size = 0;
     Nanoseconds modified = 0;
   };
 
-  static std::optional<File> examine(int folder, const std::string& name, bool is_known);
+  static std::optional<Entry> examine(const Folder& folder, const std::string& name, bool is_known);
 
   std::string path_;
   std::uint64_t capacity_;
-  std::map<std::string, File> files_;  // Those with the name of a segment, as last seen.
+  std::map<std::string, Entry> files_;  // Those with the name of a segment, as last seen.
 };
 
 }  // namespace perilune::profiler

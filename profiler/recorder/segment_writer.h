@@ -48,7 +48,7 @@ class SegmentWriter {
 
   SegmentFolder folder_;
   std::uint64_t segment_limit_;
-  Descriptor file_;
+  File file_;
   std::string name_;
   std::uint64_t size_ = 0;
   Nanoseconds last_begun_ = 0;
@@ -56,7 +56,7 @@ class SegmentWriter {
   std::string unsynced_;  // The one compressed segment that may not be on the disk yet.
 
   std::deque<Sealed> sealed_;
-  Descriptor compressing_;  // The first of `sealed_`.
+  File compressing_;  // The first of `sealed_`.
   std::string compressed_;
 };
 

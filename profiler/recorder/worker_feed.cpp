@@ -42,13 +42,19 @@ Profile take_earlier_half(Profile& increment) {
 
 }  // namespace
 
-Profile WorkerFeed::take(bool is_last) {
+std::optional<Profile> WorkerFeed::take(bool is_last) {
   // Frames first, so that the increment's tables have every function that they name.
   NewFrames frames = metrics_->take_new_frames();
   const Nanoseconds now = profiler_->progress().now;
+  // Readers drop the live heap of a worker that falls silent.
+  if (profiler_->has_been_idle(activity_) && frames.frames.empty() && !has_live_heap_ && !is_last) {
+    taken_until_ = std::max(taken_until_, now);
+    return std::nullopt;
+  }
   Snapshot snapshot = increments_.take(*profiler_, is_last);
   Profile& increment = snapshot.profile;
   if (std::exchange(generation_, snapshot.generation) != snapshot.generation) taken_until_ = 0;
+  has_live_heap_ = increment.figures.has(Figure::LiveHeap);
   increment.stretch.from_ns = taken_until_;
   // After a reset, the frames and the time are those of the profile before.
   if (frames.generation == snapshot.generation) {

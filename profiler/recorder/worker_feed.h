@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "profiler/core/increments.h"
 #include "profiler/metrics/metrics.h"
+#include "profiler/recorder/increments.h"
 
 namespace perilune::profiler {
 
@@ -15,8 +16,9 @@ class WorkerFeed {
   WorkerFeed(const Engine& profiler, Metrics& metrics, std::string name)
       : profiler_(&profiler), metrics_(&metrics), name_(std::move(name)) {}
 
-  // From any thread. The last one also has the time that is not charged yet.
-  Profile take(bool is_last);
+  // From any thread. The last one also has the time that is not charged yet. Otherwise there is
+  // none if nothing has run in the worker.
+  std::optional<Profile> take(bool is_last);
 
   [[nodiscard]] const Engine& profiler() const { return *profiler_; }
   [[nodiscard]] Metrics& metrics() const { return *metrics_; }
@@ -29,6 +31,8 @@ class WorkerFeed {
   Increments increments_;
   std::uint64_t generation_ = 0;
   Nanoseconds taken_until_ = 0;
+  std::uint64_t activity_ = 0;
+  bool has_live_heap_ = false;
 };
 
 // What the recording lacks if a part is not written.

@@ -1,7 +1,5 @@
 #include "profiler/report/text_page.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -111,12 +109,12 @@ std::string TextPage::text() const {
   return out;
 }
 
-bool wants_colour(std::FILE* stream) {
+bool wants_colour(const ProgramStream& stream) {
   const char* refusal = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
   if (refusal != nullptr && *refusal != '\0') return false;
   if (terminal != nullptr && std::string_view(terminal) == "dumb") return false;
-  return isatty(fileno(stream)) != 0;
+  return stream.is_terminal();
 }
 
 }  // namespace perilune::profiler

@@ -6,13 +6,14 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "profiler/core/profile.h"
+
+#include "profiler/system/program_stream.h"
 
 namespace perilune::profiler {
 
@@ -80,6 +81,6 @@ class TextPage {
 };
 
 // True for a terminal, unless NO_COLOR is set or TERM is "dumb".
-bool wants_colour(std::FILE* stream);
+bool wants_colour(const ProgramStream& stream);
 
 }  // namespace perilune::profiler

@@ -35,7 +35,7 @@ absl::StatusOr<Profile> load_base(const Request& request, Profile& profile) {
 
 absl::Status print_view(const Request& request, const Profile& profile,
                         const ReportOptions& options) {
-  TextPage page(wants_colour(stdout));
+  TextPage page(wants_colour(ProgramStream::standard_output()));
   const View& view = *find_view(request.view.empty() ? "summary" : request.view);
   const bool is_diff = options.base != nullptr;
   if (is_diff) print_diff_view(profile, options, page);
@@ -137,5 +137,6 @@ ExitStatus run_command(int argc, const char* const* argv) {
 }  // namespace perilune::profiler
 
 int main(int argc, char** argv) {
+  perilune::profiler::use_files_in_place();
   return static_cast<int>(perilune::profiler::run_command(argc, argv));
 }

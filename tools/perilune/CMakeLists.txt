@@ -1,7 +1,3 @@
-if(NOT TARGET perilune_vm)
-  return()
-endif()
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(perilune ${sources})
 target_include_directories(perilune PRIVATE ${PROJECT_SOURCE_DIR})

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "vm/introspection/fatal_signals.h"
+#include "profiler/system/fatal_signals.h"
 
 namespace perilune {
 namespace {
@@ -26,7 +26,7 @@ void set_interrupt_handler(void (*handler)(int)) {
 
 // It serves once, so a second Ctrl-C ends a script that is stuck in C code.
 void on_interrupt(int /*signal*/) {
-  set_interrupt_handler(introspection::default_signal_action());
+  set_interrupt_handler(profiler::default_signal_action());
   lua_sethook(interruptible_state, raise_interruption,
               LUA_MASKCALL | LUA_MASKRET | LUA_MASKLINE | LUA_MASKCOUNT, 1);
 }
@@ -50,7 +50,7 @@ int call_interruptibly(lua_State* L, int arguments, int results) {
   interruptible_state = L;
   set_interrupt_handler(on_interrupt);
   const int status = lua_pcall(L, arguments, results, handler);
-  set_interrupt_handler(introspection::default_signal_action());
+  set_interrupt_handler(profiler::default_signal_action());
   lua_remove(L, handler);
   return status;
 }

@@ -1,7 +1,8 @@
 #include "tools/perilune/profiling.h"
 
+#include "profiler/session/environment.h"
 #include "tools/perilune/chunk_runner.h"
-#include "vm/introspection/lifecycle.h"
+#include "vm/probes/lifecycle.h"
 
 namespace perilune {
 namespace {
@@ -9,13 +10,13 @@ namespace {
 absl::Status start_if_asked(lua_State* L, const CommandLine& command_line) {
   profiler::Flags flags = command_line.profile_flags;
   if (!command_line.ignore_environment && !flags.turns_profiling_off()) {
-    const absl::StatusOr<profiler::Flags> inherited = introspection::environment_flags();
+    const absl::StatusOr<profiler::Flags> inherited = profiler::environment_flags();
     if (!inherited.ok()) return inherited.status();
     flags.inherit(*inherited);
   }
   const absl::StatusOr<std::optional<profiler::Config>> config = flags.config();
   if (!config.ok() || !config->has_value()) return config.status();
-  return introspection::start_for_operator(L, **config);
+  return probes::start_for_operator(L, **config);
 }
 
 }  // namespace

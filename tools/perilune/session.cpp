@@ -9,7 +9,7 @@
 #include "tools/perilune/help.h"
 #include "tools/perilune/interactive.h"
 #include "tools/perilune/profiling.h"
-#include "vm/introspection/lifecycle.h"
+#include "vm/probes/lifecycle.h"
 
 namespace perilune {
 namespace {
@@ -114,7 +114,7 @@ class Session {
   bool run_script() const {
     const char* path = line_.script_is_stdin ? nullptr : line_.words[line_.script];
     if (!report(luaL_loadfile(state_, path))) {
-      if (line_.actions.empty()) introspection::discard_profile(state_);
+      if (line_.actions.empty()) probes::discard_profile(state_);
       return false;
     }
     return report(call_interruptibly(state_, push_script_arguments(), 0));
@@ -136,7 +136,7 @@ int enter_session(lua_State* L) {
 bool run_session(lua_State* L, const CommandLine& command_line) {
   Session session(L, command_line);
   const NativeFunction own_functions[] = {enter_session, add_traceback};
-  introspection::adopt_state(
+  probes::adopt_state(
       L,
       command_line.script != 0 ? command_line.words[command_line.script] : command_line.program(),
       own_functions);

@@ -1,6 +1,3 @@
 perilune_optimise_when_sanitized()
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/vm/interpreter/CMakeLists.txt)
-  return()
-endif()
 perilune_library(perilune_auxlib perilune_interpreter perilune_lua_headers)
 set_target_properties(perilune_auxlib PROPERTIES UNITY_BUILD ON)

@@ -7,7 +7,6 @@
 #include "vm/interpreter/coroutines.h"
 #include "vm/interpreter/dispatch.h"
 #include "vm/interpreter/protection.h"
-#include "vm/introspection/state_events.h"
 
 using namespace perilune;
 
@@ -75,15 +74,9 @@ lua_State* perilune::new_unprofiled_state(lua_Alloc allocate, void* context) {
   return vm.main_thread->state();
 }
 
-lua_State* lua_newstate(lua_Alloc f, void* ud) {
-  lua_State* L = new_unprofiled_state(f, ud);
-  if (L != nullptr) introspection::state_opened(Thread::of(L));
-  return L;
-}
-
 void lua_close(lua_State* L) {
-  introspection::state_closing(Thread::of(L));
   Vm& vm = *Thread::of(L).vm;
+  if (vm.profiler.begin_closing != nullptr) vm.profiler.begin_closing(vm.profiler.data);
   // This may be called from within a function, as by `os.exit`, which is never returned to.
   if (vm.activation != nullptr) {
     while (vm.activation != nullptr) deactivate(vm);

@@ -2,7 +2,7 @@
 // otherwise through the probes. `thread.frame` is the function's own frame throughout.
 #pragma once
 
-#include "profiler/core/quick_probes.h"
+#include "profiler/engine/quick_probes.h"
 #include "runtime/vm.h"
 
 namespace perilune {
@@ -10,16 +10,16 @@ namespace perilune {
 // These two call nothing. If they return false, the probes must be told.
 [[gnu::always_inline]] inline bool trace_entry_quickly(const Vm& vm, const Thread& thread,
                                                        const Prototype& prototype) {
-  return vm.trace.ledger != nullptr &&
-         profiler::enter_quickly<&profiler::Timeline::now_by_cycles>(
-             *vm.trace.ledger, static_cast<profiler::FunctionId>(prototype.probe_id),
+  return vm.trace.store != nullptr &&
+         profiler::enter_quickly<&profiler::ProfileClock::now_by_cycles>(
+             *vm.trace.store, static_cast<profiler::FunctionId>(prototype.probe_id),
              thread.depth() + vm.trace.position_offset);
 }
 
 [[gnu::always_inline]] inline bool trace_exit_quickly(const Vm& vm, const Thread& thread) {
-  return vm.trace.ledger != nullptr &&
-         profiler::exit_quickly<&profiler::Timeline::now_by_cycles>(
-             *vm.trace.ledger, thread.depth() + vm.trace.position_offset);
+  return vm.trace.store != nullptr &&
+         profiler::exit_quickly<&profiler::ProfileClock::now_by_cycles>(
+             *vm.trace.store, thread.depth() + vm.trace.position_offset);
 }
 
 // These do nothing at other levels.

@@ -1,7 +1,6 @@
 #include "vm/stdlib/lazy.h"
 
 #include "vm/auxlib/stack_access.h"
-#include "vm/introspection/state_events.h"
 
 namespace perilune {
 namespace {
@@ -55,7 +54,8 @@ int force_thunk(lua_State* L) {
   lua_pushthread(L);
   lua_replace(L, kThunkProgress);
   lua_pushvalue(L, kThunkContent);
-  introspection::thunk_forced(Thread::of(L), Thread::of(L).top[-1]);
+  const Thread& thread = Thread::of(L);
+  if (thread.vm->counts_calls()) thread.vm->probes->thunk_forced(thread.top[-1]);
   lua_callk(L, 0, LUA_MULTRET, 0, keep_thunk_results);
   return keep_thunk_results(L, LUA_OK, 0);
 }

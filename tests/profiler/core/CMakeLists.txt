@@ -1,2 +1,1 @@
-find_library(PERILUNE_RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
-perilune_test(profiler_core_test perilune_profiler_core ${PERILUNE_RAPIDCHECK_LIBRARY})
+perilune_test(profiler_core_test perilune_profiler_model)

@@ -4,7 +4,7 @@
 
 #include "profiler/metrics/frame_log.h"
 #include "profiler/metrics/readings.h"
-#include "tests/profiler/core/scripted_runtime.h"
+#include "tests/profiler/engine/scripted_runtime.h"
 
 namespace perilune::profiler {
 namespace {

@@ -9,7 +9,7 @@
 #include "profiler/capture/capture_reader.h"
 #include "profiler/capture/recording_reader.h"
 #include "profiler/capture/segments.h"
-#include "tests/profiler/core/scripted_runtime.h"
+#include "tests/profiler/engine/scripted_runtime.h"
 
 namespace perilune::profiler {
 namespace {
@@ -47,10 +47,10 @@ class RecorderTest : public testing::Test {
 
   // The one segment, as it is on disk or inflated.
   std::string segment_bytes(bool inflated) {
-    const Descriptor file = open_either_form(captures_in_folder(folder_)->at(0));
-    if (inflated) return std::string(ByteStream(bytes_of_descriptor(file.number())).peek(1 << 30));
+    const File file = open_either_form(captures_in_folder(folder_)->at(0));
+    if (inflated) return std::string(ByteStream(bytes_of_file(file)).peek(1 << 30));
     std::string bytes(file.size(), '\0');
-    EXPECT_EQ(read(file.number(), bytes.data(), bytes.size()), std::ssize(bytes));
+    EXPECT_EQ(file.read(bytes), std::ssize(bytes));
     return bytes;
   }
 

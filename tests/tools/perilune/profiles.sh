@@ -19,9 +19,9 @@ expect 0 '' env PERILUNE_OPTIONS=--profile=bad lua -E -e "$marked"
 expect 0 '' env PERILUNE_OPTIONS='--profile=trace --profile-out=no.json' lua --profile-out a.json -e ''
 has a.json '*"mode":*"trace"*'
 expect 0 '*hz*' lua --profile-sample-rate=5 --profile-out a.json -e ''
-expect 0 '*too short to sample*' lua --profile-hz=1 --profile-out a.folded -e ''
+expect 0 '' lua --profile-hz=1 --profile-out a.folded --profile-out a.json -e ''
+has a.json '*run was too short to sample*'
 has a.folded '(too short to sample) [1-9]*'
-rm a.json
 
 # Mistakes are refused in one line, before the script runs or an old profile is replaced.
 echo old >a.folded

@@ -10,22 +10,22 @@ namespace perilune::testing {
 namespace {
 
 // An allocator that checks the sizes it is told, and refuses to grow past a budget.
-struct Ledger {
+struct Store {
   static void* allocate(void* data, void* block, size_t old_size, size_t new_size) {
-    auto& ledger = *static_cast<Ledger*>(data);
+    auto& store = *static_cast<Store*>(data);
     auto* header = block != nullptr ? static_cast<std::max_align_t*>(block) - 1 : nullptr;
     if (header == nullptr) old_size = 0;
-    if (header != nullptr && *reinterpret_cast<size_t*>(header) != old_size) ++ledger.wrong_sizes;
+    if (header != nullptr && *reinterpret_cast<size_t*>(header) != old_size) ++store.wrong_sizes;
     if (new_size > old_size) {
-      ledger.hesitating = ledger.hesitant && !ledger.hesitating;
-      if (ledger.hesitating || ledger.requests_left == 0 ||
-          ledger.bytes + new_size - old_size > ledger.byte_limit) {
-        ++ledger.refusals;
+      store.hesitating = store.hesitant && !store.hesitating;
+      if (store.hesitating || store.requests_left == 0 ||
+          store.bytes + new_size - old_size > store.byte_limit) {
+        ++store.refusals;
         return nullptr;
       }
-      --ledger.requests_left;
+      --store.requests_left;
     }
-    ledger.bytes += new_size - old_size;
+    store.bytes += new_size - old_size;
     if (new_size == 0) {
       std::free(header);
       return nullptr;
@@ -35,7 +35,7 @@ struct Ledger {
     return static_cast<std::max_align_t*>(moved) + 1;
   }
 
-  ~Ledger() {
+  ~Store() {
     EXPECT_EQ(bytes, 0U) << "leaked";
     EXPECT_EQ(wrong_sizes, 0);
   }
@@ -55,8 +55,8 @@ int open_libraries(lua_State* L) {
 }
 
 TEST(Allocator, LimitsAScriptAndIsCollectedFor) {
-  Ledger ledger{.byte_limit = 2 << 20};
-  lua_State* L = lua_newstate(Ledger::allocate, &ledger);
+  Store store{.byte_limit = 2 << 20};
+  lua_State* L = lua_newstate(Store::allocate, &store);
   luaL_openlibs(L);
   for (const char* greedy :
        {"local t = {} for i = 1, 1e9 do t[i] = i end", "local t while true do t = { next = t } end",
@@ -94,8 +94,8 @@ TEST(Allocator, CanBeWrappedLater) {
 
 TEST(AllocationFailure, WhileAStateIsMade) {
   for (size_t allowed = 0;; ++allowed) {
-    Ledger ledger{.requests_left = allowed};
-    lua_State* L = lua_newstate(Ledger::allocate, &ledger);
+    Store store{.requests_left = allowed};
+    lua_State* L = lua_newstate(Store::allocate, &store);
     if (L == nullptr) continue;
     lua_pushcfunction(L, open_libraries);
     const int status = lua_pcall(L, 0, 0, 0);
@@ -127,9 +127,9 @@ int run_file(lua_State* L, const std::string& path) {
 // A refusal makes the VM collect and ask again, so this collects in the middle of everything.
 TEST(AllocationFailure, OnceAtEveryRequest) {
   for (const std::string& path : allocation_scripts()) {
-    Ledger ledger;
-    lua_State* L = lua_newstate(Ledger::allocate, &ledger);
-    ledger.hesitant = true;
+    Store store;
+    lua_State* L = lua_newstate(Store::allocate, &store);
+    store.hesitant = true;
     luaL_openlibs(L);
     run_file(L, path);
     EXPECT_EQ(take_stack(L), "'done'") << path;
@@ -145,21 +145,21 @@ TEST(AllocationFailure, AtEachRequestOfEachScript) {
     bool refused = true;
     for (size_t allowed = 0; refused && !HasFailure(); ++allowed) {
       SCOPED_TRACE(path + " after " + std::to_string(allowed));
-      Ledger ledger;
-      lua_State* L = lua_newstate(Ledger::allocate, &ledger);
+      Store store;
+      lua_State* L = lua_newstate(Store::allocate, &store);
       luaL_openlibs(L);
 
-      ledger.requests_left = allowed;
+      store.requests_left = allowed;
       const int status = run_file(L, path);
-      refused = ledger.refusals > 0;
-      ledger.requests_left = SIZE_MAX;
+      refused = store.refusals > 0;
+      store.requests_left = SIZE_MAX;
       const std::string result = take_stack(L);
       EXPECT_TRUE(status == LUA_OK ? result == "'done'" : result.ends_with("not enough memory'"))
           << result;
 
       run_file(L, path);
       EXPECT_EQ(take_stack(L), "'done'");
-      ledger.requests_left = 0;
+      store.requests_left = 0;
       lua_close(L);
     }
   }

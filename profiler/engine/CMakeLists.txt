@@ -1,0 +1,5 @@
+# Its name is older than the folder, and installed as perilune::profiler_core.
+perilune_library(perilune_profiler_core perilune_profiler_system)
+file(GLOB store_sources CONFIGURE_DEPENDS store/*.cpp)
+target_sources(perilune_profiler_core PRIVATE ${store_sources})
+set_target_properties(perilune_profiler_core PROPERTIES UNITY_BUILD ON)

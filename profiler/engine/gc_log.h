@@ -1,0 +1,27 @@
+// The collector's pauses and totals, in bounded memory. The store's lock guards it.
+#pragma once
+
+#include "profiler/core/profile.h"
+#include "profiler/core/runtime.h"
+
+namespace perilune::profiler {
+
+class GcLog {
+ public:
+  // Throws `bad_alloc`.
+  void add(const GcPause& pause);
+  void add(const HeapActivity& activity);
+
+  [[nodiscard]] GcFigures figures() const;
+  [[nodiscard]] Nanoseconds total_ns() const { return figures_.pauses.total_ns; }
+  [[nodiscard]] std::uint64_t allocated_bytes() const { return allocated_bytes_; }
+  [[nodiscard]] std::uint64_t heap_bytes() const { return heap_bytes_; }
+
+ private:
+  GcFigures figures_;
+  std::size_t oldest_recent_ = 0;  // `figures_.recent` is a ring.
+  std::uint64_t allocated_bytes_ = 0;
+  std::uint64_t heap_bytes_ = 0;
+};
+
+}  // namespace perilune::profiler

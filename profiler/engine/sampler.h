@@ -1,0 +1,117 @@
+// Turns ticks into time by stack, function and line.
+//
+// A tick only notes the clocks. The program's thread then takes the sample before its stack next
+// changes, and charges the time between ticks. So neither the delay nor the places at which a
+// sample can be taken bias it, and a call that spans many ticks gets them all.
+//
+// A program that leaves ticks unanswered is blocked, or outside the runtime. It gets no more until
+// it answers, and is then charged for those that it missed.
+//
+// The collector's pauses are timed exactly, and left out of the time between ticks.
+#pragma once
+
+#include <atomic>
+#include <utility>
+
+#include "profiler/core/companion.h"
+#include "profiler/engine/cpu_guess.h"
+#include "profiler/engine/current_stack.h"
+#include "profiler/engine/store/counter_table.h"
+#include "profiler/engine/store/store.h"
+#include "profiler/engine/tracer.h"
+#include "profiler/system/ticker.h"
+
+namespace perilune::profiler {
+
+class Sampler final : private TickListener {
+ public:
+  Sampler(Store& store, Tracer& tracer, CurrentStack& stack, Runtime& runtime);
+
+  // For a new profile. The caller holds the lock.
+  void clear();
+  // Notes where the profile starts, for a run too short to have a sample.
+  void note_start();
+
+  // False if there is no ticker to be had. The caller must not hold the lock for these two.
+  [[nodiscard]] bool start_ticks() { return ticks_.start(store_.config.hz); }
+  void stop_ticks() { ticks_.stop(); }
+  // From any thread: a tick that is not the ticker's.
+  void tick();
+  [[nodiscard]] bool pending() const { return pending_.load(std::memory_order_relaxed); }
+  void request() { pending_ = true; }
+  void take_sample() noexcept;
+  // The pending ticks fell inside a probe.
+  void charge_to_probes() noexcept;
+  void set_native_chains(NativeChains* chains) { native_ = chains; }
+  void discard_chains() {
+    if (native_ != nullptr) native_->discard();
+  }
+  // Charges a pause of the collector to `node`, which is on top of the stack last found.
+  void charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept;
+
+  // The rest needs the lock.
+
+  // Counts the ticks that were missed while none were wanted, and has them come again.
+  void catch_up();
+  // The time of any pending ticks goes to a later sample.
+  void drop_ticks() {
+    pending_ticks_ = 0;
+    pending_ = false;
+  }
+
+  struct Remainder {
+    Times times;  // Passed, but not charged yet.
+    const CallTree::Node* last_node;
+    SourceLine last_line;
+    bool has_sample;  // Otherwise `last_node` is where the profile started.
+  };
+  [[nodiscard]] Remainder remainder() const;
+  [[nodiscard]] Nanoseconds charged_cpu_ns() const { return charged_.cpu; }
+  [[nodiscard]] std::uint64_t samples() const { return samples_; }
+  [[nodiscard]] Nanoseconds probe_ns() const { return probe_ns_; }
+  void copy_lines_to(Profile& profile) const;
+
+ private:
+  struct LineTimes {
+    using Key = std::pair<FunctionId, std::uint32_t>;
+    explicit LineTimes(Key line) : key(line) {}
+    Key key;
+    Relaxed<Nanoseconds> self_ns, cpu_self_ns;
+  };
+
+  bool on_tick() override;
+  // The caller holds the lock. False if the profile is not collecting.
+  bool note_tick();
+  bool was_blocked_at_first_tick();
+  Times claim(bool may_block);
+  Times without_probes(Times times);
+  void charge(CallTree::Node& node, FunctionId leaf, Times times);
+  std::span<CallTree::Node*> find_chain_ends(CallTree::Node& node, FunctionKind leaf) noexcept;
+  void move_to_chains(CallTree::Node& builtin, std::span<CallTree::Node*> ends, Times times);
+
+  Store& store_;
+  Tracer& tracer_;
+  CurrentStack& stack_;
+  Runtime& runtime_;
+  CounterTable<LineTimes> lines_;
+  NativeChains* native_ = nullptr;
+  std::array<CallTree::Node*, NativeChains::kMostChains> chain_ends_{};
+
+  std::atomic<bool> pending_ = false;
+  Times first_tick_, last_tick_;  // Of those that are pending.
+  std::uint64_t pending_ticks_ = 0;
+  CpuGuess cpu_guess_;
+  Times charged_;
+  std::uint64_t samples_ = 0;
+  Nanoseconds probe_ns_ = 0;
+  const CallTree::Node* last_node_ = nullptr;
+  SourceLine last_line_;
+  bool has_sample_ = false;
+  Nanoseconds raw_at_sample_ = 0;
+  Nanoseconds traced_at_sample_ = 0;
+  Nanoseconds probe_cpu_ = 0;
+  bool has_stepped_out_ = false;
+  Ticks ticks_{*this};
+};
+
+}  // namespace perilune::profiler

@@ -1,0 +1,28 @@
+// What the profiler says on standard error.
+#pragma once
+
+#include <new>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "profiler/system/program_stream.h"
+
+namespace perilune::profiler {
+
+inline void complain(const ProgramStream& errors, std::string_view problem) {
+  errors.write("perilune: " + std::string(problem) + "\n");
+}
+
+// For work that nobody is left to hear the result of.
+template <typename Work>
+void complain_if_fails(const ProgramStream& errors, Work work) noexcept {
+  try {
+    const absl::Status status = work();
+    if (!status.ok()) complain(errors, std::string(status.message()));
+  } catch (const std::bad_alloc&) {
+    errors.write("perilune: not enough memory for the profile\n");
+  }
+}
+
+}  // namespace perilune::profiler

@@ -1,0 +1,14 @@
+// Who started a profile. It can be stopped by its owner, or by one later in this list.
+#pragma once
+
+#include <cstdint>
+
+namespace perilune::profiler {
+
+enum class Owner : std::uint8_t {
+  Script,
+  Host,
+  Operator,  // Whoever gave the program a flag or PERILUNE_OPTIONS.
+};
+
+}  // namespace perilune::profiler

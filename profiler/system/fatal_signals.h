@@ -1,0 +1,20 @@
+// Lets another thread do some last work before a signal ends the process as it would have.
+//
+// A handler can do next to nothing safely, and the program may be blocked in a call for good. So
+// the handler wakes a waiting thread, and stops the thread that it landed on. The process then dies
+// of the signal when the work is done, or after four seconds, or at a second signal.
+#pragma once
+
+namespace perilune::profiler {
+
+// Catches the signals that are sent to end a process, and SIGPIPE, where they have their default
+// action. Calls must not overlap.
+void catch_fatal_signals(void (*last_work)());
+
+// Use it in place of SIG_DFL for one of those signals. Safe in a signal handler.
+void (*default_signal_action())(int);
+
+// Never returns if such a signal has come, so that the program does nothing more.
+void stop_if_dying();
+
+}  // namespace perilune::profiler

@@ -1,0 +1,2 @@
+find_library(PERILUNE_RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+perilune_test(profiler_engine_test perilune_profiler_core ${PERILUNE_RAPIDCHECK_LIBRARY})

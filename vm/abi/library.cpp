@@ -1,1 +1,0 @@
-// A shared library needs one source file of its own; all of its code comes from the archives.

@@ -1,0 +1,175 @@
+#include "vm/probes/call_probes.h"
+
+namespace perilune::probes {
+namespace {
+
+ProbeLevel level_for(const profiler::Engine& profiler) {
+  if (!profiler.collecting()) return ProbeLevel::Off;
+  switch (profiler.config().mode) {
+    case profiler::Mode::Trace: return ProbeLevel::Trace;
+    case profiler::Mode::Count: return ProbeLevel::Count;
+    default: return ProbeLevel::Sample;
+  }
+}
+
+// Never 0.
+[[gnu::always_inline]] inline std::uint64_t caller_key(const Frame& caller, bool tail) {
+  constexpr int kTailBit = 62;  // No identity has it.
+  return identity_of(caller.function()) | (std::uint64_t{tail} << kTailBit);
+}
+
+}  // namespace
+
+void CallProbes::follow_profiler() {
+  const ProbeLevel level = level_for(profiler_);
+  vm_.trace.position_offset = VmStack::position_offset(vm_.activation);
+  inside_ = vm_.activation != nullptr;
+  system_thread_ = pthread_self();
+  if (level != vm_.probe_level) vm_.set_probes(level != ProbeLevel::Off ? this : nullptr, level);
+  vm_.trace.store = profiler_.quick_store();
+  if (level != ProbeLevel::Off || compile_depth_ == 0) return;
+  // The end of this compilation will not be reported.
+  compile_depth_ = 1;
+  compiling(false);
+}
+
+bool CallProbes::last_ran_on_this_thread() const {
+  return pthread_equal(system_thread_, pthread_self()) != 0;
+}
+
+void CallProbes::sample(Thread& /*thread*/) {
+  session_.follow_process();
+  profiler_.take_sample();
+}
+
+void CallProbes::activated(const Activation& activation) {
+  if (activation.outer == nullptr) {
+    inside_ = true;
+    profiler_.note_activity();
+    system_thread_ = pthread_self();
+  }
+  if (vm_.probe_level < ProbeLevel::Count) return;
+  if (vm_.probe_level == ProbeLevel::Trace)
+    vm_.trace.position_offset = VmStack::position_offset(&activation);
+  if (!activation.resumed) return;
+  if (profiler::Coroutine* coroutine = stack_.coroutine_of(*activation.thread)) {
+    profiler_.switch_to(*coroutine);
+  }
+}
+
+void CallProbes::deactivating(const Activation& activation) {
+  if (activation.outer == nullptr) {
+    profiler_.note_activity();
+    inside_ = false;
+  }
+  if (vm_.probe_level < ProbeLevel::Count) return;
+  const bool is_over = !activation.resumed || activation.thread->status != Status::Yield;
+  if (vm_.probe_level == ProbeLevel::Trace) {
+    if (is_over) profiler_.exit(std::max(activation.first_frame, 1U) + vm_.trace.position_offset);
+    vm_.trace.position_offset = VmStack::position_offset(activation.outer);
+  }
+  if (!activation.resumed) return;
+  if (profiler::Coroutine* resumer = stack_.coroutine_of(activation.outer)) {
+    profiler_.switch_to(*resumer);
+  }
+  if (is_over) stack_.release_coroutine(*activation.thread);
+}
+
+void CallProbes::raised(Thread& /*thread*/) {
+  if (vm_.probe_level < ProbeLevel::Count) return;
+  const Place place = stack_.innermost_place();
+  const bool in_lua = place.where.function != profiler::FunctionId::None;
+  profiler_.runtime_error(in_lua ? place.where.function : place.function, place.where.line);
+}
+
+void CallProbes::compiling(bool active) {
+  if (active && compile_depth_++ == 0) {
+    compiler_zone_ = profiler_.open_zone(profiler::FunctionId::Compiler);
+    heap_.set_compiling(true);
+  } else if (!active && compile_depth_ > 0 && --compile_depth_ == 0) {
+    profiler_.close_zone(compiler_zone_);
+    heap_.set_compiling(false);
+  }
+}
+
+[[gnu::always_inline]] inline CallProbes::RecentEdge& CallProbes::slot_of(std::uint64_t caller,
+                                                                          std::uint64_t callee) {
+  constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
+  return recent_edges_[(((caller * 129) + callee) * kSpread) >> (64 - kEdgeBits)];
+}
+
+profiler::CallCounter& CallProbes::call_counter(const Frame* caller, const Value& callee,
+                                                bool tail) {
+  if (caller == nullptr) [[unlikely]]
+    return find_counter(caller, callee, tail);
+  const std::uint64_t from = caller_key(*caller, tail);
+  const std::uint64_t to = identity_of(callee);
+  const RecentEdge& recent = slot_of(from, to);
+  if (recent.caller != from || recent.counter->key != to) [[unlikely]] {
+    return find_counter(caller, callee, tail);
+  }
+  return *recent.counter;
+}
+
+[[gnu::noinline]] profiler::CallCounter& CallProbes::find_counter(const Frame* caller,
+                                                                  const Value& callee, bool tail) {
+  const auto from = caller != nullptr ? stack_.function_of(*caller) : profiler::FunctionId::None;
+  const profiler::FunctionId to = stack_.function_of(callee, caller);
+  const bool has_caller = from != profiler::FunctionId::None;
+  profiler::CallCounter& counter =
+      to == profiler::FunctionId::None
+          ? stack_.natives().hidden_counter(native_function_of(callee))
+          : profiler_.call_counter(has_caller ? from : stack_.innermost_function(), to, tail);
+  counter.key = identity_of(callee);
+  if (has_caller) {
+    const std::uint64_t key = caller_key(*caller, tail);
+    recent_edges_.note_miss();
+    slot_of(key, counter.key) = {key, &counter};
+  }
+  return counter;
+}
+
+void CallProbes::closure_created(Prototype& prototype) {
+  profiler_.closure_created(stack_.function_of(prototype));
+}
+
+void CallProbes::thunk_forced(const Value& body) {
+  const profiler::FunctionId function = stack_.function_of(body, nullptr);
+  profiler_.thunk_forced(function != profiler::FunctionId::None ? function
+                                                                : profiler::FunctionId::Other);
+}
+
+void CallProbes::entered(Thread& thread) {
+  const Frame& frame = *thread.frame;
+  const bool is_tail_call = (frame.flags & Frame::kTailCalled) != 0;
+  CallKind kind = is_tail_call ? CallKind::Tail : CallKind::Lua;
+  profiler::FunctionId function{};
+  if (frame.is_lua()) {
+    function = stack_.function_of(frame.prototype());
+  } else {
+    const auto& native =
+        stack_.natives().describe(native_function_of(frame.function()), &frame - 1);
+    function = native.id;
+    // The interpreter takes its shortcuts only in calls from Lua.
+    if (kind = native.kind; !(&frame - 1)->is_lua()) kind = CallKind::Native;
+  }
+  if (function == profiler::FunctionId::None) return;
+  const CallCost extra = extra_costs_[static_cast<std::size_t>(kind)];
+  profiler_.add_probe_cost(extra.before);
+  profiler_.enter(function, thread.depth() + vm_.trace.position_offset, is_tail_call);
+  profiler_.add_probe_cost(extra.inside);
+}
+
+void CallProbes::leaving(Thread& thread) {
+  profiler_.exit(thread.depth() + vm_.trace.position_offset);
+}
+
+void CallProbes::unwinding(Thread& thread, std::uint32_t depth) {
+  if (vm_.activation != nullptr && vm_.activation->thread == &thread) {
+    profiler_.exit(std::max(depth + 1, vm_.activation->first_frame) + vm_.trace.position_offset);
+  } else if (thread.resume_entry == nullptr) {
+    stack_.release_coroutine(thread);
+  }
+}
+
+}  // namespace perilune::probes

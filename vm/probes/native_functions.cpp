@@ -1,0 +1,64 @@
+#include "vm/probes/native_functions.h"
+
+#include <dlfcn.h>
+
+#include "introspection/module.h"
+#include "profiler/engine/store/make_room.h"
+#include "vm/probes/native_names.h"
+
+namespace perilune::probes {
+namespace {
+
+std::string name_at_call_site(const Frame* caller) {
+  if (caller == nullptr || !caller->is_lua()) return {};
+  const Prototype& prototype = caller->prototype();
+  const BaseInstruction& call = prototype.base_of(caller->pc);
+  if (call.op != Opcode::Call && call.op != Opcode::TailCall) return {};
+  for (const OperandName& operand : prototype.operand_names) {
+    if (operand.instruction == prototype.index_of(caller->pc) &&
+        operand.operand_register == call.a && operand.name != nullptr) {
+      return std::string(operand.name->view());
+    }
+  }
+  return {};
+}
+
+// From the best source of a name to the worst.
+std::string native_name(Vm& vm, NativeFunction function, const Frame* caller) {
+  if (std::string name = standard_name(function); !name.empty()) return name;
+  if (std::string name = name_in_state(vm, function); !name.empty()) return name;
+  Dl_info place{};
+  dladdr(reinterpret_cast<void*>(function), &place);
+  if (place.dli_saddr == reinterpret_cast<void*>(function)) return place.dli_sname;
+  if (std::string name = name_at_call_site(caller); !name.empty()) return name;
+  if (place.dli_fname == nullptr) return "<anonymous>";
+  const std::string_view file = place.dli_fname;
+  return "<anonymous in " + std::string(file.substr(file.rfind('/') + 1)) + ">";
+}
+
+}  // namespace
+
+void NativeFunctions::hide(NativeFunction function) {
+  profiler::make_room(ids_);
+  ids_[function] = profiler::FunctionId::None;
+  recent_.clear();
+}
+
+profiler::FunctionId NativeFunctions::find(NativeFunction function, const Frame* caller) noexcept {
+  if (const auto found = ids_.find(function); found != ids_.end()) return found->second;
+  try {
+    profiler::make_room(ids_);
+    if (introspection::is_module_function(function))
+      return ids_[function] = profiler::FunctionId::None;
+    profiler::make_room(name_uses_);
+    profiler::Function definition{.kind = profiler::FunctionKind::Builtin,
+                                  .name = native_name(vm_, function, caller)};
+    definition.ordinal = name_uses_[definition.name]++;
+    return ids_[function] = profiler_.define(definition);
+  } catch (const std::bad_alloc&) {
+    profiler_.note_lack_of_memory();
+    return profiler::FunctionId::Other;
+  }
+}
+
+}  // namespace perilune::probes

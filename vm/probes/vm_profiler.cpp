@@ -1,0 +1,107 @@
+#include "vm/probes/vm_profiler.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <utility>
+
+#include "vm/probes/probe_calibration.h"
+
+namespace perilune::probes {
+
+VmProfiler::VmProfiler(Vm& vm, const std::string& program, const profiler::Clock* clock)
+    : StateProfiler({.program = program,
+                     .allocation_types = allocation_type_names(),
+                     .gc_phases = pause_phase_names(),
+                     .clock = clock}),
+      vm_(vm) {}
+
+VmProfiler& VmProfiler::attach(Vm& vm, const std::string& program, const profiler::Clock* clock) {
+  std::unique_ptr<VmProfiler> self(new VmProfiler(vm, program, clock));
+  self->session().join_process();
+  self->install();
+  return *self.release();
+}
+
+VmProfiler& VmProfiler::attach_for_calibration(Vm& vm) {
+  auto* self = new VmProfiler(vm, "", nullptr);
+  self->is_calibrating_ = true;
+  self->install();
+  return *self;
+}
+
+void VmProfiler::install() {
+  vm_.profiler = {.close = detach, .data = this, .begin_closing = [](void* self) {
+                    static_cast<VmProfiler*>(self)->session().begin_closing();
+                  }};
+  state_changed(profiler::StateChange::Collecting);
+}
+
+void VmProfiler::detach(Vm& vm, void* self) {
+  const std::unique_ptr<VmProfiler> owned(static_cast<VmProfiler*>(self));
+  owned->session().leave_process();
+  vm.set_probes(nullptr, ProbeLevel::Off);
+  vm.heap.stop_observing();
+  vm.profiler = {};
+}
+
+void VmProfiler::state_changed(profiler::StateChange /*change*/) noexcept {
+  calls_.follow_profiler();
+  heap_.follow_profiler();
+}
+
+profiler::Coroutine* VmProfiler::coroutine_of(lua_State* thread) {
+  return &Thread::of(thread) != vm_.main_thread ? stack_.coroutine_of(Thread::of(thread)) : nullptr;
+}
+
+int VmProfiler::call_unseen(lua_State* L) {
+  Thread& thread = Thread::of(L);
+  const bool had_hooks = std::exchange(thread.hooks_allowed, false);
+  const bool was_collecting = vm_.collector.running();
+  vm_.collector.set_running(false);
+  const int status = lua_pcall(L, 1, LUA_MULTRET, 0);
+  vm_.collector.set_running(was_collecting);
+  thread.hooks_allowed = had_hooks;
+  return status;
+}
+
+void VmProfiler::collect_garbage() {
+  if (vm_.collector.holds != 0) return;
+  // The variables of a main chunk that has returned still lie above the top of the stack. What
+  // they hold was alive to the end of the program, and is what a hunt for a leak wants to see.
+  Thread& main = *vm_.main_thread;
+  const std::uint32_t top = main.index_of(main.top);
+  if (main.depth() == 0) main.top = std::max(main.top, main.stack_limit);
+  vm_.collector.collect_all();
+  main.top = main.stack + top;
+}
+
+const void* VmProfiler::running_builtin() const {
+  const Frame& frame = *vm_.thread->frame;
+  if (frame.kind != FrameKind::Native) return nullptr;
+  return reinterpret_cast<const void*>(native_function_of(frame.function()));
+}
+
+std::optional<profiler::ProbeCost> VmProfiler::measure_probe_cost() {
+  const std::optional<TraceCosts> costs = is_calibrating_ ? TraceCosts{} : calibrated_costs();
+  if (!costs) return {};
+  calls_.set_extra_costs(costs->extra);
+  return costs->usual;
+}
+
+}  // namespace perilune::probes
+
+namespace perilune::introspection {
+
+StateProfiler* StateProfiler::find(lua_State* L) {
+  return probes::VmProfiler::find(*Thread::of(L).vm);
+}
+
+StateProfiler& StateProfiler::of(lua_State* L) {
+  if (StateProfiler* existing = find(L)) return *existing;
+  return probes::VmProfiler::attach(*Thread::of(L).vm, program_invocation_short_name, nullptr);
+}
+
+void raise_out_of_memory(lua_State* L) { perilune::raise_out_of_memory(*Thread::of(L).vm); }
+
+}  // namespace perilune::introspection
