@@ -34,10 +34,31 @@ function(perilune_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# perilune_thread_test(NAME PROGRAM ARGUMENT...): a test that also runs under ThreadSanitizer.
+# perilune_test_threads(NAME [TARGET...]): has a test also run under ThreadSanitizer, which then
+# builds its targets. By default it is the program of its own name.
 add_custom_target(perilune_thread_tests)
+function(perilune_test_threads name)
+  set(targets ${ARGN})
+  if(NOT targets)
+    set(targets ${name})
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS threads)
+  # By default the sanitizer refuses to start a thread in a forked child.
+  set_property(TEST ${name} APPEND PROPERTY
+    ENVIRONMENT_MODIFICATION TSAN_OPTIONS=set:die_after_fork=0:halt_on_error=1)
+  add_dependencies(perilune_thread_tests ${targets})
+endfunction()
+
+# perilune_thread_test(NAME PROGRAM ARGUMENT...): a test that also runs under ThreadSanitizer.
 function(perilune_thread_test name program)
   add_test(NAME ${name} COMMAND ${program} ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS threads)
-  add_dependencies(perilune_thread_tests ${program})
+  perilune_test_threads(${name} ${program})
+endfunction()
+
+# perilune_test_needing(NAME TOOLS TOOL... COMMAND WORD...): a test that uses outside programs. It is
+# skipped where one is missing, and fails there under CI=true.
+function(perilune_test_needing name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "TOOLS;COMMAND")
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/needs ${test_TOOLS} -- ${test_COMMAND})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import costs, limits, speed
+from . import costs, idle, limits, speed
 from .catalog import ROOT, Bench, find_interpreters, find_workloads
 from .process import BenchError
 
@@ -17,6 +17,7 @@ MEASURES = {
     "startup": costs.measure_startup,
     "calls": costs.measure_calls,
     "ticks": costs.measure_ticks,
+    "idle": idle.measure_idle,
     "pauses": costs.measure_pauses,
     "scaling": costs.measure_scaling,
     "limits": limits.measure_limits,
@@ -30,6 +31,7 @@ EPILOG = """measures:
   startup       the time to run an empty script
   calls         what each profiler mode adds to a call
   ticks         the CPU time of the profiler's threads
+  idle          threads, CPU time and memory of idle states, and of a sleeping program
   pauses        GC pauses with a 500 MB heap
   scaling       cost per call with ten times the length, depth, functions or coroutines
   limits        very large inputs, under caps on memory and time

@@ -7,3 +7,7 @@ foreach(name IN ITEMS c_api machine)
 endforeach()
 # Its thread outlives the state.
 target_link_options(bench_machine PRIVATE -Wl,-z,nodelete)
+
+add_executable(bench_idle_states idle_states.cpp)
+target_include_directories(bench_idle_states PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_idle_states PRIVATE perilune::vm)

@@ -94,7 +94,7 @@ class FileThreads : public PerProcess<FileThreads> {
     if (due >= job.due) return;
     if (job.is_linked()) jobs_.erase(jobs_.iterator_to(job));
     job.due = due;
-    if (!job.is_running && jobs_.insert(job) == jobs_.begin()) has_work_.notify_all();
+    if (!job.is_running && enlist(job)) has_work_.notify_all();
   }
 
   void stop(Job& job, bool waits) {
@@ -115,6 +115,12 @@ class FileThreads : public PerProcess<FileThreads> {
   }
   void remove_user(const Lock& /*held*/) {
     if (--users_ == 0) has_work_.notify_all();
+  }
+
+  // True if it is now the first to be due.
+  bool enlist(Job& job) {
+    const auto place = jobs_.insert(job);
+    return place == jobs_.begin();
   }
 
   // A thread shares the descriptors of the one that starts it, so the first starts all the others.
@@ -188,7 +194,7 @@ class FileThreads : public PerProcess<FileThreads> {
     job->due = std::min(job->due, next);
     if (!job->is_stopped) {
       // The other threads may be waiting for a later moment, and this one may be about to end.
-      if (jobs_.insert(*job) == jobs_.begin() && free_threads_ > kUsualThreads) {
+      if (enlist(*job) && free_threads_ > kUsualThreads) {
         has_work_.notify_all();
       }
       return;

@@ -2,13 +2,19 @@
 set(checks luacheck module_names dkjson commands modules)
 # A sanitized library cannot be preloaded into a plain program.
 if(NOT PERILUNE_SANITIZE)
-  list(APPEND checks call_counts workloads gnuplot lighttpd)
+  list(APPEND checks call_counts workloads gnuplot lighttpd preload)
 endif()
 
+set(tools_of_luacheck luacheck)
+set(tools_of_module_names luacheck)
+set(tools_of_call_counts luacheck)
+set(tools_of_commands busted luarocks)
+set(tools_of_gnuplot gnuplot)
+set(tools_of_lighttpd /usr/sbin/lighttpd /usr/lib/lighttpd/mod_magnet.so)
+set(tools_of_preload lua5.1)
 foreach(check IN LISTS checks)
-  add_test(NAME compat.${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${check}.sh
-    $<TARGET_FILE:perilune> $<TARGET_FILE:perilune_vm>)
-  set_tests_properties(compat.${check} PROPERTIES SKIP_RETURN_CODE 77)
+  perilune_test_needing(compat.${check} TOOLS lua5.4 ${tools_of_${check}} COMMAND
+    ${CMAKE_CURRENT_SOURCE_DIR}/${check}.sh $<TARGET_FILE:perilune> $<TARGET_FILE:perilune_vm>)
 endforeach()
 
 add_test(NAME compat.random_programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random_programs/run

@@ -8,10 +8,10 @@ workloads=$root/bench/workloads
 # Debian installs luacheck only for 5.1.
 export LUA_PATH=";;/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua"
 
-# outcome COMMAND...: its exit status, and all that it prints but the profiler's notes.
+# outcome COMMAND...: its exit status, and all that it prints.
 outcome() {
   local status=0
-  "$@" 2>&1 | sed '/^perilune: note: /d' || status=$?
+  "$@" 2>&1 || status=$?
   echo "status $status"
 }
 

@@ -3,10 +3,6 @@
 source "$(dirname "$0")/harness.sh"
 
 PATH=$PATH:/usr/sbin
-if ! command -v lighttpd >/dev/null || [[ ! -e /usr/lib/lighttpd/mod_magnet.so ]]; then
-  echo "Skipped: needs lighttpd and lighttpd-modules-lua, which scripts/test --services installs"
-  exit 77
-fi
 
 server=
 trap '[[ -z $server ]] || kill "$server"; rm -rf "$scratch"' EXIT

@@ -1,8 +1,8 @@
 # perilune-report as users run it, and its files as their real readers see them.
-find_program(PERILUNE_NODE node)
-if(NOT TARGET perilune OR NOT PERILUNE_NODE)
-  return()
-endif()
+set(tools_of_exports go dot callgrind_annotate perl)
+set(tools_of_live chromium go)
+set(tools_of_page chromium)
+set(tools_of_speedscope chromium)
 
 file(GLOB tests CONFIGURE_DEPENDS *.test.js)
 if(PERILUNE_SANITIZE)
@@ -11,7 +11,8 @@ if(PERILUNE_SANITIZE)
 endif()
 foreach(test IN LISTS tests)
   cmake_path(GET test STEM name)
-  add_test(NAME readers.${name} COMMAND ${PERILUNE_NODE} ${test})
+  perilune_test_needing(readers.${name} COMMAND node ${test}
+    TOOLS node ${PROJECT_SOURCE_DIR}/node_modules ${tools_of_${name}})
   set_tests_properties(readers.${name} PROPERTIES
     ENVIRONMENT PERILUNE_BIN=$<TARGET_FILE_DIR:perilune-report>)
 endforeach()

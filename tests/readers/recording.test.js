@@ -109,7 +109,7 @@ await test("processes that write ten times the limit stay within it", async (t) 
     return programs.every(({ child }) => child.exitCode !== null);
   });
   assert.deepEqual(
-    programs.map(({ child, stderr }) => [child.exitCode, stderr.replace(/.*note: .*\n/, "")]),
+    programs.map(({ child, stderr }) => [child.exitCode, stderr]),
     [
       [0, ""],
       [0, ""],

@@ -1,7 +1,7 @@
 -- The module for other Lua VMs has every function of the real one.
 local check = require "check"
 local real = require "perilune.profiler"
-local stand_in = dofile((arg[0]:gsub("tests/vm/.*", "lua/perilune/profiler.lua")))
+local stand_in = dofile((arg[0]:gsub("tests/introspection/.*", "lua/perilune/profiler.lua")))
 
 for name in pairs(real) do check.equal(name .. " " .. type(stand_in[name]), name .. " function") end
 check.equal(stand_in.start(), nil)

@@ -1,3 +1,4 @@
 perilune_test(profiler_recorder_test perilune_profiler_recorder)
+perilune_test_threads(profiler_recorder_test)
 target_compile_definitions(profiler_recorder_test PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
 add_dependencies(profiler_recorder_test fake_nvml)

@@ -77,7 +77,9 @@ has a.[0-9]*-1.json '*"child"*'
 # A profile started from outside is not the script's to start or stop.
 expect 0 'nil*outside*' lua --profile-out a.json -e "local profiler = require 'perilune.profiler'
   print(profiler.start()) profiler.pause() profiler.stop() $marked"
-has a.json '*"marked"*'
+has a.json '*"marked"*program called pause*'
+expect 0 '' lua --profile-out a.json -e "require('perilune.profiler').reset()"
+has a.json '*program called reset*'
 
 # A setting without effect draws one warning, whoever gave it.
 expect 0 'perilune: warning: sample_rate * hz * sampled' \

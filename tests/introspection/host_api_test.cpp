@@ -1,78 +1,13 @@
-// <perilune/perilune.h> and PERILUNE_OPTIONS, with real time and real files.
-#include <dirent.h>
-#include <gmock/gmock.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <fstream>
-#include <map>
+// <perilune/perilune.h> and PERILUNE_OPTIONS.
 #include <thread>
 
-#include "include/perilune/perilune.h"
-#include "vm/abi/lua_abi.h"
-
-// A forked child cannot free what its parent's threads own, so LeakSanitizer is not to look there.
-static bool is_forked_child = false;
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" __attribute__((visibility("default"))) int __lsan_is_turned_off() {
-  return is_forked_child ? 1 : 0;
-}
+#include "tests/introspection/host.h"
 
 namespace perilune {
 namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-class Host : public testing::Test {
- protected:
-  Host() { EXPECT_NE(mkdtemp(folder.data()), nullptr); }
-  ~Host() override {
-    unsetenv("PERILUNE_OPTIONS");
-    for (const auto& [name, text] : files()) unlink((folder + "/" + name).c_str());
-    rmdir(folder.c_str());
-  }
-
-  void profile_into(const std::string& name) {
-    const std::string options = "--profile=trace --profile-weight=calls --profile-out=" + folder;
-    setenv("PERILUNE_OPTIONS", (options + "/" + name).c_str(), 1);
-  }
-  static lua_State* open() {
-    lua_State* L = luaL_newstate();
-    luaL_openlibs(L);
-    return L;
-  }
-  static void call_function_named(lua_State* L, const std::string& name) {
-    EXPECT_EQ(luaL_dostring(L, ("local function " + name + "() end " + name + "()").c_str()), 0);
-  }
-  std::map<std::string, std::string> files() const {
-    std::map<std::string, std::string> found;
-    DIR* listing = opendir(folder.c_str());
-    while (const dirent* entry = readdir(listing)) {
-      if (entry->d_type == DT_DIR) continue;
-      std::ifstream file(folder + "/" + entry->d_name);
-      std::getline(file, found[entry->d_name], '\0');
-    }
-    closedir(listing);
-    return found;
-  }
-  template <typename Body>
-  static pid_t run_in_child(Body body) {
-    std::fflush(nullptr);
-    const pid_t child = fork();
-    if (child == 0) {
-      is_forked_child = true;
-      body();
-      std::exit(0);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0);
-    return child;
-  }
-
-  std::string folder = testing::TempDir() + "perilune-XXXXXX";
-};
 
 TEST_F(Host, DrivesTheProfiler) {
   lua_State* L = open();
@@ -131,8 +66,6 @@ TEST_F(Host, ThatNeverClosesItsStatesGetsTheirProfilesAtExit) {
   EXPECT_THAT(written.begin()->second, HasSubstr("elsewhere"));
 }
 
-// ThreadSanitizer supports no threads in the child of a process that has some.
-#if !defined(__SANITIZE_THREAD__)
 TEST_F(Host, ThatForksGivesAFreshProfileToAChildThatRunsLua) {
   profile_into("run.folded");
   lua_State* L = open();
@@ -152,7 +85,6 @@ TEST_F(Host, ThatForksGivesAFreshProfileToAChildThatRunsLua) {
   EXPECT_THAT(written["run.folded"], AllOf(HasSubstr("before"), Not(HasSubstr("in_child"))));
   EXPECT_THAT(written.begin()->second, AllOf(HasSubstr("in_child"), Not(HasSubstr("before"))));
 }
-#endif
 
 TEST_F(Host, WithBadOptionsIsToldAndRunsUnprofiled) {
   setenv("PERILUNE_OPTIONS", "--profile=quick", 1);

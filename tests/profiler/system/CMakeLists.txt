@@ -1,0 +1,2 @@
+perilune_test(profiler_system_test perilune_profiler_system)
+perilune_test_threads(profiler_system_test)
