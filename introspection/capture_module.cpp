@@ -65,7 +65,7 @@ void push_row(lua_State* L, const profiler::Profile& part, const profiler::Frame
   lua_setfield(L, -2, "marked");
   set_number(L, "start_ns", frame.start_ns);
   set_number(L, "duration_ns", frame.duration_ns);
-  set_number(L, "gc_ns", frame.gc_ns);
+  if (part.figures.has(profiler::Figure::Gc)) set_number(L, "gc_ns", frame.gc_ns);
   set_number(L, "alloc_bytes", static_cast<std::int64_t>(frame.alloc_bytes));
   set_readings(L, "metrics", frame.metrics, part.metrics);
   set_readings(L, "system", frame.system, part.system_metrics);
@@ -192,10 +192,7 @@ bool is_capture_function(lua_CFunction function) {
          std::ranges::find(kCaptureMethods, function, &luaL_Reg::func) != std::end(kCaptureMethods);
 }
 
-}  // namespace perilune::introspection
-
-int luaopen_perilune_capture(lua_State* L) {
-  using namespace perilune::introspection;
+void push_capture_module(lua_State* L) {
   lua_createtable(L, 0, 1);
   lua_createtable(L, 0, std::size(kCaptureMethods));
   for (const luaL_Reg& method : kCaptureMethods) {
@@ -204,5 +201,6 @@ int luaopen_perilune_capture(lua_State* L) {
   }
   lua_pushcclosure(L, open_capture, 1);
   lua_setfield(L, -2, "open");
-  return 1;
 }
+
+}  // namespace perilune::introspection

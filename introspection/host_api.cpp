@@ -16,6 +16,8 @@ const char* failure_of(lua_State* L, Work work) {
     return status.ok() ? nullptr : state.lend(std::string(status.message()));
   } catch (const std::bad_alloc&) {
     return "not enough memory";
+  } catch (const Unservable& refusal) {
+    return refusal.reason;
   }
 }
 
@@ -23,7 +25,7 @@ absl::Status start_with_flags(StateProfiler& state, const char* text) {
   absl::StatusOr<profiler::Flags> flags = profiler::Flags::parse(text != nullptr ? text : "");
   if (!flags.ok()) return flags.status();
   flags->inherit(*profiler::Flags::parse("--profile"));
-  const absl::StatusOr<std::optional<profiler::Config>> config = flags->config();
+  const absl::StatusOr<std::optional<profiler::Config>> config = config_of(*flags);
   if (!config.ok() || !config->has_value()) return config.status();
   return state.session().start(**config, profiler::Owner::Host);
 }
@@ -87,7 +89,7 @@ const char* perilune_report(lua_State* L, const char* extension, size_t* size) {
 }
 
 void perilune_metric(lua_State* L, const char* name, double value) {
-  StateProfiler* state = StateProfiler::find(L);
+  StateProfiler* state = StateProfiler::find_from_any_thread(L);
   if (state != nullptr && name != nullptr) state->metrics().set(name, value);
 }
 

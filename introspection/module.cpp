@@ -70,7 +70,7 @@ absl::Status read_options(lua_State* L, int options, profiler::Config& config) {
 int module_start(lua_State* L) {
   if (!lua_isnoneornil(L, 1)) luaL_checktype(L, 1, LUA_TTABLE);
   const auto start = [&](StateProfiler& state) {
-    profiler::Config config;
+    profiler::Config config{.mode = default_mode()};
     absl::Status status = lua_istable(L, 1) ? read_options(L, 1, config) : absl::OkStatus();
     if (status.ok()) status = config.validate();
     return status.ok() ? state.session().start(config, profiler::Owner::Script) : status;
@@ -123,7 +123,7 @@ int module_task_name(lua_State* L) {
     if (profiler::Coroutine* coroutine = state.coroutine_of(lua_tothread(L, 1))) {
       state.profiler().name_coroutine(*coroutine, {name, length});
     }
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     // The coroutine keeps the name of its body.
   }
   return 0;
@@ -190,10 +190,7 @@ void raise_status(lua_State* L, const absl::Status& status) {
   detail::raise_failure(L, false);
 }
 
-}  // namespace perilune::introspection
-
-int luaopen_perilune_profiler(lua_State* L) {
-  using namespace perilune::introspection;
+void push_profiler_module(lua_State* L) {
   lua_createtable(L, 0, std::size(kModuleFunctions) + 1);
   for (const luaL_Reg& function : kModuleFunctions) {
     lua_pushcfunction(L, function.func);
@@ -201,5 +198,6 @@ int luaopen_perilune_profiler(lua_State* L) {
   }
   push_zone_function(L);
   lua_setfield(L, -2, "zone");
-  return 1;
 }
+
+}  // namespace perilune::introspection

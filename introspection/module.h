@@ -6,6 +6,10 @@
 
 namespace perilune::introspection {
 
+// Each pushes its module. A collector's `luaopen_` functions call them.
+void push_profiler_module(lua_State* L);
+void push_capture_module(lua_State* L);
+
 // Profiles leave these out.
 bool is_module_function(lua_CFunction function);
 
@@ -28,6 +32,7 @@ template <typename Compute, typename Push>
 int answer(lua_State* L, Compute compute, Push push) {
   int results = -1;
   bool out_of_memory = false;
+  const char* refusal = nullptr;
   try {
     StateProfiler& state = StateProfiler::of(L);
     state.session().follow_process();
@@ -42,7 +47,10 @@ int answer(lua_State* L, Compute compute, Push push) {
         &push_result);
   } catch (const std::bad_alloc&) {
     out_of_memory = true;
+  } catch (const Unservable& unservable) {
+    refusal = unservable.reason;
   }
+  if (refusal != nullptr) lua_pushstring(L, refusal);
   if (results < 0) detail::raise_failure(L, out_of_memory);
   return results;
 }

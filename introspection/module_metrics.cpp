@@ -15,7 +15,10 @@ int push_frame_summary(lua_State* L, const profiler::FrameSummary& frame) {
   lua_createtable(L, 0, 6);
   set_number(L, "index", static_cast<std::int64_t>(frame.index));
   set_number(L, "duration_ns", frame.duration_ns);
-  set_number(L, "gc_ns", frame.gc_ns);
+  const profiler::Engine& engine = StateProfiler::find(L)->profiler();
+  if (engine.figures_of(engine.config()).has(profiler::Figure::Gc)) {
+    set_number(L, "gc_ns", frame.gc_ns);
+  }
   set_number(L, "alloc_bytes", static_cast<std::int64_t>(frame.alloc_bytes));
   lua_createtable(L, 0, static_cast<int>(frame.zones.size()));
   for (const auto& [name, time] : frame.zones) {
@@ -44,7 +47,7 @@ int module_metric_unit(lua_State* L) {
   const std::string_view unit = check_text(L, 2);
   try {
     StateProfiler::of(L).metrics().set_unit(name, unit);
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     // The metric goes without a unit.
   }
   return 0;

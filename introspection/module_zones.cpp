@@ -12,22 +12,22 @@ namespace {
 using profiler::ZoneToken;
 
 // Both functions have a list of spare objects. Its entry 0 is one that closes nothing.
-constexpr int kSpareZones = lua_upvalueindex(1);
-constexpr int kZoneMetatable = lua_upvalueindex(2);
+int spare_zones() { return lua_upvalueindex(1); }
+int zone_metatable() { return lua_upvalueindex(2); }
 constexpr int kMostSpareZones = 16;
 
 int close_zone_object(lua_State* L) {
   const bool is_zone = lua_type(L, 1) == LUA_TUSERDATA && lua_getmetatable(L, 1) != 0 &&
-                       lua_rawequal(L, -1, kZoneMetatable) != 0 &&
+                       lua_rawequal(L, -1, zone_metatable()) != 0 &&
                        lua_rawlen(L, 1) == sizeof(ZoneToken);
   luaL_argexpected(L, is_zone, 1, "zone");
   const auto token = std::exchange(*static_cast<ZoneToken*>(lua_touserdata(L, 1)), ZoneToken::None);
   if (token == ZoneToken::None) return 0;
   if (StateProfiler* state = running_profiler(L)) state->profiler().close_zone(token);
-  const auto spares = static_cast<lua_Integer>(lua_rawlen(L, kSpareZones));
+  const auto spares = static_cast<lua_Integer>(lua_rawlen(L, spare_zones()));
   if (spares == kMostSpareZones) return 0;
   lua_settop(L, 1);
-  lua_rawseti(L, kSpareZones, spares + 1);
+  lua_rawseti(L, spare_zones(), spares + 1);
   return 0;
 }
 
@@ -38,16 +38,16 @@ int push_blank_zone(lua_State* L, bool /*unused*/) {
 
 void push_zone_object(lua_State* L, ZoneToken token) {
   if (token == ZoneToken::None) {
-    lua_rawgeti(L, kSpareZones, 0);
+    lua_rawgeti(L, spare_zones(), 0);
     return;
   }
-  if (const auto spares = static_cast<lua_Integer>(lua_rawlen(L, kSpareZones)); spares > 0) {
-    lua_rawgeti(L, kSpareZones, spares);
+  if (const auto spares = static_cast<lua_Integer>(lua_rawlen(L, spare_zones())); spares > 0) {
+    lua_rawgeti(L, spare_zones(), spares);
     lua_pushnil(L);
-    lua_rawseti(L, kSpareZones, spares);
+    lua_rawseti(L, spare_zones(), spares);
   } else {
     answer(L, [](StateProfiler&) { return true; }, push_blank_zone);
-    lua_pushvalue(L, kZoneMetatable);
+    lua_pushvalue(L, zone_metatable());
     lua_setmetatable(L, -2);
   }
   *static_cast<ZoneToken*>(lua_touserdata(L, -1)) = token;

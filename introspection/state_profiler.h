@@ -5,21 +5,30 @@
 // state that is never profiled pays nothing.
 #pragma once
 
+#include <exception>
 #include <string>
 #include <utility>
 
 #include "introspection/lent_frame.h"
 #include "introspection/lua_api.h"
+#include "profiler/core/flags.h"
 #include "profiler/session/session.h"
 
 namespace perilune::introspection {
 
+// Why a collector can't profile a state at all.
+struct Unservable : std::exception {
+  explicit Unservable(const char* why) : reason(why) {}
+  const char* reason;
+};
+
 class StateProfiler : public profiler::SessionRuntime, protected profiler::StateListener {
  public:
-  // The collector defines these two. `L` is any thread of the state. `find` gives null if it has no
-  // profiler yet; `of` makes one, or throws `bad_alloc`.
+  // The collector defines these three. `L` is the calling thread of the state. `find` gives null if
+  // the state has no profiler yet; `of` makes one, or throws `bad_alloc` or `Unservable`.
   static StateProfiler* find(lua_State* L);
   static StateProfiler& of(lua_State* L);
+  static StateProfiler* find_from_any_thread(lua_State* L);
 
   profiler::Session& session() { return session_; }
   profiler::Engine& profiler() { return session_.engine(); }
@@ -45,8 +54,12 @@ class StateProfiler : public profiler::SessionRuntime, protected profiler::State
   LentFrame lent_frame_;
 };
 
-// The collector defines this too.
+// The collector defines these too. The mode is that of a profile whose options name none.
 [[noreturn]] void raise_out_of_memory(lua_State* L);
+profiler::Mode default_mode();
+
+// What the flags ask for, with that mode: none if they turn profiling off, or leave it so.
+absl::StatusOr<std::optional<profiler::Config>> config_of(const profiler::Flags& flags);
 
 // For a new state: starts the profile that PERILUNE_OPTIONS asks for, if any. A mistake in it is
 // reported on stderr, and the host goes on unprofiled.

@@ -38,6 +38,7 @@ void for_each_field(auto visit, RowOf<CallRecord> auto&... rows) {
   visit(role::Least{}, std::tie(rows.min_ns, rows.calls)...);
   visit(role::Most{}, rows.max_ns...);
   visit(role::Total{}, rows.closures_created...);
+  visit(role::Total{}, rows.compiled_ns...);
 }
 
 void for_each_field(auto visit, RowOf<CallEdge> auto&... rows) {
@@ -107,6 +108,7 @@ void for_each_field(auto visit, RowOf<Profile> auto&... runs) {
   visit(role::Position{}, runs.stretch.from_ns...);
   visit(role::Position{}, runs.stretch.until_ns...);
   visit(role::Position{}, runs.stretch.unfinished_ns...);
+  visit(role::Label{}, runs.vm...);
 }
 
 template <typename Role, typename... Roles>

@@ -122,6 +122,8 @@ void apply_filter(const StackFilter& filter, Profile& profile) {
     for (Frame& frame : profile.frames.kept) frame.tree = without_recursion(frame.tree).tree;
     replace_tree(profile, without_recursion(profile.tree));
   }
+  // Stacks don't say how much of them was compiled.
+  if (selects) profile.figures[Figure::Compiled] = Accuracy::Absent;
   if (selects || filter.fold_recursion) take_times_from_tree(profile);
 }
 

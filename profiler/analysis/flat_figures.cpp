@@ -216,4 +216,10 @@ void take_times_from_tree(Profile& profile) {
   }
 }
 
+bool counts_events_of(const Figures& figures, EventKind kind) {
+  if (figures == Figures{} || kind == EventKind::FunctionEnter) return true;
+  return figures.has(Figure::Tasks) &&
+         (kind != EventKind::Allocation || figures.has(Figure::Allocations));
+}
+
 }  // namespace perilune::profiler

@@ -62,4 +62,7 @@ std::vector<Weight> stack_weights(const Profile& profile);
 // Sets the times of the call records to those of the tree.
 void take_times_from_tree(Profile& profile);
 
+// Whether `event_counts` is known for this kind, in a profile that counts calls or is empty.
+bool counts_events_of(const Figures& figures, EventKind kind);
+
 }  // namespace perilune::profiler

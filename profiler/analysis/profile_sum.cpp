@@ -1,6 +1,11 @@
 #include "profiler/analysis/profile_sum.h"
 
+#include <set>
+#include <utility>
+
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "profiler/analysis/figure_table.h"
 #include "profiler/analysis/flat_figures.h"
 
@@ -120,8 +125,21 @@ class Addition {
       if (out_.hz != in_.hz) out_.hz = 0;
       out_.start_unix_ns = std::min(out_.start_unix_ns, in_.start_unix_ns);
     }
+    add_vms();
     if (out_.program.empty()) out_.program = in_.program;
     add_figures(out_, in_);
+  }
+
+  void add_vms() {
+    std::set<std::string> vms;
+    for (const std::string* list : {&std::as_const(out_).vm, &in_.vm}) {
+      vms.merge(std::set<std::string>(absl::StrSplit(*list, ", ", absl::SkipEmpty())));
+    }
+    out_.vm = absl::StrJoin(vms, ", ");
+    if (vms.size() < 2) return;
+    add_note({true,
+              "the profile adds up runs on different VMs, on which the same code takes "
+              "different shares of the time"});
   }
 
   void add_note(const Note& note) { sum_.notes.place(out_.notes, note.text, note); }

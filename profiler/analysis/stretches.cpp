@@ -31,7 +31,8 @@ Profile tables_of(const Profile& profile) {
                .tree = profile.tree,
                .metrics = profile.metrics,
                .system_metrics = profile.system_metrics,
-               .stretch = profile.stretch};
+               .stretch = profile.stretch,
+               .vm = profile.vm};
   for (Task& task : bare.tasks) task = {.name = task.name};
   for (Worker& worker : bare.workers) worker = {worker.name, worker.process_id};
   for (TreeNode& node : bare.tree.nodes) node.self = {};

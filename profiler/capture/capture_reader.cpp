@@ -57,7 +57,10 @@ void CaptureReader::decode_rows(const Chunk& chunk, CapturePart& part) {
   bool valid = true;
   if (chunk.kind == ChunkKind::PartStart || chunk.kind == ChunkKind::PartEnd) {
     RunRow<Profile> row{part.profile};
+    // Captures that don't name their VM are from before there was another.
+    part.profile.vm = "Perilune";
     decoder.get_row(row);
+    if (!part.profile.mode) part.profile.vm.clear();
     part.coverage = std::min(row.coverage, Coverage::Increment);
     part.ended = chunk.kind == ChunkKind::PartEnd;
   }

@@ -53,7 +53,7 @@ void PartStream::close_file() {
   const CaptureReader& reader = open_->reader;
   status_ = reader.status();
   // Every run that was killed leaves one, so they are counted and not listed.
-  if (is_folder_ && !reader.closed()) ++unsealed_;
+  if (is_folder_ && !reader.closed()) unsealed_.push_back(paths_[next_path_ - 1]);
   for (const std::string& warning : is_folder_ ? reader.damage() : reader.warnings()) warn(warning);
   bytes_done_ += open_->file.size();
   open_.reset();
@@ -67,14 +67,19 @@ void PartStream::warn(const std::string& text) {
   notes_.push_back({true, is_folder_ ? file_name_of(paths_[next_path_ - 1]) + ": " + text : text});
 }
 
-std::vector<Note> PartStream::notes() const {
+std::vector<Note> PartStream::damage() const {
   std::vector<Note> notes = notes_;
   if (further_warnings_ > 0) {
     notes.push_back({true, absl::StrCat("and ", further_warnings_, " more faults in segments")});
   }
-  if (unsealed_ > 0) {
+  return notes;
+}
+
+std::vector<Note> PartStream::notes() const {
+  std::vector<Note> notes = damage();
+  if (const std::size_t count = unsealed_.size(); count > 0) {
     notes.push_back(
-        {true, absl::StrCat(unsealed_, unsealed_ == 1 ? " segment is" : " segments are",
+        {true, absl::StrCat(count, count == 1 ? " segment is" : " segments are",
                             " truncated, or still being written: read the whole chunks")});
   }
   return notes;

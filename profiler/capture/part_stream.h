@@ -28,6 +28,7 @@ struct OpenCapture {
 
 class PartStream {
  public:
+  PartStream(std::vector<std::string> paths, bool is_folder);
   // Fails for a file that is no capture, and for a folder without any.
   static absl::StatusOr<PartStream> open(const std::string& path);
 
@@ -41,12 +42,13 @@ class PartStream {
   [[nodiscard]] std::uint64_t bytes_in_all() const { return bytes_in_all_; }
 
   [[nodiscard]] const absl::Status& status() const { return status_; }
-  // For when the last part has been read.
+  // These are for when the last part has been read. The notes tell of both the damage and the
+  // segments that were never sealed.
+  [[nodiscard]] std::vector<Note> damage() const;
+  [[nodiscard]] const std::vector<std::string>& unsealed() const { return unsealed_; }
   [[nodiscard]] std::vector<Note> notes() const;
 
  private:
-  PartStream(std::vector<std::string> paths, bool is_folder);
-
   void close_file();
   void warn(const std::string& text);
 
@@ -59,7 +61,7 @@ class PartStream {
   absl::Status status_;
   std::vector<Note> notes_;
   std::size_t further_warnings_ = 0;
-  std::size_t unsealed_ = 0;
+  std::vector<std::string> unsealed_;
 };
 
 }  // namespace perilune::profiler

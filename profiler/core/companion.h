@@ -16,6 +16,7 @@ struct SnapshotOptions;
 enum class StateChange : std::uint8_t {
   Began,       // A start or a reset has dropped the data.
   Collecting,  // `Profiler::collecting` has changed.
+  Active,      // Something has run, after a companion asked to be told.
   Ended,       // After the last sample.
 };
 

@@ -34,7 +34,7 @@ constexpr std::uint64_t kLeastSize = 1024;
 constexpr std::uint64_t kMostSize = std::uint64_t{1} << 50;
 
 constexpr auto kKeys = std::to_array<KeyEntry>({
-    {{"mode", "MODE", "metrics, sample, count (the default) or trace"}, &Config::mode},
+    {{"mode", "MODE", "metrics, sample, count (perilune's default) or trace"}, &Config::mode},
     {{"out", "FILE", "write the profile there, in the format of its extension; repeatable"},
      &Config::out},
     {{"weight", "W", "time, cpu, calls, alloc_bytes, alloc_count or live_bytes"}, &Config::weight},

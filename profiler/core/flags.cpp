@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_replace.h"
 
 namespace perilune::profiler {
 namespace {
@@ -121,6 +122,20 @@ void Flags::inherit(const Flags& weaker) {
     const auto same_key = [&](const auto& other) { return other.first == setting.first; };
     if (std::ranges::none_of(own, same_key)) settings_.push_back(setting);
   }
+}
+
+void Flags::erase(std::string_view key) {
+  std::erase_if(settings_, [key](const auto& setting) { return setting.first == key; });
+}
+
+std::string Flags::text() const {
+  if (!enabled_) return "";
+  std::string text(kFlagPrefix);
+  for (const auto& [key, value] : settings_) {
+    text += " " + (key == "mode" ? std::string(kFlagPrefix) : flag_of({key, "", ""})) + "='" +
+            absl::StrReplaceAll(value, {{"'", R"('"'"')"}}) + "'";
+  }
+  return *enabled_ ? text : text + " --profile=off";
 }
 
 absl::StatusOr<std::optional<Config>> Flags::config() const {

@@ -27,6 +27,9 @@ class Flags {
   absl::StatusOr<std::size_t> take(std::span<const char* const> arguments);
   // Adds the keys of `weaker` that these flags don't set.
   void inherit(const Flags& weaker);
+  void erase(std::string_view key);
+  // What `parse` would read as these flags.
+  [[nodiscard]] std::string text() const;
   [[nodiscard]] bool turns_profiling_off() const { return !enabled_.value_or(true); }
   // The validated settings, or none if profiling is off.
   [[nodiscard]] absl::StatusOr<std::optional<Config>> config() const;

@@ -95,6 +95,8 @@ struct CallRecord {
   Nanoseconds min_ns = 0;  // Of one call.
   Nanoseconds max_ns = 0;
   std::uint64_t closures_created = 0;
+  Nanoseconds compiled_ns =
+      0;  // The part of `self_ns` that ran as machine code from a JIT compiler.
 
   friend bool operator==(const CallRecord&, const CallRecord&) = default;
 };
@@ -247,17 +249,18 @@ enum class Figure : std::uint8_t {
   AllocationsByStack,
   LiveHeap,  // Sites.
   LiveHeapByStack,
-  Calls,         // By function and caller; means, closures and event counts.
+  Calls,         // By function and caller, with means.
   CallsByStack,  // With min_ns and max_ns.
-  Tasks,
-  Gc,  // With the run's wall and CPU time; absent in another tool's stacks.
+  Tasks,         // With closures and the counts of events other than calls.
+  Gc,            // Pauses, cycles and freed bytes.
+  Compiled,      // `compiled_ns`.
 };
-inline constexpr std::size_t kFigureCount = index_of(Figure::Gc) + 1;
+inline constexpr std::size_t kFigureCount = index_of(Figure::Compiled) + 1;
 
 struct Figures {
   std::array<Accuracy, kFigureCount> accuracy{};
 
-  // What a run in `mode` knows.
+  // What a run in `mode` knows, if its runtime gives every probe and has no JIT compiler.
   static Figures of(Mode mode, bool track_allocations, bool live_heap);
 
   Accuracy& operator[](Figure figure) { return accuracy[index_of(figure)]; }
@@ -345,6 +348,9 @@ struct Profile {
 
   std::vector<Note> notes{};
   std::vector<SourceText> sources{};  // Reports read the files that are missing here.
+
+  // What the program ran on: "Perilune", "Lua 5.3". A merge lists each, with commas between.
+  std::string vm{};
 
   [[nodiscard]] const Function& function(FunctionId id) const { return functions[index_of(id)]; }
 

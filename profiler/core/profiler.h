@@ -37,6 +37,7 @@ struct Setup {
   const Clock* clock = nullptr;
   // The figures that the runtime knows less well than the mode would, or not at all.
   std::vector<std::pair<Figure, Accuracy>> limits{};
+  std::string vm{};  // Its name, for reports.
 };
 
 class Profiler {

@@ -74,7 +74,7 @@ double Allocations::pick_bytes(std::size_t bytes) {
 std::size_t Allocations::gap() const {
   const Config& config = store_.config;
   if (!config.track_allocations || config.mode == Mode::Metrics) return kNever;
-  return store_.traces() || (config.mode == Mode::Count && config.live_heap) ? 0 : gap_;
+  return store_.traces() || (counts_sites() && config.live_heap) ? 0 : gap_;
 }
 
 std::size_t Allocations::allocated(SiteCounter* site, TypeId type, const void* block,
@@ -83,16 +83,15 @@ std::size_t Allocations::allocated(SiteCounter* site, TypeId type, const void* b
     trace(*site, type, block, bytes);
     return 0;
   }
-  if (store_.config.mode == Mode::Count && store_.config.live_heap) {
+  if (counts_sites() && store_.config.live_heap) {
     remember(counted_blocks_, block, {.site = site, .count = 1, .bytes = bytes});
     if (bytes <= gap_) {
       gap_ -= bytes;
       return 0;
     }
-  } else {
-    gap_ = gap_left;
+    gap_left = gap_;
   }
-  estimate(type, block, bytes);
+  charge(pick(bytes, gap_left), type, block);
   return gap();
 }
 
@@ -116,21 +115,25 @@ void Allocations::trace(SiteCounter& site, TypeId type, const void* block, std::
                     .detail = static_cast<std::uint8_t>(type)});
 }
 
-void Allocations::estimate(TypeId type, const void* block, std::size_t bytes) {
+Allocations::Pick Allocations::pick(std::size_t bytes, std::size_t gap_left) noexcept {
+  gap_ = gap_left;
   const double copies = pick_bytes(bytes) / std::max(1.0, static_cast<double>(bytes));
-  stack_.find();
   // Rounding at random keeps the count unbiased.
-  Share share{.node = &with_frame(stack_.node()),
-              .count = static_cast<std::uint64_t>(copies + random_.fraction())};
-  share.bytes = share.count * bytes;
+  const auto count = static_cast<std::uint64_t>(copies + random_.fraction());
+  return {count, count * bytes};
+}
+
+void Allocations::charge(Pick pick, TypeId type, const void* block) noexcept {
+  stack_.find();
+  Share share{.node = &with_frame(stack_.node()), .count = pick.count, .bytes = pick.bytes};
   store_.tree.add(*share.node, Weight::AllocCount, static_cast<std::int64_t>(share.count));
   store_.tree.add(*share.node, Weight::AllocBytes, static_cast<std::int64_t>(share.bytes));
-  if (store_.config.mode == Mode::Sample) {
+  if (!counts_sites()) {
     share.site = &site(stack_.innermost_call(), stack_.where(), type);
     add_relaxed(share.site->count, share.count);
     add_relaxed(share.site->bytes, share.bytes);
   }
-  if (store_.config.live_heap) remember(picked_blocks_, block, share);
+  if (store_.config.live_heap && block != nullptr) remember(picked_blocks_, block, share);
 }
 
 void Allocations::add_live(const Share& share, std::int64_t sign) {

@@ -44,6 +44,14 @@ class Allocations {
                         std::size_t gap_left) noexcept;
   void freed(const void* block) noexcept;
 
+  // An estimate in two steps: what a block stands for, and the stack that this goes to.
+  struct Pick {
+    std::uint64_t count = 0;
+    std::uint64_t bytes = 0;
+  };
+  Pick pick(std::size_t bytes, std::size_t gap_left) noexcept;
+  void charge(Pick pick, TypeId type, const void* block) noexcept;
+
   // The caller holds the lock.
   void copy_to(Profile& profile) const;
 
@@ -59,7 +67,9 @@ class Allocations {
 
   void trace(SiteCounter& site, TypeId type, const void* block, std::size_t bytes);
   double pick_bytes(std::size_t bytes);
-  void estimate(TypeId type, const void* block, std::size_t bytes);
+  [[nodiscard]] bool counts_sites() const {
+    return store_.figures[Figure::Allocations] == Accuracy::Exact;
+  }
   CallTree::Node& with_frame(CallTree::Node& node);
   void remember(LiveBlocks& blocks, const void* block, const Share& share);
   static void add_live(const Share& share, std::int64_t sign);

@@ -37,12 +37,13 @@ absl::Status Engine::start(const Config& config) {
   {
     const std::lock_guard lock(store_.mutex);
     store_.config = config;
+    store_.figures = figures_of(config);
     worker_name_ = config.worker_name.empty() ? name_of_this_thread() : config.worker_name;
     notes_.clear();
     clear();
   }
   zones_.drop_all();
-  if (config.mode >= Mode::Sample && is_timed && !sampler_.start_ticks()) {
+  if (config.mode >= Mode::Sample && is_timed && !has_jit_ && !sampler_.start_ticks()) {
     store_.losses.note(Loss::Ticker);
   }
   state_ = State::Paused;
@@ -100,7 +101,7 @@ void Engine::pause() {
 void Engine::resume() {
   if (state_ != State::Paused) return;
   state_ = State::Running;
-  if (config().mode >= Mode::Count) tasks_.attach();
+  if (store_.figures.has(Figure::Tasks)) tasks_.attach();
   if (config().mode >= Mode::Sample && !store_.traces()) sampler_.note_start();
   proceed();
 }
@@ -171,6 +172,12 @@ FlameTree Engine::take_tree_changes() {
 void Engine::add_note(const Note& note) {
   const std::lock_guard lock(store_.mutex);
   if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
+}
+
+void Engine::take_jit_sample(JitSample sample) noexcept {
+  note_activity();
+  note_heap();
+  sampler_.take_jit_sample(sample);
 }
 
 void Engine::take_pending_sample() noexcept {

@@ -92,11 +92,36 @@ class Engine final : public Profiler {
 
   // The figures of a profile with these settings, less those that the runtime can't give.
   [[nodiscard]] Figures figures_of(const Config& config) const;
+  // For a runtime with a JIT compiler, before the first start. Compiled code can't answer ticks, so
+  // there are none: the runtime has timers of its own, and calls `take_jit_sample`.
+  void expect_jit_samples() { has_jit_ = true; }
+  void take_jit_sample(JitSample sample) noexcept;
+  // From any thread: such a sample will be taken when the program goes on.
+  void await_jit_sample() { sampler_.request(); }
+
+  // For a runtime that can't walk its stack while it allocates. It calls the first in place of
+  // `allocated`, and the second before the stack next changes. `block` is null if it has been
+  // freed.
+  Allocations::Pick pick_allocation(std::size_t bytes, std::size_t gap_left) noexcept {
+    return allocations_.pick(bytes, gap_left);
+  }
+  void charge_allocation(Allocations::Pick pick, TypeId type, const void* block) noexcept {
+    allocations_.charge(pick, type, block);
+  }
+
   // It stays through a reset, until the next start. Throws `bad_alloc`.
   void add_note(const Note& note);
 
   // The host has entered the runtime or left it.
-  void note_activity() { activity_ += 1; }
+  void note_activity() {
+    activity_ += 1;
+    if (is_activity_awaited_) [[unlikely]] {
+      is_activity_awaited_ = false;
+      announce(StateChange::Active);
+    }
+  }
+  // From any thread. Activity at this very moment may go unannounced, so look once more.
+  void announce_next_activity() { is_activity_awaited_ = true; }
   // From any thread: whether nothing has run in the runtime since `mark` was last passed here.
   [[nodiscard]] bool has_been_idle(std::uint64_t& mark) const {
     const std::uint64_t now = activity_;
@@ -175,6 +200,8 @@ class Engine final : public Profiler {
 
   ZoneToken open_zone(FunctionId zone) noexcept override;
   void close_zone(ZoneToken token) noexcept override;
+  // For a zone that an error ended some time ago, and so is not part of a pending sample.
+  void abandon_zone(ZoneToken token) noexcept { zones_.close(token); }
 
   [[nodiscard]] std::size_t allocation_gap() const override { return allocations_.gap(); }
   std::size_t allocated(AllocationCounter* site, TypeId type, const void* block, std::size_t bytes,
@@ -248,11 +275,13 @@ class Engine final : public Profiler {
 
   Relaxed<State> state_ = State::Unused;
   std::uint64_t generation_ = 0;
+  bool has_jit_ = false;
   int own_work_depth_ = 0;
   int pause_depth_ = 0;
   Nanoseconds pause_start_ = 0;
   CallTree::Node* pause_node_ = nullptr;
   Relaxed<std::uint64_t> activity_;
+  Relaxed<bool> is_activity_awaited_;
   TreeFollower frame_follower_{TreeFollower::Live::LeftOut};
   std::vector<Note> notes_;
   std::vector<StateListener*> listeners_;

@@ -120,6 +120,24 @@ Times Sampler::claim(bool may_block) {
   return times;
 }
 
+Times Sampler::claim(const JitSample& sample) {
+  ProfileClock& clock = store_.clock;
+  Times times = remainder().times;
+  has_waited_ = clock.thread_has_blocked() || has_waited_;
+  if (!sample.was_running) {
+    times = {.wall = std::max<Nanoseconds>(times.wall - times.cpu, 0)};
+  } else if (!sample.was_waiting && has_waited_) {
+    times.wall = std::min(times.wall, times.cpu);
+  }
+  if (sample.was_waiting) has_waited_ = false;
+  charged_.wall += times.wall;
+  charged_.cpu += times.cpu;
+  ++samples_;
+  if (clock.follow_this_thread()) charged_.cpu = clock.running().cpu;
+  clock.refine_rate();
+  return times;
+}
+
 // Takes out of sampled time what `trace`'s probes took of it.
 Times Sampler::without_probes(Times times) {
   const Nanoseconds raw = store_.clock.running_at(tracer_.last_charge());
@@ -179,7 +197,7 @@ void Sampler::move_to_chains(CallTree::Node& builtin, std::span<CallTree::Node*>
   }
 }
 
-void Sampler::take_sample() noexcept {
+void Sampler::take_sample(const JitSample* jit) noexcept {
   const Nanoseconds now = store_.clock.now();
   if (store_.traces()) tracer_.charge(now, 0);
   stack_.find();
@@ -193,12 +211,15 @@ void Sampler::take_sample() noexcept {
   const std::span<CallTree::Node*> chain_ends = find_chain_ends(node, kind);
 
   Lock lock(store_.mutex);
-  const bool has_ticks = pending_ticks_ != 0;
+  const bool has_ticks = pending_ticks_ != 0 || jit != nullptr;
   pending_ = false;
-  const Times raw = has_ticks ? claim(kind != FunctionKind::Script) : Times{};
+  const Times raw = jit != nullptr ? claim(*jit)
+                    : has_ticks    ? claim(kind != FunctionKind::Script)
+                                   : Times{};
   const Times times = store_.traces() ? without_probes(raw) : raw;
   charge(node, leaf, times);
   move_to_chains(node, chain_ends, times);
+  if (jit != nullptr && jit->was_compiled) store_.functions[leaf].compiled_ns += times.wall;
   if (line != nullptr) {
     line->self_ns += times.wall;
     line->cpu_self_ns += times.cpu;

@@ -23,6 +23,14 @@
 
 namespace perilune::profiler {
 
+// A sample by one of two timers, one of processor time and one that finds the program waiting. Each
+// is charged its own kind of the time that has passed.
+struct JitSample {
+  bool was_running = false;
+  bool was_waiting = false;
+  bool was_compiled = false;
+};
+
 class Sampler final : private TickListener {
  public:
   Sampler(Store& store, Tracer& tracer, CurrentStack& stack, Runtime& runtime);
@@ -39,7 +47,8 @@ class Sampler final : private TickListener {
   void tick();
   [[nodiscard]] bool pending() const { return pending_.load(std::memory_order_relaxed); }
   void request() { pending_ = true; }
-  void take_sample() noexcept;
+  void take_sample(const JitSample* jit = nullptr) noexcept;
+  void take_jit_sample(JitSample sample) noexcept { take_sample(&sample); }
   // The pending ticks fell inside a probe.
   void charge_to_probes() noexcept;
   void set_native_chains(NativeChains* chains) { native_ = chains; }
@@ -84,6 +93,7 @@ class Sampler final : private TickListener {
   bool note_tick();
   bool was_blocked_at_first_tick();
   Times claim(bool may_block);
+  Times claim(const JitSample& sample);
   Times without_probes(Times times);
   void charge(CallTree::Node& node, FunctionId leaf, Times times);
   std::span<CallTree::Node*> find_chain_ends(CallTree::Node& node, FunctionKind leaf) noexcept;
@@ -110,6 +120,7 @@ class Sampler final : private TickListener {
   Nanoseconds raw_at_sample_ = 0;
   Nanoseconds traced_at_sample_ = 0;
   Nanoseconds probe_cpu_ = 0;
+  bool has_waited_ = false;  // Since the last JitSample that was waiting.
   bool has_stepped_out_ = false;
   Ticks ticks_{*this};
 };

@@ -81,7 +81,8 @@ void Engine::copy_functions_to(Profile& profile) const {
                                .cpu_total_ns = entry.cpu_total_ns,
                                .min_ns = entry.min_ns,
                                .max_ns = entry.max_ns,
-                               .closures_created = entry.closures_created});
+                               .closures_created = entry.closures_created,
+                               .compiled_ns = entry.compiled_ns});
     profile.event_counts[index_of(EventKind::ClosureCreated)] += entry.closures_created;
   }
 }
@@ -158,12 +159,14 @@ Figures Engine::figures_of(const Config& config) const {
   Figures figures = Figures::of(config.mode, config.track_allocations, config.live_heap);
   for (const auto& [figure, best] : setup_.limits)
     figures[figure] = std::min(figures[figure], best);
+  if (has_jit_) figures[Figure::Compiled] = figures[Figure::Time];
   return figures;
 }
 
 Snapshot Engine::observe(const SnapshotOptions& options) const {
   Snapshot snapshot;
   Profile& profile = snapshot.profile;
+  profile.vm = setup_.vm;
   if (state_ == State::Unused) return snapshot;
   profile.program = setup_.program;
   profile.allocation_types = setup_.allocation_types;
@@ -176,7 +179,7 @@ Snapshot Engine::observe(const SnapshotOptions& options) const {
   const Config& settings = config();
   snapshot.generation = generation_;
   profile.mode = settings.mode;
-  profile.figures = figures_of(settings);
+  profile.figures = store_.figures;
   profile.hz = static_cast<std::uint32_t>(settings.hz);
   profile.sample_rate = store_.traces() ? static_cast<std::uint32_t>(settings.sample_rate) : 1;
   profile.start_unix_ns = store_.clock.start_unix_ns();
@@ -215,7 +218,9 @@ Snapshot Engine::observe(const SnapshotOptions& options) const {
   const bool samples_time = settings.mode == Mode::Sample || settings.mode == Mode::Count;
   if (samples_time && profile.samples == 0 && options.with_owed_time) {
     profile.notes.push_back(
-        {.text = "the run was too short to sample; mode trace times every call"});
+        {.text = store_.figures.has(Figure::Gc)
+                     ? "the run was too short to sample; mode trace times every call"
+                     : "the run was too short to sample"});
   }
   lock.unlock();
   for (const Companion* companion : companions_) companion->complete(profile, options);

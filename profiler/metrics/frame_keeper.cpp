@@ -19,6 +19,10 @@ constexpr Nanoseconds kReadingPeriod = 100'000'000;
 // The seconds of all states end at multiples of this, so that they share wake-ups and readings.
 constexpr Nanoseconds kSliceGrid = 25'000'000;
 
+Nanoseconds second_after(Nanoseconds time) {
+  return (time / kSliceGrid * kSliceGrid) + kSliceGrid + kSecond;
+}
+
 // A state in which nothing runs has no slices. But they carry the readings of the process, so the
 // state that was sliced last goes on while no other is. True if `keeper` is to be sliced.
 bool takes_turn_to_slice(const FrameKeeper* keeper, bool is_idle) {
@@ -53,6 +57,8 @@ struct FrameKeeper::Run {
   std::optional<ProcessReadings> process;
   std::vector<MetricValue> process_values;
   std::uint64_t activity = 0;
+  int idle_seconds = 0;
+  bool may_wake_job = true;
 };
 
 FrameKeeper::FrameKeeper(Engine& profiler) : profiler_(profiler) { profiler_.add_companion(*this); }
@@ -75,21 +81,21 @@ void FrameKeeper::while_open(Work work) noexcept {
   errno = saved_errno;
 }
 
-void FrameKeeper::profile_began() noexcept {
+void FrameKeeper::stop_job() {
+  // Another thread may be setting a metric.
+  while_open([](Run& run) { run.may_wake_job = false; });
   each_second_.stop();
+}
+
+void FrameKeeper::profile_began() noexcept {
+  stop_job();
   const bool is_timed = profiler_.running() && !profiler_.has_injected_clock();
   const Config& config = profiler_.config();
   next_reading_ = is_timed ? 0 : kNoDeadline;
-  Nanoseconds second = ((steady_now() / kSliceGrid * kSliceGrid) + kSliceGrid) + kSecond;
   try {
     // The job keeps the file threads, which the first reading then need not start by itself.
-    if (is_timed) {
-      std::ignore = each_second_.start(second, [this, second]() mutable {
-        pass_second();
-        return second +=
-               std::max<Nanoseconds>((steady_now() - second) / kSecond, 0) * kSecond + kSecond;
-      });
-    }
+    next_second_ = second_after(steady_now());
+    if (is_timed) std::ignore = each_second_.start(next_second_, [this] { return pass_second(); });
     auto run = std::make_unique<Run>();
     run->is_open = profiler_.running();
     if (is_timed) run->process.emplace(process_counters(0));
@@ -109,23 +115,38 @@ void FrameKeeper::profile_began() noexcept {
 }
 
 void FrameKeeper::profile_ended() noexcept {
-  each_second_.stop();
+  stop_job();
   gpus_.await_first_reading();
   close_last_frame();
   const std::lock_guard lock(mutex_);
   gpus_.stop();
 }
 
-void FrameKeeper::pass_second() noexcept {
+void FrameKeeper::state_changed(StateChange change) noexcept {
+  if (change == StateChange::Active) each_second_.wake();
+  Companion::state_changed(change);
+}
+
+// The job of a state that has been idle for two seconds sleeps until there is activity.
+Nanoseconds FrameKeeper::pass_second() noexcept {
+  const Nanoseconds now = steady_now();
   bool is_sliced = false;
   while_open([&](Run& run) {
+    const bool has_slept = next_second_ == kNoDeadline;
+    if (!has_slept && now < next_second_) return;
+    next_second_ =
+        has_slept || next_second_ + kSecond < now ? second_after(now) : next_second_ + kSecond;
     gpus_.start();
     if (run.has_marks) return;
     const bool is_idle = profiler_.has_been_idle(run.activity) && columns_.open_values().empty();
-    is_sliced = takes_turn_to_slice(this, is_idle);
-    if (!is_sliced) run.at_frame_start = profiler_.progress();
+    is_sliced = !has_slept && takes_turn_to_slice(this, is_idle);
+    run.idle_seconds = is_sliced || has_slept ? 0 : run.idle_seconds + 1;
+    if (!is_sliced) run.at_frame_start.now = profiler_.progress().now;
+    if (run.idle_seconds == 1) profiler_.announce_next_activity();
+    if (run.idle_seconds == 2) next_second_ = kNoDeadline;
   });
   if (is_sliced) cut_slice();
+  return next_second_ > now ? next_second_ : kNoDeadline;
 }
 
 void FrameKeeper::read_process(Nanoseconds most_age) noexcept {
@@ -156,6 +177,7 @@ std::vector<MetricValue> FrameKeeper::as_values(const std::vector<Reading>& read
 void FrameKeeper::set(std::string_view name, double value) noexcept {
   if (profiler_.paused()) return;
   while_open([&](Run& run) {
+    if (std::exchange(run.idle_seconds, 0) == 2 && run.may_wake_job) each_second_.wake();
     if (const auto column = columns_.find(name)) return columns_.set(*column, value);
     run.lost_values = true;
   });
@@ -291,10 +313,11 @@ void FrameKeeper::add_frames_to(Profile& profile) const {
 
 NewFrames FrameKeeper::take_new_frames() {
   const std::lock_guard lock(mutex_);
-  NewFrames taken{.metrics = columns_.figures(),
-                  .system_metrics = system_columns_.figures(),
-                  .generation = generation_};
+  NewFrames taken{.generation = generation_};
   if (run_) taken.dropped = run_->log.take_new(taken.frames);
+  if (taken.frames.empty()) return taken;
+  taken.metrics = columns_.figures();
+  taken.system_metrics = system_columns_.figures();
   return taken;
 }
 

@@ -30,13 +30,16 @@ class FrameKeeper final : private Companion {
  private:
   struct Run;
 
+  void state_changed(StateChange change) noexcept override;
   void profile_began() noexcept override;
   void profile_ended() noexcept override;
   void add_frames_to(Profile& profile) const override;
   void before_fork() override { mutex_.lock(); }
   void after_fork(bool /*in_child*/) override { mutex_.unlock(); }
 
-  void pass_second() noexcept;
+  void stop_job();
+  // Returns when it is next due.
+  Nanoseconds pass_second() noexcept;
   // This reads files, so it must not have the lock.
   void read_process(Nanoseconds most_age) noexcept;
   template <typename Work>
@@ -55,6 +58,7 @@ class FrameKeeper final : private Companion {
   std::uint64_t generation_ = 0;
   bool wants_every_reading_ = false;  // The run is about its metrics, however short it is.
   std::atomic<Nanoseconds> next_reading_ = kNoDeadline;
+  Nanoseconds next_second_ = 0;  // The job's own.
   GpuWatch gpus_;
   BackgroundJob each_second_;
 };

@@ -234,6 +234,8 @@ void Recorder::remove(const Profiler& profiler) {
                      "' may be lost: the disk does not answer");
 }
 
+void Recorder::hurry(Nanoseconds limit) { writer_->await_round(limit, false); }
+
 absl::Status Recorder::flush() {
   writer_->cut_slices();
   const int error = writer_->await_round(kFlushLimit, true).value_or(ETIMEDOUT);

@@ -44,7 +44,11 @@ class Recorder {
   absl::Status flush();
 
  private:
+  friend class Process;
   class Writer;
+
+  // Has a round written now, and waits for that long at most. It allocates nothing.
+  void hurry(Nanoseconds limit);
 
   explicit Recorder(std::shared_ptr<Writer> writer);
 

@@ -111,7 +111,7 @@ void print_slowest_frames(const Profile& profile, bool has_marks, std::size_t li
   TextTable table{.columns = {{"frame"},
                               {"at"},
                               {"duration"},
-                              {"GC"},
+                              {.title = "GC", .shown = profile.figures.has(Figure::Gc)},
                               {"allocated"},
                               {"worker", kLeft, profile.workers.size() > 1},
                               {"share", TextColumn::Align::Right, has_trees},

@@ -32,6 +32,13 @@ std::vector<Caller> callers_of(FunctionId callee, const std::vector<GraphEdge>& 
 
 std::string count_or_blank(std::int64_t count) { return count > 0 ? format_count(count) : ""; }
 
+// Of the function's own time.
+std::string compiled_cell(const Profile& profile, const FunctionRow& row) {
+  const Nanoseconds self = row.record.self_ns;
+  if (self == 0 || profile.function(row.function).kind != FunctionKind::Script) return "";
+  return format_percent(std::min(row.record.compiled_ns, self), self);
+}
+
 }  // namespace
 
 void print_top_view(const Profile& profile, const ReportOptions& options, TextPage& page) {
@@ -53,6 +60,7 @@ void print_top_view(const Profile& profile, const ReportOptions& options, TextPa
                               {.title = "total%", .shown = totals},
                               {.title = rough_calls ? "calls (est.)" : "calls", .shown = calls},
                               {.title = rough_bytes ? "alloc (est.)" : "allocated", .shown = bytes},
+                              {.title = "compiled", .shown = figures.has(Figure::Compiled)},
                               {"function", TextColumn::Align::Left}}};
   const std::vector<FunctionRow> rows = function_rows(profile, weight);
   for (const FunctionRow& row : rows) {
@@ -62,7 +70,7 @@ void print_top_view(const Profile& profile, const ReportOptions& options, TextPa
     table.rows.push_back({measure.format(row.self[weight]), percent_cell(row.self[weight], whole),
                           measure.format(total), format_percent(total, whole),
                           count_or_blank(row.self[Weight::Calls]),
-                          allocated > 0 ? format_bytes(allocated) : "",
+                          allocated > 0 ? format_bytes(allocated) : "", compiled_cell(profile, row),
                           function_cell(profile, row.function)});
   }
   page.table(table);

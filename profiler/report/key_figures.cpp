@@ -1,7 +1,10 @@
 #include "profiler/report/key_figures.h"
 
+#include <span>
+
 #include "absl/strings/str_cat.h"
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/jit_shares.h"
 #include "profiler/report/units.h"
 
 namespace perilune::profiler {
@@ -30,10 +33,23 @@ void add_collector_figures(const Profile& profile, std::vector<KeyFigure>& figur
   const Histogram& pauses = profile.gc.pauses;
   std::string detail = format_count_of(static_cast<std::int64_t>(pauses.count), "pause");
   if (pauses.count > 0) detail += ", longest " + format_duration(pauses.max_ns);
-  figures.push_back({"GC time", format_duration(pauses.total_ns), detail});
+  if (profile.figures.has(Figure::Gc)) {
+    figures.push_back({"GC time", format_duration(pauses.total_ns), detail});
+  }
   if (profile.gc.peak_heap_bytes == 0) return;
   figures.push_back(
       {"Peak heap", format_bytes(static_cast<std::int64_t>(profile.gc.peak_heap_bytes))});
+}
+
+KeyFigure jit_figure(const Profile& profile) {
+  const std::int64_t whole = total_weight(profile, Weight::Time);
+  const auto shares = jit_shares(profile);
+  KeyFigure figure{"Compiled", format_percent(shares.front().time_ns, whole)};
+  for (const JitShare& share : std::span(shares).subspan(1)) {
+    absl::StrAppend(&figure.detail, figure.detail.empty() ? "" : ", ", share.title, " ",
+                    format_percent(share.time_ns, whole));
+  }
+  return figure;
 }
 
 std::vector<KeyFigure> figures_of_folded_stacks(const Profile& profile) {
@@ -52,11 +68,12 @@ std::vector<KeyFigure> figures_of_folded_stacks(const Profile& profile) {
 }  // namespace
 
 std::vector<KeyFigure> key_figures(const Profile& profile) {
-  if (!profile.figures.has(Figure::Gc)) return figures_of_folded_stacks(profile);
+  if (!profile.mode) return figures_of_folded_stacks(profile);
   std::vector<KeyFigure> figures = {
       {"Wall time", format_duration(profile.wall_time_ns), wall_time_detail(profile)},
       {"CPU time", format_duration(profile.cpu_time_ns),
        format_percent(profile.cpu_time_ns, profile.wall_time_ns) + " of wall time"}};
+  if (profile.figures.has(Figure::Compiled)) figures.push_back(jit_figure(profile));
   if (profile.figures.has(Figure::Calls)) {
     std::int64_t called = 0;
     for (const CallRecord& record : profile.records) called += record.calls > 0 ? 1 : 0;
@@ -81,11 +98,14 @@ std::string profile_title(const Profile& profile) {
 
 std::string profile_method(const Profile& profile) {
   if (!profile.mode) return profile.tree.nodes.size() > 1 ? "folded stacks" : "empty";
-  std::string method = "mode " + std::string(mode_name(*profile.mode));
+  std::string method = profile.vm.empty() ? "mode " : profile.vm + ", mode ";
+  method += mode_name(*profile.mode);
   if (*profile.mode != Mode::Metrics) {
     absl::StrAppend(&method, ", ",
                     format_count_of(static_cast<std::int64_t>(profile.samples), "sample"));
-    if (profile.hz > 0) absl::StrAppend(&method, " at ", profile.hz, " Hz");
+    // A JIT compiler is sampled at the kernel's rate.
+    if (profile.hz > 0 && !profile.figures.has(Figure::Compiled))
+      absl::StrAppend(&method, " at ", profile.hz, " Hz");
   }
   if (profile.workers.size() > 1)
     absl::StrAppend(&method, ", ", profile.workers.size(), " workers");

@@ -4,6 +4,7 @@
 #include <concepts>
 
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/jit_shares.h"
 #include "profiler/report/units.h"
 
 namespace perilune::profiler {
@@ -80,6 +81,10 @@ void add_time_fields(const Profile& profile, const FunctionRow& row, FieldSet& f
   if (figures.has(Figure::CpuTime)) {
     fields.add("cpu_self_ns", row.self[Weight::Cpu]).add("cpu_total_ns", row.total[Weight::Cpu]);
   }
+  if (figures.has(Figure::Compiled) &&
+      profile.function(row.function).kind == FunctionKind::Script) {
+    fields.add("compiled_ns", std::min(row.record.compiled_ns, self));
+  }
   if (row.record.calls == 0) return;
   if (figures.has(Figure::Calls)) fields.add("mean_ns", total / row.self[Weight::Calls]);
   if (figures.has(Figure::CallsByStack)) {
@@ -102,7 +107,7 @@ ReportList function_list(const Profile& profile) {
     if (figures.has(Figure::Allocations)) {
       fields.add("allocations", allocation_list(profile, types[index_of(row.function)]));
     }
-    if (figures.has(Figure::Calls)) fields.add("closures_created", row.record.closures_created);
+    if (figures.has(Figure::Tasks)) fields.add("closures_created", row.record.closures_created);
     list.push_back(fields.finish());
   }
   return list;
@@ -120,11 +125,11 @@ ReportList line_list(const Profile& profile) {
   return list;
 }
 
-ReportValue event_count_fields(const Profile& profile, bool with_allocations) {
+ReportValue event_count_fields(const Profile& profile) {
   FieldSet fields;
   for (std::size_t i = 0; i < kCountedEventKinds; ++i) {
     const auto kind = static_cast<EventKind>(i);
-    if (kind == EventKind::Allocation && !with_allocations) continue;
+    if (!counts_events_of(profile.figures, kind)) continue;
     fields.add(event_kind_name(kind).data(), profile.event_counts[i]);
   }
   return fields.finish();
@@ -145,6 +150,12 @@ ReportValue gc_fields(const GcFigures& gc) {
       .add("peak_heap_bytes", gc.peak_heap_bytes)
       .add("recent_ns", std::move(recent))
       .finish();
+}
+
+ReportValue jit_fields(const Profile& profile) {
+  FieldSet fields;
+  for (const JitShare& share : jit_shares(profile)) fields.add(share.key, share.time_ns);
+  return fields.finish();
 }
 
 ReportList task_list(const Profile& profile) {
@@ -202,10 +213,18 @@ ReportList note_list(const Profile& profile) {
 }
 
 ReportValue accuracy_fields(const Figures& figures) {
-  constexpr std::array<const char*, kFigureCount> kKeys = {
-      "time",      "cpu_time",           "line_time", "allocations",    "allocations_by_stack",
-      "live_heap", "live_heap_by_stack", "calls",     "calls_by_stack", "tasks",
-      "gc"};
+  constexpr std::array<const char*, kFigureCount> kKeys = {"time",
+                                                           "cpu_time",
+                                                           "line_time",
+                                                           "allocations",
+                                                           "allocations_by_stack",
+                                                           "live_heap",
+                                                           "live_heap_by_stack",
+                                                           "calls",
+                                                           "calls_by_stack",
+                                                           "tasks",
+                                                           "gc",
+                                                           "compiled"};
   FieldSet fields;
   for (std::size_t i = 0; i < kFigureCount; ++i) {
     if (figures.accuracy[i] == Accuracy::Absent) continue;
@@ -226,12 +245,14 @@ ReportValue report_data(const Profile& profile) {
   // Before any run, the lists are there and empty, so that a script's loops over them still work.
   const bool empty = figures == Figures{};
   const auto knows = [&](Figure figure) { return empty || figures.has(figure); };
+  const bool is_run = empty || profile.mode;
 
   FieldSet fields;
   fields.add("format_version", kReportFormatVersion);
   if (profile.mode) fields.add("mode", std::string(mode_name(*profile.mode)));
+  if (!profile.vm.empty()) fields.add("vm", profile.vm);
   if (profile.count_scale != 0) fields.add("unit", std::string("count"));
-  if (knows(Figure::Gc)) {
+  if (is_run) {
     fields.add("wall_time_ns", profile.wall_time_ns).add("cpu_time_ns", profile.cpu_time_ns);
     fields.add("overhead_ns", profile.overhead_ns).add("outside_ns", profile.outside_ns);
     if (knows(Figure::Time)) fields.add("samples", profile.samples);
@@ -239,7 +260,7 @@ ReportValue report_data(const Profile& profile) {
     fields.add("dropped_events", profile.dropped_events);
   }
   if (knows(Figure::Calls)) {
-    fields.add("event_counts", event_count_fields(profile, knows(Figure::Allocations)));
+    fields.add("event_counts", event_count_fields(profile));
   }
   if (profile.mode != Mode::Metrics) fields.add("functions", function_list(profile));
   if (knows(Figure::Allocations)) {
@@ -247,8 +268,10 @@ ReportValue report_data(const Profile& profile) {
   }
   if (knows(Figure::LineTime)) fields.add("lines", line_list(profile));
   if (knows(Figure::Tasks)) fields.add("tasks", task_list(profile));
-  if (knows(Figure::Gc)) {
-    fields.add("gc", gc_fields(profile.gc)).add("frames", frame_fields(profile.frames));
+  if (figures.has(Figure::Compiled)) fields.add("jit", jit_fields(profile));
+  if (knows(Figure::Gc)) fields.add("gc", gc_fields(profile.gc));
+  if (is_run) {
+    fields.add("frames", frame_fields(profile.frames));
     fields.add("metrics", metric_list(profile.metrics));
   }
   return fields.add("accuracy", accuracy_fields(figures)).add("notes", note_list(profile)).finish();

@@ -136,6 +136,7 @@ void print_events_view(const Profile& profile, const ReportOptions& options, Tex
     page.heading("Events in the whole run");
     TextTable counts{.columns = {{"count"}, {"kind", TextColumn::Align::Left}}};
     for (std::size_t kind = 0; kind < kCountedEventKinds; ++kind) {
+      if (!counts_events_of(profile.figures, static_cast<EventKind>(kind))) continue;
       counts.rows.push_back({format_tally(profile.event_counts[kind]),
                              std::string(event_kind_name(static_cast<EventKind>(kind)))});
     }

@@ -48,6 +48,7 @@ Remedy remedy_for(Figure figure) {
     case Figure::Calls: return {"call counts", "--profile=count"};
     case Figure::CallsByStack: return {"calls by stack", "--profile=trace"};
     case Figure::Tasks: return {"tasks", "--profile=count"};
+    case Figure::Compiled: return {"compiled time", "a VM that has a JIT compiler"};
     case Figure::Gc: break;
   }
   return {"collector pauses", "--profile"};
@@ -57,6 +58,12 @@ std::string explain_absence(const Profile& profile, Figure figure) {
   const Remedy remedy = remedy_for(figure);
   const std::string missing(remedy.missing);
   if (profile.count_scale != 0) return "folded stacks hold one number each, and no " + missing;
+  // A profile without the collector's pauses was made from outside its VM.
+  const bool needs_probes =
+      figure == Figure::Gc || figure == Figure::Tasks || figure == Figure::CallsByStack;
+  if (needs_probes && profile.mode && !profile.figures.has(Figure::Gc)) {
+    return "this profile has no " + missing + ", which only the perilune VM can measure";
+  }
   return "this profile has no " + missing + "; record it with " + std::string(remedy.setting);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -20,6 +21,16 @@ std::string with_suffix(const std::string& path, std::uint64_t state) {
 }
 
 }  // namespace
+
+absl::StatusOr<std::string> checked_output(const std::string& pattern, const Config& config) {
+  const std::string_view extension = output_extension(pattern);
+  if (extension == ".folded" || extension == ".svg") {
+    if (absl::Status status = check_weight(config, config.weight); !status.ok()) return status;
+  }
+  const std::string given = absl::StrReplaceAll(pattern, {{"%p", absl::StrCat(process_id())}});
+  if (absl::Status status = check_output(given); !status.ok()) return status;
+  return absolute_path(given);
+}
 
 Delivery::Delivery(const Request& request)
     : config_(request.config), owner_(request.owner), errors_(request.errors) {
@@ -40,17 +51,14 @@ absl::StatusOr<Delivery> Delivery::prepare(const Request& request) {
 absl::Status Delivery::claim_outputs(const Request& request) {
   std::vector<std::string> plain_names;
   for (const std::string& pattern : request.config.out) {
-    const std::string extension(output_extension(pattern));
-    if (extension == ".folded" || extension == ".svg") {
-      if (absl::Status status = check_weight(config_, config_.weight); !status.ok()) return status;
-    }
-    const std::string given = absl::StrReplaceAll(pattern, {{"%p", absl::StrCat(process_id())}});
-    if (absl::Status status = check_output(given); !status.ok()) return status;
-    const std::string path = absolute_path(given);
+    const absl::StatusOr<std::string> checked = checked_output(pattern, config_);
+    if (!checked.ok()) return checked.status();
+    const std::string& path = *checked;
     if (std::ranges::find(plain_names, path) != plain_names.end()) continue;
     plain_names.push_back(path);
-    std::optional<NameHold> hold =
-        request.in_forked_child && given == pattern ? std::nullopt : NameHold::take(path);
+    std::optional<NameHold> hold = request.in_forked_child && !absl::StrContains(pattern, "%p")
+                                       ? std::nullopt
+                                       : NameHold::take(path);
     outputs_.emplace_back(hold ? path : with_suffix(path, request.state));
     if (hold) holds_.push_back(*std::move(hold));
   }

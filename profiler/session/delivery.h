@@ -14,6 +14,9 @@
 
 namespace perilune::profiler {
 
+// The absolute path for a value of `out`, if such a file can be written from such a profile.
+absl::StatusOr<std::string> checked_output(const std::string& pattern, const Config& config);
+
 class Delivery {
  public:
   struct Request {

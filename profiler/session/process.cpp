@@ -8,6 +8,7 @@
 #include "profiler/session/messages.h"
 #include "profiler/session/session.h"
 #include "profiler/system/fatal_signals.h"
+#include "profiler/system/threads.h"
 
 namespace perilune::profiler {
 
@@ -43,6 +44,7 @@ void Process::remove(Session& session) {
 void Process::expect(Session& session, std::unique_ptr<Delivery> delivery) {
   const Lock lock(mutex_);
   session.delivery_ = std::move(delivery);
+  delivering_process_ = process_id();
   if (may_handle_signals_) catch_fatal_signals([] { instance().write_before_dying(); });
 }
 
@@ -97,6 +99,24 @@ void Process::write_at_exit() {
   write_from_outside();
 }
 
+void Process::hurry_recordings() {
+  // A child of `vfork` sees its parent's deliveries.
+  if (Uninterrupted::is_active() || delivering_process_ != process_id()) return;
+  const Nanoseconds deadline = steady_now() + kSecond;
+  const Recorder* last = nullptr;
+  Lock lock(mutex_);
+  for (std::size_t index = 0; index < sessions_.size(); ++index) {
+    const Delivery* delivery = sessions_[index]->delivery_.get();
+    if (delivery == nullptr || !delivery->recorder() || delivery->recorder().get() == last)
+      continue;
+    const std::shared_ptr<Recorder> recorder = delivery->recorder();
+    last = recorder.get();
+    lock.unlock();
+    recorder->hurry(deadline - steady_now());
+    lock.lock();
+  }
+}
+
 void Process::write_before_dying() {
   {
     // The signal has stopped one thread. Any other that runs a program stops at its next sample.
@@ -123,7 +143,7 @@ void Process::after_fork_in_child() {
     if (session->delivery_) session->delivery_->forget_recording();
     // Most children run another program at once, so nothing is started until this one runs Lua.
     session->forked_ = session->engine_.running();
-    if (session->forked_) session->runtime_.request_sample();
+    if (session->forked_) session->runtime_.forked();
   }
   mutex_.unlock();
 }

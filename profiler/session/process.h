@@ -32,6 +32,10 @@ class Process {
   void expect(Session& session, std::unique_ptr<Delivery> delivery);
   std::shared_ptr<Recorder> recorder_of(const Session& session);
 
+  // For a process that is about to end by `_exit`: waits a second at most for its recordings to
+  // catch up. It allocates nothing, as it may be in a signal handler.
+  void hurry_recordings();
+
   // Takes a session's delivery, if it still has one. Until its end the session stays, the process
   // doesn't exit, and a fatal signal lets this thread go on.
   class Handover {
@@ -66,6 +70,7 @@ class Process {
   Condition delivered_;
   std::vector<Session*> sessions_;
   std::uint64_t last_number_ = 0;
+  std::atomic<std::int64_t> delivering_process_ = 0;
   bool may_handle_signals_ = false;
 };
 

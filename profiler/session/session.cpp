@@ -4,11 +4,13 @@
 #include <cstdio>
 #include <utility>
 
+#include "absl/strings/str_replace.h"
 #include "profiler/export/output.h"
 #include "profiler/session/delivery.h"
 #include "profiler/session/messages.h"
 #include "profiler/session/process.h"
 #include "profiler/system/fatal_signals.h"
+#include "profiler/system/threads.h"
 
 namespace perilune::profiler {
 
@@ -40,11 +42,15 @@ absl::Status Session::start(const Config& config, Owner owner) {
 
 absl::Status Session::begin(const Config& config, Owner owner, bool in_forked_child) {
   if (absl::Status status = config.validate(); !status.ok()) return status;
+  if (absl::Status status = runtime_.prepare(config); !status.ok()) return status;
   absl::StatusOr<Delivery> prepared =
       Delivery::prepare({config, owner, *errors_, number_, in_forked_child});
   if (!prepared.ok()) return prepared.status();
   auto delivery = std::make_unique<Delivery>(*std::move(prepared));
-  if (absl::Status status = engine_.start(config); !status.ok()) return status;
+  Config named = config;
+  absl::StrReplaceAll({{"%t", name_of_this_thread()}, {"%n", std::to_string(number_)}},
+                      &named.worker_name);
+  if (absl::Status status = engine_.start(named); !status.ok()) return status;
   owner_ = owner;
   follows_programs_output_ = delivery->follows_programs_output();
   // An operator's profile prints its warnings at the end. Nobody need ever read the others'.

@@ -28,6 +28,10 @@ class SessionRuntime : public Runtime {
   [[nodiscard]] virtual bool last_ran_on_this_thread() const = 0;
   // Frees all that the program can't reach, before the end of a profile with `live_heap`.
   virtual void collect_garbage() = 0;
+  // Comes before each start. Fails, with the reason, if the runtime can't profile so.
+  virtual absl::Status prepare(const Config& /*config*/) { return absl::OkStatus(); }
+  // In a forked child, where it must see to it that `follow_process` is called if any Lua runs.
+  virtual void forked() { request_sample(); }
 };
 
 class Session {

@@ -30,6 +30,12 @@ absl::StatusOr<Profile> load_base(const Request& request, Profile& profile) {
   }
   if (base->mode != profile.mode)
     print_message("warning: the two profiles were recorded in different modes");
+  if (base->vm != profile.vm && !base->vm.empty() && !profile.vm.empty()) {
+    const Note note{true, "the two profiles are from different VMs, " + base->vm + " and " +
+                              profile.vm + ", which spend their time differently"};
+    print_message("warning: " + note.text);
+    profile.notes.push_back(note);
+  }
   return base;
 }
 

@@ -3,10 +3,10 @@
 
 #include <pthread.h>
 
+#include "introspection/recent_cache.h"
 #include "profiler/session/session.h"
 #include "runtime/vm.h"
 #include "vm/probes/heap_probes.h"
-#include "vm/probes/recent_cache.h"
 #include "vm/probes/vm_stack.h"
 
 namespace perilune::probes {
@@ -58,7 +58,7 @@ class CallProbes final : public Probes {
   profiler::Relaxed<pthread_t> system_thread_ = pthread_self();
   int compile_depth_ = 0;
   profiler::ZoneToken compiler_zone_ = profiler::ZoneToken::None;
-  RecentCache<RecentEdge, std::size_t{1} << kEdgeBits> recent_edges_;
+  introspection::RecentCache<RecentEdge, std::size_t{1} << kEdgeBits> recent_edges_;
 };
 
 }  // namespace perilune::probes

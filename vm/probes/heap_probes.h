@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "introspection/recent_cache.h"
 #include "profiler/engine/engine.h"
 #include "runtime/vm.h"
-#include "vm/probes/recent_cache.h"
 #include "vm/probes/vm_stack.h"
 
 namespace perilune::probes {
@@ -64,7 +64,7 @@ class HeapProbes final : public HeapObserver {
   std::uint64_t freed_before_ = 0;
   std::uint64_t peak_bytes_ = 0;
   std::uint64_t cycles_ = 0;
-  RecentCache<RecentSite, 2048> recent_sites_;
+  introspection::RecentCache<RecentSite, 2048> recent_sites_;
 };
 
 }  // namespace perilune::probes

@@ -1,7 +1,6 @@
 #include "vm/probes/native_functions.h"
 
-#include <dlfcn.h>
-
+#include "introspection/library_names.h"
 #include "introspection/module.h"
 #include "profiler/engine/store/make_room.h"
 #include "vm/probes/native_names.h"
@@ -27,13 +26,8 @@ std::string name_at_call_site(const Frame* caller) {
 std::string native_name(Vm& vm, NativeFunction function, const Frame* caller) {
   if (std::string name = standard_name(function); !name.empty()) return name;
   if (std::string name = name_in_state(vm, function); !name.empty()) return name;
-  Dl_info place{};
-  dladdr(reinterpret_cast<void*>(function), &place);
-  if (place.dli_saddr == reinterpret_cast<void*>(function)) return place.dli_sname;
-  if (std::string name = name_at_call_site(caller); !name.empty()) return name;
-  if (place.dli_fname == nullptr) return "<anonymous>";
-  const std::string_view file = place.dli_fname;
-  return "<anonymous in " + std::string(file.substr(file.rfind('/') + 1)) + ">";
+  return introspection::name_outside_tables(reinterpret_cast<const void*>(function),
+                                            name_at_call_site(caller));
 }
 
 }  // namespace

@@ -4,10 +4,10 @@
 #include <array>
 
 #include "absl/container/flat_hash_map.h"
+#include "introspection/recent_cache.h"
 #include "profiler/engine/engine.h"
 #include "runtime/vm.h"
 #include "vm/probes/probe_calibration.h"
-#include "vm/probes/recent_cache.h"
 
 namespace perilune::probes {
 
@@ -46,7 +46,7 @@ class NativeFunctions {
 
   Vm& vm_;
   profiler::Engine& profiler_;
-  RecentCache<Description, 1024> recent_;
+  introspection::RecentCache<Description, 1024> recent_;
   // Several, so that call sites rarely have to look theirs up again.
   std::array<profiler::CallCounter, 61> hidden_calls_{};
   absl::flat_hash_map<NativeFunction, profiler::FunctionId> ids_;

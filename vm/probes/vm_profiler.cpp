@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "introspection/module.h"
 #include "vm/probes/probe_calibration.h"
 
 namespace perilune::probes {
@@ -13,7 +14,8 @@ VmProfiler::VmProfiler(Vm& vm, const std::string& program, const profiler::Clock
     : StateProfiler({.program = program,
                      .allocation_types = allocation_type_names(),
                      .gc_phases = pause_phase_names(),
-                     .clock = clock}),
+                     .clock = clock,
+                     .vm = "Perilune"}),
       vm_(vm) {}
 
 VmProfiler& VmProfiler::attach(Vm& vm, const std::string& program, const profiler::Clock* clock) {
@@ -45,7 +47,8 @@ void VmProfiler::detach(Vm& vm, void* self) {
   vm.profiler = {};
 }
 
-void VmProfiler::state_changed(profiler::StateChange /*change*/) noexcept {
+void VmProfiler::state_changed(profiler::StateChange change) noexcept {
+  if (change == profiler::StateChange::Active) return;
   calls_.follow_profiler();
   heap_.follow_profiler();
 }
@@ -97,6 +100,8 @@ StateProfiler* StateProfiler::find(lua_State* L) {
   return probes::VmProfiler::find(*Thread::of(L).vm);
 }
 
+StateProfiler* StateProfiler::find_from_any_thread(lua_State* L) { return find(L); }
+
 StateProfiler& StateProfiler::of(lua_State* L) {
   if (StateProfiler* existing = find(L)) return *existing;
   return probes::VmProfiler::attach(*Thread::of(L).vm, program_invocation_short_name, nullptr);
@@ -104,4 +109,16 @@ StateProfiler& StateProfiler::of(lua_State* L) {
 
 void raise_out_of_memory(lua_State* L) { perilune::raise_out_of_memory(*Thread::of(L).vm); }
 
+profiler::Mode default_mode() { return profiler::Mode::Count; }
+
 }  // namespace perilune::introspection
+
+int luaopen_perilune_profiler(lua_State* L) {
+  perilune::introspection::push_profiler_module(L);
+  return 1;
+}
+
+int luaopen_perilune_capture(lua_State* L) {
+  perilune::introspection::push_capture_module(L);
+  return 1;
+}

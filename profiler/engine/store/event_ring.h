@@ -99,7 +99,7 @@ class EventRing {
   // Beside the capacity: the two that are being written, and the one before the oldest.
   static constexpr std::size_t kSpareSlots = 3;
   // However few events are kept, the ring is seldom about to wrap.
-  static constexpr std::size_t kFewestSlots = 1024;
+  static constexpr std::size_t kFewestSlots = 512;
 
   [[gnu::always_inline]] static void store(std::uint64_t& word, std::integral auto value) {
     __atomic_store_n(&word, static_cast<std::uint64_t>(value), __ATOMIC_RELEASE);

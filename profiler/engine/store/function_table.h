@@ -32,7 +32,7 @@ struct FunctionFigures {
   // In `trace`: the innermost coroutine that has it on its stack, and since when any has.
   Relaxed<Coroutine*> holder;
   Relaxed<Nanoseconds> active_since;
-  Relaxed<Nanoseconds> cpu_self_ns, cpu_total_ns;
+  Relaxed<Nanoseconds> cpu_self_ns, cpu_total_ns, compiled_ns;
   Relaxed<std::uint64_t> closures_created, zone_entries;
   std::uint64_t last_sample = 0;  // So that a sample counts a recursive function once.
 };

@@ -26,6 +26,7 @@ struct Store {
   FunctionTable functions{mutex, losses};
   CallTree tree{mutex, losses};
   Config config;
+  Figures figures;
 
   [[nodiscard]] bool traces() const { return config.mode == Mode::Trace; }
 };

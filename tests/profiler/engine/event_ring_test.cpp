@@ -53,7 +53,7 @@ std::vector<Event> push_call(EventRing& ring, Nanoseconds start, bool captures) 
 }
 
 TEST(EventRing, ReadsShortFormsAsWholeEventsWhereverItWraps) {
-  for (const std::size_t capacity : {0, 1, 2, 1021, 1022, 1023}) {
+  for (const std::size_t capacity : {0, 1, 2, 509, 510, 511, 1022}) {
     EventRing ring;
     ring.reset(capacity);
     std::vector<Event> all;

@@ -8,7 +8,7 @@
 #include <memory>
 #include <new>
 
-namespace perilune::probes {
+namespace perilune::introspection {
 
 // `kMostEntries` is a power of two.
 template <typename Entry, std::size_t kMostEntries>
@@ -42,4 +42,4 @@ class RecentCache {
   std::unique_ptr<Entry[]> grown_;
 };
 
-}  // namespace perilune::probes
+}  // namespace perilune::introspection

@@ -1,0 +1,68 @@
+#include "introspection/script_definitions.h"
+
+#include <algorithm>
+
+#include "profiler/system/file.h"
+
+namespace perilune::introspection {
+namespace {
+
+// A program that loads new strings without end must not grow its profile without end. Past this
+// many, their functions share a row.
+constexpr std::size_t kMaxGeneratedFunctions = 20'000;
+constexpr std::size_t kQuotedSourceBytes = 45;
+
+std::string shown_source(std::string_view source) {
+  if (source.starts_with('@') || source.starts_with('=')) {
+    std::string name(source.substr(1, profiler::kMaxNameBytes));
+    std::ranges::replace_if(name, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    return name;
+  }
+  std::size_t end = std::min({source.find_first_of("\r\n"), source.size(), kQuotedSourceBytes});
+  const bool is_cut = end < source.size();
+  while (is_cut && end > 0 && (source[end] & 0xc0) == 0x80) --end;  // Not inside a character.
+  return "[string \"" + std::string(source.substr(0, end)) + (is_cut ? "...\"]" : "\"]");
+}
+
+}  // namespace
+
+ScriptDefinitions::ScriptDefinitions(profiler::Engine& profiler)
+    : profiler_(profiler), first_folder_(profiler::absolute_path("")) {}
+
+const std::string& ScriptDefinitions::path_of(std::string_view source) {
+  if (!source.starts_with('@')) source = {};
+  if (source == last_source_) return last_path_;
+  std::string path;
+  if (!source.empty()) {
+    const std::string_view file = source.substr(1);
+    path = profiler::absolute_path(file);
+    if (!profiler::status_of(path)) path = first_folder_ + std::string(file);
+    if (!profiler::status_of(path)) path.clear();
+  }
+  last_source_ = source;
+  return last_path_ = std::move(path);
+}
+
+profiler::FunctionId ScriptDefinitions::define(profiler::Function function, std::string_view source,
+                                               absl::FunctionRef<std::uint32_t()> fingerprint) {
+  const char* nameless = function.line == 0 ? "<main>" : "<anonymous>";
+  function.kind = profiler::FunctionKind::Script;
+  if (function.name.empty()) function.name = nameless;
+  function.source = shown_source(source);
+  function.path = path_of(source);
+  const bool is_generated = function.path.empty();
+  if (is_generated) function.ordinal += fingerprint() << 8;
+  if (is_generated && generated_functions_ >= kMaxGeneratedFunctions &&
+      !profiler_.is_defined(function)) {
+    function = {.kind = function.kind,
+                .name = nameless,
+                .source = "[generated code]",
+                .captures = function.captures};
+  }
+  const profiler::FunctionId id = profiler_.define(function);
+  if (id > newest_ && is_generated) ++generated_functions_;
+  newest_ = std::max(newest_, id);
+  return id;
+}
+
+}  // namespace perilune::introspection
