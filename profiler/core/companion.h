@@ -57,7 +57,8 @@ class NativeChains {
 
   // The chains that share the CPU time of a sample, whose stack `node` ends in a builtin.
   virtual std::span<const Chain> take(NodeId node) noexcept = 0;
-  // Whatever has been caught so far is not of the next sample's stack.
+  // Whatever has been caught so far is not of the next sample's stack. It is also called when a
+  // host has entered the runtime or left it.
   virtual void discard() noexcept = 0;
 };
 

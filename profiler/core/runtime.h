@@ -45,6 +45,8 @@ class Runtime {
 
   // The machine code of the builtin on top of the stack, where its native frames start.
   [[nodiscard]] virtual const void* running_builtin() const { return nullptr; }
+  // Any address in the program or library that calls builtins, unless the profiler is part of it.
+  [[nodiscard]] virtual const void* interpreter_code() const { return nullptr; }
 
   // What the heap did since the last call.
   virtual HeapActivity take_heap_activity() { return {}; }

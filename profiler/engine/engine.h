@@ -112,7 +112,11 @@ class Engine final : public Profiler {
   // It stays through a reset, until the next start. Throws `bad_alloc`.
   void add_note(const Note& note);
 
-  // The host has entered the runtime or left it.
+  // The host has entered the runtime or left it, and `Runtime::is_inside` already says which.
+  void note_crossing() {
+    note_activity();
+    sampler_.discard_chains();
+  }
   void note_activity() {
     activity_ += 1;
     if (is_activity_awaited_) [[unlikely]] {

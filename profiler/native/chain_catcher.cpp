@@ -1,143 +1,259 @@
 #include "profiler/native/chain_catcher.h"
 
-#include <sched.h>
-#include <unistd.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
+#include <boost/intrusive/list.hpp>
 #include <cerrno>
 #include <system_error>
+#include <thread>
+#include <vector>
 
-#include "profiler/native/unwinder.h"
+#include "profiler/system/cpu_timer.h"
+#include "profiler/system/locks.h"
+#include "profiler/system/pages.h"
 #include "profiler/system/random.h"
+#include "profiler/system/threads.h"
 
 namespace perilune::profiler {
 namespace {
 
 // Off 100, so that it shares no period with a program's timers.
-constexpr long kCatchPeriodNs = 1'000'000'000 / 99;
+constexpr Nanoseconds kCatchPeriod = kSecond / 99;
 
-clockid_t clock_of_this_thread() {
-  clockid_t clock{};
-  pthread_getcpuclockid(pthread_self(), &clock);
-  return clock;
-}
-
-bool is_blocked(int signal) {
-  sigset_t blocked;
-  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-  return sigismember(&blocked, signal) == 1;
+absl::Status check_access(const ObjectFinder& finder) {
+  const auto memory = std::make_unique<MemoryReader>();
+  memory->start_afresh();
+  const auto own_code = reinterpret_cast<std::uintptr_t>(&check_access);
+  if (!memory->read<char>(own_code)) {
+    return absl::UnavailableError("the system refuses process_vm_readv: " +
+                                  std::generic_category().message(errno));
+  }
+  if (LoadedObject own; !finder.find(own_code, *memory, own) || own.path.front() == '\0') {
+    return absl::UnavailableError("/proc/self/map_files cannot be read");
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-struct ChainCatcher::Mailbox {
-  // A handler that finds it taken gives up, so it never waits for the code that it interrupted.
-  void lock() {
-    while (is_taken.exchange(true, std::memory_order_acquire)) sched_yield();
-  }
-  void unlock() { is_taken.store(false, std::memory_order_release); }
+// Other threads may only remove a catcher and stop the timer.
+class ChainCatcher::Thread final : private CpuTimerListener {
+ public:
+  Thread(Threads& owner, const ObjectFinder& finder) : threads(owner), finder_(finder) {}
 
-  std::atomic<bool> is_taken = false;
-  Engine* profiler = nullptr;
-  Random random{1};
-  std::uint64_t seen = 0;
-  std::array<Caught, NativeChains::kMostChains> chains;
+  // It is tried once, until the timer is next stopped.
+  const absl::Status& start_timer() {
+    if (!is_started_) {
+      status_ = prepare();
+      const Lock lock(mutex_);
+      if (status_.ok()) status_ = timer_->start(kCatchPeriod);
+      is_started_ = true;
+    }
+    return status_;
+  }
+  void stop_timer() {
+    const Lock lock(mutex_);
+    if (timer_) timer_->stop();
+    is_started_ = false;
+  }
+  // The thread is ending, though a catcher may go on holding this.
+  void end() {
+    const Lock lock(mutex_);
+    timer_.reset();
+    catches_ = nullptr;
+    memory_.release();
+  }
+
+  [[nodiscard]] bool serves(const ChainCatcher& catcher) const { return served_ == &catcher; }
+  void add(ChainCatcher& catcher) {
+    const Lock lock(mutex_);
+    catchers_.push_back(catcher);
+    served_ = &catcher;
+  }
+  // The handler is not using `catcher` when this returns.
+  void remove(ChainCatcher& catcher) {
+    Lock lock(mutex_);
+    catchers_.erase(catchers_.iterator_to(catcher));
+    served_ = catchers_.empty() ? nullptr : &catchers_.back();
+    lock.unlock();
+    while (is_using_catcher_) std::this_thread::yield();
+    // Another catcher may be given the same address.
+    const ChainCatcher* expected = &catcher;
+    caught_for_.compare_exchange_strong(expected, nullptr);
+  }
+
+  void hold_catches(bool holds) { are_catches_held_ = holds; }
+  void drop_catches() { caught_for_ = nullptr; }
+  [[nodiscard]] bool has_catches_for(const ChainCatcher& catcher) const {
+    return caught_for_ == &catcher;
+  }
+  [[nodiscard]] std::span<const MachineStack> stacks() const {
+    return std::span(catches_->stacks).first(std::min(seen_, catches_->stacks.size()));
+  }
+  [[nodiscard]] Unwinder& unwinder() const { return catches_->unwinder; }
+
+  Threads& threads;
+  std::shared_ptr<Thread> self;  // Until the thread ends.
+
+ private:
+  // What the handler fills. The stacks take memory only as they are used.
+  struct Catches {
+    explicit Catches(const ObjectFinder& finder) : unwinder(finder) {}
+
+    Unwinder unwinder;
+    std::array<MachineStack, NativeChains::kMostChains> stacks;
+  };
+
+  absl::Status prepare() {
+    if (absl::Status status = check_access(finder_); !status.ok()) return status;
+    if (catches_ != nullptr) return absl::OkStatus();
+    if (!memory_.grow_to(sizeof(Catches))) {
+      return absl::ResourceExhaustedError("there is no memory for them");
+    }
+    catches_ = new (memory_.data()) Catches(finder_);
+    return absl::OkStatus();
+  }
+
+  // Has the runtime take a sample before its stack next changes. False if it wants none.
+  bool request_sample() {
+    is_using_catcher_ = true;
+    const ChainCatcher* catcher = served_;
+    const bool is_wanted = catcher != nullptr && catcher->profiler_.collecting();
+    if (is_wanted) {
+      catcher->profiler_.request_sample();
+      if (caught_for_.exchange(catcher) != catcher) {
+        seen_ = 0;
+        catches_->unwinder.forget_objects();
+      }
+    }
+    is_using_catcher_ = false;
+    return is_wanted;
+  }
+
+  void on_interrupt(const MachineState& interrupted) override {
+    if (are_catches_held_ || !request_sample()) return;
+    // In a long call, each stack has the same chance to be among those kept.
+    std::size_t place = seen_++;
+    if (place >= catches_->stacks.size()) {
+      place = static_cast<std::size_t>(random_.fraction() * static_cast<double>(seen_));
+    }
+    if (place < catches_->stacks.size()) {
+      catches_->unwinder.walk(interrupted, catches_->stacks[place]);
+    }
+  }
+
+  const ObjectFinder& finder_;
+  absl::Status status_;
+  Pages memory_;
+  Catches* catches_ = nullptr;
+  std::size_t seen_ = 0;
+  Random random_{1};
+
+  std::atomic<const ChainCatcher*> served_ = nullptr;  // The last of `catchers_`.
+  std::atomic<const ChainCatcher*> caught_for_ = nullptr;
+  std::atomic<bool> is_using_catcher_ = false;
+  std::atomic<bool> are_catches_held_ = false;
+  std::atomic<bool> is_started_ = false;
+
+  Mutex mutex_;  // Guards the two below. The handler doesn't take it.
+  boost::intrusive::list<ChainCatcher> catchers_;
+  std::optional<CpuTimer> timer_{std::in_place, static_cast<CpuTimerListener&>(*this)};
 };
 
-ChainCatcher::ChainCatcher(Engine& profiler) : mailbox_(new Mailbox) {
-  mailbox_->profiler = &profiler;
+class ChainCatcher::Threads : public PerProcess<Threads> {
+ public:
+  // Unlike a `thread_local` object's destructor, a key's does not run before `exit` ends profiles.
+  Threads() : has_key_(pthread_key_create(&key_, on_thread_end) == 0) {}
+
+  void add_user() {
+    const Lock lock(mutex_);
+    ++users_;
+  }
+  void remove_user() {
+    const Lock lock(mutex_);
+    if (--users_ != 0) return;
+    for (Thread* thread : all_) thread->stop_timer();
+  }
+
+  [[nodiscard]] Thread* find_calling() const {
+    return has_key_ ? static_cast<Thread*>(pthread_getspecific(key_)) : nullptr;
+  }
+  const std::shared_ptr<Thread>& calling() {
+    if (const Thread* known = find_calling()) return known->self;
+    auto thread = std::make_shared<Thread>(*this, finder_);
+    const Lock lock(mutex_);
+    all_.reserve(all_.size() + 1);
+    if (!has_key_ || pthread_setspecific(key_, thread.get()) != 0) throw std::bad_alloc();
+    all_.push_back(thread.get());
+    return thread->self = thread;
+  }
+
+ private:
+  static void on_thread_end(void* value) {
+    Thread& thread = *static_cast<Thread*>(value);
+    if (!thread.threads.is_current()) return;
+    const std::shared_ptr<Thread> last_hold = std::move(thread.self);
+    thread.end();
+    const Lock lock(thread.threads.mutex_);
+    std::erase(thread.threads.all_, &thread);
+  }
+
+  const ObjectFinder finder_;
+  pthread_key_t key_{};
+  const bool has_key_;
+
+  Mutex mutex_;  // Guards the two below, and is taken before a Thread's.
+  std::vector<Thread*> all_;
+  std::size_t users_ = 0;
+};
+
+ChainCatcher::ChainCatcher(Engine& profiler) : profiler_(profiler), threads_(&Threads::get()) {
+  threads_->add_user();
 }
 
 ChainCatcher::~ChainCatcher() {
-  delete_timer();
-  if (!signal_may_follow_) return;
-  // A late signal must find its mailbox, and find it taken.
-  mailbox_.release()->lock();
-}
-
-void ChainCatcher::on_signal(int /*signal*/, siginfo_t* information, void* context) {
-  if (information->si_code != SI_TIMER) return;
-  Mailbox& mailbox = *static_cast<Mailbox*>(information->si_value.sival_ptr);
-  if (mailbox.is_taken.exchange(true, std::memory_order_acquire)) return;
-  const int saved_errno = errno;
-  if (mailbox.profiler->collecting()) {
-    // In a long call, each chain has the same chance to be among those kept.
-    std::uint64_t place = mailbox.seen++;
-    if (place >= mailbox.chains.size()) {
-      place =
-          static_cast<std::uint64_t>(mailbox.random.fraction() * static_cast<double>(mailbox.seen));
-    }
-    if (place < mailbox.chains.size()) {
-      Caught& caught = mailbox.chains[place];
-      caught.size = unwind(context, caught.addresses);
-    }
-    mailbox.profiler->request_sample();
+  if (!threads_->is_current()) {
+    // The parent's thread may have been in the middle of a change, so it is never destroyed.
+    std::construct_at(&thread_);
+    return;
   }
-  errno = saved_errno;
-  mailbox.unlock();
+  leave_thread();
+  threads_->remove_user();
 }
 
-// The handler stays for good, since the signal's default action ends the process.
-int ChainCatcher::claim_signal() {
-  // Tools such as Valgrind keep the last few for themselves.
-  for (int signal = SIGRTMAX - 4; signal >= SIGRTMIN; --signal) {
-    struct sigaction action{};
-    if (sigaction(signal, nullptr, &action) != 0) continue;
-    if (action.sa_sigaction == on_signal) return signal;
-    if (action.sa_handler != SIG_DFL) continue;
-    action.sa_sigaction = on_signal;
-    action.sa_flags = SA_SIGINFO | SA_RESTART;
-    if (sigaction(signal, &action, nullptr) == 0) return signal;
+absl::Status ChainCatcher::enter_this_thread() {
+  const std::shared_ptr<Thread>& thread = threads_->calling();
+  if (!thread->serves(*this)) {
+    leave_thread();
+    thread_ = thread;
+    thread->add(*this);
   }
-  return 0;
+  thread->drop_catches();
+  return thread->start_timer();
 }
 
-void ChainCatcher::delete_timer() {
-  if (!has_timer_) return;
-  signal_may_follow_ |= !watches_this_thread() || is_blocked(signal_);
-  timer_delete(timer_);
-  has_timer_ = false;
+void ChainCatcher::leave_thread() {
+  if (const std::shared_ptr<Thread> left = std::move(thread_)) left->remove(*this);
 }
 
-bool ChainCatcher::watches_this_thread() const { return thread_clock_ == clock_of_this_thread(); }
-
-absl::Status ChainCatcher::watch_this_thread() {
-  delete_timer();
-  thread_clock_ = clock_of_this_thread();
-  if (!load_unwinder()) {
-    return absl::UnavailableError(std::string(kUnwindLibrary) + " cannot be loaded");
-  }
-  signal_ = claim_signal();
-  if (signal_ == 0) return absl::UnavailableError("the program handles every real-time signal");
-  if (is_blocked(signal_)) {
-    return absl::UnavailableError("the program's thread blocks signal " + std::to_string(signal_));
-  }
-  sigevent event{};
-  event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = signal_;
-  event.sigev_value.sival_ptr = mailbox_.get();
-  event._sigev_un._tid = gettid();
-  const itimerspec period{{0, kCatchPeriodNs}, {0, kCatchPeriodNs}};
-  has_timer_ = timer_create(thread_clock_, &event, &timer_) == 0;
-  if (has_timer_ && timer_settime(timer_, 0, &period, nullptr) == 0) return absl::OkStatus();
-  return absl::UnavailableError("the system gives no timer of processor time: " +
-                                std::generic_category().message(errno));
-}
-
-ChainCatcher::Collection::Collection(ChainCatcher& catcher) : catcher_(catcher) {
-  catcher.mailbox_->lock();
+ChainCatcher::Collection::Collection(const ChainCatcher& catcher)
+    : catcher_(catcher), thread_(catcher.threads_->find_calling()) {
+  if (thread_ != nullptr) thread_->hold_catches(true);
 }
 
 ChainCatcher::Collection::~Collection() {
-  catcher_.mailbox_->seen = 0;
-  catcher_.mailbox_->unlock();
+  if (thread_ == nullptr) return;
+  thread_->drop_catches();
+  thread_->hold_catches(false);
 }
 
-std::span<const ChainCatcher::Caught> ChainCatcher::Collection::chains() const {
-  const Mailbox& mailbox = *catcher_.mailbox_;
-  return std::span(mailbox.chains)
-      .first(std::min<std::size_t>(mailbox.seen, mailbox.chains.size()));
+std::span<const MachineStack> ChainCatcher::Collection::stacks() const {
+  if (thread_ == nullptr || !thread_->has_catches_for(catcher_)) return {};
+  return thread_->stacks();
 }
+
+Unwinder& ChainCatcher::Collection::unwinder() const { return thread_->unwinder(); }
 
 }  // namespace perilune::profiler

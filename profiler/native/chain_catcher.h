@@ -1,69 +1,60 @@
-// Catches the machine stack of one thread, 99 times in each second of its processor time.
+// Catches the machine stack of a thread that runs a profiled runtime, 99 times in each second of
+// its processor time. Only a signal handler can see into a call that is still running.
 //
-// This is the profiler's one use of a signal: only a handler can see into a call that is still
-// running. It takes a real-time signal that nobody else handles, and a timer of processor time
-// doesn't fire while its thread sleeps in a system call.
+// A thread has one timer and one list of catches, however many runtimes take turns on it. They
+// belong to the runtime that entered last and has not left. The timer lasts until the thread ends
+// or no profile wants native stacks, and the list until the thread ends.
 #pragma once
 
-#include <pthread.h>
-
-#include <array>
-#include <csignal>
-#include <cstdint>
-#include <ctime>
+#include <boost/intrusive/list_hook.hpp>
 #include <memory>
 #include <span>
 
 #include "absl/status/status.h"
 #include "profiler/engine/engine.h"
+#include "profiler/native/unwinder.h"
 
 namespace perilune::profiler {
 
-class ChainCatcher {
+// One profile's hold on the catching. It is used by whichever thread is running the runtime. In a
+// forked child, it may only be destroyed.
+class ChainCatcher : public boost::intrusive::list_base_hook<
+                         boost::intrusive::link_mode<boost::intrusive::normal_link>> {
+  class Thread;
+  class Threads;
+
  public:
-  static constexpr std::size_t kMostFrames = 128;
-
-  struct Caught {
-    std::array<std::uintptr_t, kMostFrames> addresses;  // Innermost first.
-    std::size_t size;
-  };
-
-  // After each catch it asks `profiler` for a sample.
+  // After each catch it asks `profiler` for a sample. Throws `bad_alloc`.
   explicit ChainCatcher(Engine& profiler);
   ChainCatcher(const ChainCatcher&) = delete;
+  ChainCatcher& operator=(const ChainCatcher&) = delete;
   ~ChainCatcher();
 
-  // Watches the calling thread from now on.
-  absl::Status watch_this_thread();
-  [[nodiscard]] bool watches_this_thread() const;
-  // For a forked child, which has no timer.
-  void abandon_timer() { has_timer_ = false; }
+  // Drops the calling thread's catches, and makes the next ones ours. Throws `bad_alloc`.
+  absl::Status enter_this_thread();
+  // The thread's catches go back to the runtime that had them before, if any.
+  void leave_thread();
 
-  // While one exists, nothing is caught. Its end empties the list.
+  // Our catches on the calling thread. While one exists, no more are made.
   class Collection {
    public:
-    explicit Collection(ChainCatcher& catcher);
+    explicit Collection(const ChainCatcher& catcher);
     Collection(const Collection&) = delete;
     ~Collection();
-    [[nodiscard]] std::span<const Caught> chains() const;
+
+    [[nodiscard]] std::span<const MachineStack> stacks() const;
+    // Only if there are any stacks.
+    [[nodiscard]] Unwinder& unwinder() const;
 
    private:
-    ChainCatcher& catcher_;
+    const ChainCatcher& catcher_;
+    Thread* thread_;
   };
 
  private:
-  struct Mailbox;
-
-  static void on_signal(int signal, siginfo_t* information, void* context);
-  static int claim_signal();
-  void delete_timer();
-
-  std::unique_ptr<Mailbox> mailbox_;
-  timer_t timer_{};
-  bool has_timer_ = false;
-  int signal_ = 0;
-  clockid_t thread_clock_{};
-  bool signal_may_follow_ = false;
+  Engine& profiler_;
+  Threads* threads_;
+  std::shared_ptr<Thread> thread_;  // The one that it has entered.
 };
 
 }  // namespace perilune::profiler

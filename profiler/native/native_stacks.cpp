@@ -1,30 +1,19 @@
 #include "profiler/native/native_stacks.h"
 
-#include <dlfcn.h>
-
-#include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
 #include "profiler/engine/store/make_room.h"
+#include "profiler/native/builtin_frames.h"
 #include "profiler/native/chain_catcher.h"
-#include "profiler/native/symbols.h"
-#include "profiler/native/unwinder.h"
+#include "profiler/native/symbol_files.h"
 
 namespace perilune::profiler {
-namespace {
-
-std::uintptr_t object_file_of(std::uintptr_t address) {
-  Dl_info place{};
-  dladdr(reinterpret_cast<void*>(address), &place);
-  return reinterpret_cast<std::uintptr_t>(place.dli_fbase);
-}
-
-}  // namespace
 
 class NativeStacks::Chains final : private Companion, private NativeChains {
  public:
@@ -39,37 +28,39 @@ class NativeStacks::Chains final : private Companion, private NativeChains {
   }
 
  private:
-  struct Place {
-    std::uintptr_t function_start = 0;
-    std::uintptr_t object_file = 0;
-    FunctionId function = FunctionId::None;  // Defined when it is first shown.
+  // All that belongs to one process, and so is made anew in a forked child.
+  struct Sources {
+    explicit Sources(Engine& profiler) : catcher(profiler) {}
+
+    ChainCatcher catcher;
+    SymbolFiles symbols;
   };
+  // The functions of one sample's frames, by their object and their place in it.
+  using Functions = absl::flat_hash_map<std::pair<std::uint32_t, std::uint32_t>, FunctionId>;
 
   void profile_began() noexcept override;
   void profile_ended() noexcept override;
   void complete(Profile& profile, const SnapshotOptions& options) const override;
-  void before_fork() override { mutex_.lock(); }
-  void after_fork(bool in_child) override;
+  void before_fork() override {}
+  void after_fork(bool in_child) override { is_inherited_ |= in_child; }
 
   std::span<const Chain> take(NodeId node) noexcept override;
   void discard() noexcept override;
 
-  void watch_this_thread();
-  Place& place_of(std::uintptr_t address);
-  Chain chain_inside_builtin(std::span<const std::uintptr_t> addresses);
+  void follow_runtime();
+  void collect();
+  FunctionId define(const Unwinder& unwinder, MachineFrame frame);
+  Chain chain_of(const Unwinder& unwinder, std::span<const MachineFrame> frames, Functions& known);
 
   Engine& profiler_;
   const Runtime& runtime_;
-  std::unique_ptr<ChainCatcher> catcher_;
-  absl::flat_hash_map<std::uintptr_t, Place> places_;
+  std::unique_ptr<Sources> sources_;
+  bool is_inherited_ = false;
   absl::flat_hash_map<NodeId, Chain> last_chains_;
   std::vector<Chain> fresh_chains_;
-  std::atomic<bool> is_wanted_ = false;
-  std::atomic<bool> has_chains_ = false;
-
-  mutable std::mutex mutex_;  // Guards the two below. No other is taken while it is held.
-  mutable Symbols symbols_;
-  std::string failure_;
+  std::atomic<bool> awaits_first_chain_ = false;
+  std::atomic<bool> lacks_names_ = false;
+  bool has_failed_ = false;
 };
 
 NativeStacks::NativeStacks(Profiler& profiler, const Runtime& runtime)
@@ -79,84 +70,94 @@ NativeStacks::~NativeStacks() = default;
 
 void NativeStacks::Chains::profile_began() noexcept {
   const Config& config = profiler_.config();
-  is_wanted_ = config.native && config.mode != Mode::Metrics && profiler_.running();
-  has_chains_ = false;
-  places_.clear();
+  const bool is_wanted = config.native && config.mode != Mode::Metrics && profiler_.running();
+  awaits_first_chain_ = is_wanted;
+  lacks_names_ = has_failed_ = false;
   last_chains_.clear();
-  if (!is_wanted_) return;
-  try {
-    catcher_ = std::make_unique<ChainCatcher>(profiler_);
-    watch_this_thread();
-    profiler_.set_native_chains(this);
-  } catch (const std::bad_alloc&) {
-    profiler_.note_lack_of_memory();
-  }
-}
-
-void NativeStacks::Chains::watch_this_thread() {
-  std::string failure(catcher_->watch_this_thread().message());
-  const std::lock_guard lock(mutex_);
-  failure_ = std::move(failure);
+  if (!is_wanted) return;
+  profiler_.set_native_chains(this);
+  discard();
 }
 
 void NativeStacks::Chains::profile_ended() noexcept {
   profiler_.set_native_chains(nullptr);
-  catcher_.reset();
+  sources_.reset();
+  last_chains_ = {};
 }
 
-void NativeStacks::Chains::after_fork(bool in_child) {
-  mutex_.unlock();
-  if (in_child && catcher_) catcher_->abandon_timer();
+void NativeStacks::Chains::follow_runtime() {
+  if (std::exchange(is_inherited_, false)) sources_.reset();
+  if (!sources_) sources_ = std::make_unique<Sources>(profiler_);
+  if (!runtime_.is_inside()) return sources_->catcher.leave_thread();
+  const absl::Status status = sources_->catcher.enter_this_thread();
+  if (status.ok() || has_failed_) return;
+  profiler_.add_note({true, absl::StrCat("no native stacks: ", status.message())});
+  has_failed_ = true;
+  awaits_first_chain_ = false;
 }
 
-NativeStacks::Chains::Place& NativeStacks::Chains::place_of(std::uintptr_t address) {
-  make_room(places_);
-  const auto [entry, is_new] = places_.try_emplace(address);
-  if (is_new) entry->second = {function_start(address), object_file_of(address)};
-  return entry->second;
-}
-
-// Leaves out the runtime's own frames, which called the builtin.
-NativeChains::Chain NativeStacks::Chains::chain_inside_builtin(
-    std::span<const std::uintptr_t> addresses) {
-  const auto builtin = reinterpret_cast<std::uintptr_t>(runtime_.running_builtin());
-  auto end = std::ranges::find(
-      addresses, builtin, [&](std::uintptr_t address) { return place_of(address).function_start; });
-  if (end != addresses.end()) {
-    ++end;
-  } else {
-    // It ended in a tail call, so its frames are those outside the runtime's library.
-    const std::uintptr_t own =
-        place_of(reinterpret_cast<std::uintptr_t>(&object_file_of)).object_file;
-    const auto is_own = [&](std::uintptr_t address) {
-      return place_of(address).object_file == own;
-    };
-    end = addresses.begin();
-    if (place_of(builtin).object_file != own) end = std::find_if_not(end, addresses.end(), is_own);
-    end = std::find_if(end, addresses.end(), is_own);
+void NativeStacks::Chains::discard() noexcept {
+  const int saved_errno = errno;
+  fresh_chains_ = std::vector<Chain>();
+  try {
+    follow_runtime();
+  } catch (const std::bad_alloc&) {
+    profiler_.note_lack_of_memory();
   }
+  errno = saved_errno;
+}
+
+// None if its name is not certain.
+FunctionId NativeStacks::Chains::define(const Unwinder& unwinder, MachineFrame frame) {
+  if (frame.object == MachineFrame::kGeneratedCode) {
+    return profiler_.define({.kind = FunctionKind::Native, .name = "(generated code)"});
+  }
+  const LoadedObject* object = unwinder.object_of(frame);
+  if (object == nullptr) return FunctionId::None;
+  const auto function = sources_->symbols.function_at(*object, object->start + frame.function);
+  return function ? profiler_.define(*function) : FunctionId::None;
+}
+
+NativeChains::Chain NativeStacks::Chains::chain_of(const Unwinder& unwinder,
+                                                   std::span<const MachineFrame> frames,
+                                                   Functions& known) {
   Chain chain;
-  while (end != addresses.begin()) {
-    Place& place = place_of(*--end);
-    if (place.function == FunctionId::None) {
-      place.function = profiler_.define(locate_native_function(place.function_start));
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+    make_room(known);
+    const auto [entry, is_new] = known.try_emplace({frame->object, frame->function});
+    if (is_new) entry->second = define(unwinder, *frame);
+    if (entry->second == FunctionId::None) {
+      lacks_names_ = true;
+      break;
     }
-    chain.push_back(place.function);
+    chain.push_back(entry->second);
   }
   return chain;
+}
+
+void NativeStacks::Chains::collect() {
+  if (!sources_ || is_inherited_) return;
+  const ChainCatcher::Collection collection(sources_->catcher);
+  if (collection.stacks().empty()) return;
+  BuiltinFrames builtin(collection.unwinder(), runtime_.running_builtin(),
+                        runtime_.interpreter_code());
+  Functions known;
+  for (const MachineStack& stack : collection.stacks()) {
+    const std::span<const MachineFrame> frames = builtin.within(stack);
+    if (!frames.empty()) awaits_first_chain_ = false;
+    fresh_chains_.push_back(chain_of(collection.unwinder(), frames, known));
+  }
 }
 
 std::span<const NativeChains::Chain> NativeStacks::Chains::take(NodeId node) noexcept {
   const int saved_errno = errno;
   fresh_chains_.clear();
   try {
-    const ChainCatcher::Collection collection(*catcher_);
-    for (const ChainCatcher::Caught& caught : collection.chains()) {
-      fresh_chains_.push_back(chain_inside_builtin(std::span(caught.addresses).first(caught.size)));
-      if (!fresh_chains_.back().empty()) has_chains_ = true;
+    collect();
+    if (!fresh_chains_.empty()) {
+      make_room(last_chains_);
+      last_chains_[node] = fresh_chains_.back();
     }
-    make_room(last_chains_);
-    if (!fresh_chains_.empty()) last_chains_[node] = fresh_chains_.back();
   } catch (const std::bad_alloc&) {
     profiler_.note_lack_of_memory();
   }
@@ -166,28 +167,16 @@ std::span<const NativeChains::Chain> NativeStacks::Chains::take(NodeId node) noe
   return {&last->second, 1};
 }
 
-void NativeStacks::Chains::discard() noexcept {
-  {
-    const ChainCatcher::Collection emptied(*catcher_);
-  }
-  try {
-    if (!catcher_->watches_this_thread()) watch_this_thread();
-  } catch (const std::bad_alloc&) {
-    profiler_.note_lack_of_memory();
-  }
-}
-
 void NativeStacks::Chains::complete(Profile& profile, const SnapshotOptions& options) const {
-  const std::lock_guard lock(mutex_);
-  symbols_.name_functions(profile.functions);
-  if (!is_wanted_) return;
-  if (!failure_.empty()) {
-    profile.notes.push_back({true, "no native stacks: " + failure_});
-  } else if (!has_chains_ && options.with_owed_time) {
+  if (lacks_names_) {
     profile.notes.push_back(
-        {true,
-         "no native stacks: none was caught inside a builtin; one is taken for every 10 ms of "
-         "processor time, and none while the program waits or blocks signals"});
+        {.text = "some native frames are left out, and their time is with their callers: a library "
+                 "had been replaced or deleted since it was loaded, or its disk was slow"});
+  }
+  if (awaits_first_chain_ && options.with_owed_time) {
+    profile.notes.push_back(
+        {.text = "no native stacks: none was caught inside a builtin; one is taken for every 10 ms "
+                 "of processor time, and none while the program waits or blocks signals"});
   }
 }
 

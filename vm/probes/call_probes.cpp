@@ -45,7 +45,7 @@ void CallProbes::sample(Thread& /*thread*/) {
 void CallProbes::activated(const Activation& activation) {
   if (activation.outer == nullptr) {
     inside_ = true;
-    profiler_.note_activity();
+    profiler_.note_crossing();
     system_thread_ = pthread_self();
   }
   if (vm_.probe_level < ProbeLevel::Count) return;
@@ -59,8 +59,8 @@ void CallProbes::activated(const Activation& activation) {
 
 void CallProbes::deactivating(const Activation& activation) {
   if (activation.outer == nullptr) {
-    profiler_.note_activity();
     inside_ = false;
+    profiler_.note_crossing();
   }
   if (vm_.probe_level < ProbeLevel::Count) return;
   const bool is_over = !activation.resumed || activation.thread->status != Status::Yield;
