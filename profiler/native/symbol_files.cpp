@@ -13,7 +13,12 @@ namespace perilune::profiler {
 namespace {
 
 // Reading takes a few milliseconds. After this long, nobody waits until the reader has caught up.
+#ifdef PERILUNE_SANITIZED
+// Unoptimised and instrumented, sorting the symbols alone takes longer than the usual limit.
+constexpr Nanoseconds kPatienceWithDisk = 10 * kSecond;
+#else
 constexpr Nanoseconds kPatienceWithDisk = kSecond / 4;
+#endif
 // Only a program that keeps loading new libraries has more. All are then read again as needed.
 constexpr std::size_t kMostSymbolFiles = 256;
 
