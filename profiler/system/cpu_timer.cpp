@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -18,7 +20,8 @@ namespace {
 constexpr std::size_t kHandlerStackSize = std::size_t{128} << 10;
 
 // A signal finds its timer here, so one that comes late finds none rather than a destroyed one.
-[[gnu::tls_model("initial-exec")]] constinit thread_local std::atomic<CpuTimer*> timer_of_thread{};
+[[gnu::tls_model("initial-exec")]] constinit thread_local std::array<std::atomic<CpuTimer*>, 2>
+    timers_of_thread{};
 
 // The system accepts a signal stack too small for the registers that it saves there, and then
 // kills the process at the first signal.
@@ -37,8 +40,10 @@ struct CpuTimer::Handler {
 
   // This much runs on the program's stack, so it calls nothing that the loader may have to bind.
   static void on_signal(int /*signal*/, siginfo_t* information, void* context) {
-    Handler handler{timer_of_thread, context};
-    if (handler.timer == nullptr || information->si_code != SI_TIMER) return;
+    const auto place = static_cast<std::size_t>(information->si_value.sival_int);
+    if (information->si_code != SI_TIMER || place >= timers_of_thread.size()) return;
+    Handler handler{timers_of_thread[place], context};
+    if (handler.timer == nullptr) return;
     perilune_call_on_stack(&handler, on_own_stack,
                            static_cast<char*>(handler.timer->stack_.data()) + kHandlerStackSize);
   }
@@ -81,7 +86,9 @@ struct CpuTimer::Handler {
 
 CpuTimer::~CpuTimer() {
   stop();
-  if (timer_of_thread == this) timer_of_thread = nullptr;
+  for (std::atomic<CpuTimer*>& timer : timers_of_thread) {
+    if (timer == this) timer = nullptr;
+  }
 }
 
 absl::Status CpuTimer::start(Nanoseconds period) {
@@ -89,14 +96,22 @@ absl::Status CpuTimer::start(Nanoseconds period) {
   if (stack_.data() == nullptr && !stack_.grow_to(kHandlerStackSize)) {
     return absl::ResourceExhaustedError("there is no memory for the signal handler's stack");
   }
+  auto* place = std::ranges::find(timers_of_thread, this, [](auto& timer) { return timer.load(); });
+  if (place == timers_of_thread.end()) {
+    place = std::ranges::find_if(timers_of_thread, [](auto& timer) { return timer == nullptr; });
+  }
+  if (place == timers_of_thread.end()) {
+    return absl::ResourceExhaustedError("the thread has two timers already");
+  }
   sigevent event{};
+  event.sigev_value.sival_int = static_cast<int>(place - timers_of_thread.begin());
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = Handler::claim_any();
   event._sigev_un._tid = gettid();
   if (event.sigev_signo == 0) {
     return absl::UnavailableError("the program handles or blocks SIGURG and all real-time signals");
   }
-  timer_of_thread = this;
+  *place = this;
   process_ = process_id();
   if (timer_t timer{}; timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0) {
     timer_ = timer;

@@ -26,7 +26,7 @@ class CpuTimerListener {
   ~CpuTimerListener() = default;
 };
 
-// A thread has at most one, which it starts and destroys itself.
+// A thread has at most two, which it starts and destroys itself.
 class CpuTimer {
  public:
   explicit CpuTimer(CpuTimerListener& listener) : listener_(listener) {}
