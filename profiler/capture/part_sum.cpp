@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "profiler/analysis/frames.h"
 #include "profiler/analysis/unfinished.h"
+#include "profiler/core/notes.h"
 
 namespace perilune::profiler {
 namespace {
@@ -142,6 +143,10 @@ absl::StatusOr<Profile> PartSum::result() const {
                               " of the faster frames are without their trees; a shorter range of "
                               "time has them")});
   }
+  // One idle worker doesn't speak for the rest.
+  std::erase_if(profile.notes, [&](const Note& note) {
+    return profile.samples > 0 && note.text.starts_with(kTooShortToSample);
+  });
   note_drops(profile);
   return profile;
 }

@@ -1,6 +1,7 @@
 // The part of Engine that copies the store into a Profile.
 #include <algorithm>
 
+#include "profiler/core/notes.h"
 #include "profiler/engine/engine.h"
 #include "profiler/system/threads.h"
 
@@ -217,10 +218,8 @@ Snapshot Engine::observe(const SnapshotOptions& options) const {
   profile.notes.insert(profile.notes.end(), notes_.begin(), notes_.end());
   const bool samples_time = settings.mode == Mode::Sample || settings.mode == Mode::Count;
   if (samples_time && profile.samples == 0 && options.with_owed_time) {
-    profile.notes.push_back(
-        {.text = store_.figures.has(Figure::Gc)
-                     ? "the run was too short to sample; mode trace times every call"
-                     : "the run was too short to sample"});
+    const char* advice = store_.figures.has(Figure::Gc) ? "; mode trace times every call" : "";
+    profile.notes.push_back({.text = std::string(kTooShortToSample) + advice});
   }
   lock.unlock();
   for (const Companion* companion : companions_) companion->complete(profile, options);
