@@ -10,7 +10,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Targets.cmake)
 
-set(perilune_folders profiler runtime introspection vm tools packaging)
+set(perilune_folders profiler runtime introspection agent vm tools packaging)
 if(PERILUNE_BUILD_TESTS)
   enable_testing()
   list(APPEND perilune_folders examples bench tests)

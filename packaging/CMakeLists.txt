@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/perilune)
 
-install(TARGETS perilune perilune-report)
+install(TARGETS perilune perilune-report perilune-run)
 
 set_target_properties(perilune_vm PROPERTIES EXPORT_NAME vm)
 install(TARGETS perilune_vm EXPORT vm-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -12,14 +12,9 @@ install(EXPORT vm-targets NAMESPACE perilune:: DESTINATION ${package_folder})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/perilune TYPE INCLUDE)
 
 include(InstallProfiler.cmake)
+include(InstallAgent.cmake)
 
-# The stand-in module that lets instrumented scripts run on other Lua VMs.
-foreach(version IN ITEMS 5.1 5.2 5.3 5.4)
-  install(FILES ${PROJECT_SOURCE_DIR}/lua/perilune/profiler.lua
-    DESTINATION ${CMAKE_INSTALL_DATADIR}/lua/${version}/perilune)
-endforeach()
-
-install(FILES perilune.1 perilune-report.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES perilune.1 perilune-report.1 perilune-run.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/NOTICES.md TYPE DOC OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)

@@ -1,6 +1,13 @@
-# find_package(perilune) gives perilune::vm, which needs Lua 5.4's headers, and perilune::profiler,
-# which needs abseil and zlib. A target is left out if what it needs is missing;
-# name it under COMPONENTS (vm, profiler) to make that an error.
+# find_package(perilune) gives perilune::vm, which needs Lua 5.4's headers; perilune::profiler,
+# which needs abseil and zlib; and perilune::agent, for a host with a Lua of its own. A target is left
+# out if what it needs is missing; name it under COMPONENTS (vm, profiler, agent) to make that an error.
+
+include(${CMAKE_CURRENT_LIST_DIR}/agent-targets.cmake)
+set(perilune_agent_FOUND TRUE)
+if(NOT CMAKE_C_COMPILER_LOADED)
+  get_target_property(perilune_agent_source perilune::agent INTERFACE_SOURCES)
+  set_source_files_properties(${perilune_agent_source} PROPERTIES LANGUAGE CXX)
+endif()
 
 find_path(PERILUNE_LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.4 lua54 lua-5.4)
 if(PERILUNE_LUA_INCLUDE_DIR)

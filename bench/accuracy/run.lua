@@ -1,9 +1,10 @@
--- Usage: perilune bench/accuracy/run.lua [REPEATS [SCALE [NAME]]]
+-- Usage: LUA bench/accuracy/run.lua [REPEATS [SCALE [NAME]]]
 --
 -- For each workload and mode, prints the worst difference between a phase's share of the profile
 -- and its true share, in percentage points. True shares are timed with profiling off. Runs are
 -- interleaved, and each share is the median of REPEATS (45). SCALE (0.25) sets their length:
 -- short runs see nearly the same state of the machine.
+-- LUA is perilune, or any other that finds the agent: set LUA_CPATH='build/lib/?.so;;'.
 -- It needs luasocket, for a wall clock, and a quiet machine. On a busy one, CLOCK=cpu compares
 -- shares of CPU time, and leaves out the workloads that wait.
 local profiler = require "perilune.profiler"
@@ -12,7 +13,10 @@ local now = by_cpu and os.clock or require("socket").gettime
 local workloads = dofile((arg[0]:gsub("[^/]*$", "workloads.lua", 1)))
 
 local repeats, scale, only = tonumber(arg[1] or 45), tonumber(arg[2] or 0.25), arg[3]
-local modes = { "sample", "count", "trace" }
+local vm = profiler.report().vm
+local modes = ({ Perilune = { "sample", "count", "trace" }, ["LuaJIT 2.1"] = { "sample" } })[vm]
+  or { "sample", "count" }
+local unpack = rawget(_G, "unpack") or table.unpack
 
 -- Returns the time of each phase by the clock.
 local function run(workload)
@@ -51,7 +55,7 @@ local function median_shares(runs)
     local each = {}
     for i, t in ipairs(runs) do each[i] = 100 * t[phase] / math.max(t[1] + t[2] + t[3], 1e-9) end
     table.sort(each)
-    shares[phase] = each[(#each + 1) // 2]
+    shares[phase] = each[math.ceil(#each / 2)]
   end
   return shares
 end
@@ -72,17 +76,17 @@ local function errors_of(workload)
   return errors, truth
 end
 
-local row = "| %-16s | %-14s | %6.1f | %6.1f | %6.1f |"
-print "| Workload         | True shares, % | sample |  count |  trace |"
-print "|------------------|----------------|-------:|-------:|-------:|"
+local row = "| %-16s | %-14s |" .. (" %6.1f |"):rep(#modes)
+print(row:gsub("%.1f", "s"):format("Workload", "True shares, %", unpack(modes)))
+print("|------------------|----------------|" .. ("-------:|"):rep(#modes))
 local worst = { 0, 0, 0 }
 for _, workload in ipairs(workloads) do
   if workload.name:find(only or "", 1, true) and not (by_cpu and workload.waits) then
     local errors, truth = errors_of(workload)
     for i = 1, #modes do worst[i] = math.max(worst[i], errors[i]) end
-    print(row:format(workload.name, ("%.0f / %.0f / %.0f"):format(table.unpack(truth)),
-      table.unpack(errors)))
+    print(row:format(workload.name, ("%.0f / %.0f / %.0f"):format(unpack(truth)),
+      unpack(errors)))
     io.flush()
   end
 end
-print(row:format("Worst", "", table.unpack(worst)))
+print(row:format("Worst", "", unpack(worst)))

@@ -22,7 +22,9 @@ end
 local unsorted = {}
 for i = 1, 20000 do unsorted[i] = (i * 7919) % 20011 end
 local function sort(count, order)
-  table.sort(table.move(unsorted, 1, count, 1, {}), order)
+  local copy = {}
+  for i = 1, count do copy[i] = unsorted[i] end
+  table.sort(copy, order)
 end
 
 local text = ("the quick brown fox jumps over the lazy dog "):rep(2000)
@@ -49,6 +51,8 @@ local function drain(items, count)
   for _ = 1, count do items() end
 end
 
+-- 5.1 and LuaJIT allow fewer calls.
+local deepest = _VERSION == "Lua 5.1" and 5000 or 20000
 local function descend(depth, steps)
   if depth == 0 then return loop(steps) end
   return descend(depth - 1, steps) + 1
@@ -59,8 +63,9 @@ local function fail(depth)
   fail(depth - 1)
 end
 
-local now = require("socket").gettime
-local sleep = require("socket").sleep
+-- Only the workloads that wait need it.
+local has_socket, socket = pcall(require, "socket")
+local now, sleep = has_socket and socket.gettime, has_socket and socket.sleep
 
 -- Spins until the clock is at this fraction of a period of the default ticker.
 local function spin_to(fraction)
@@ -75,7 +80,7 @@ return {
     function() builtin_calls(250000) end },
   { name = "call-free loops", rounds = 20,
     function() loop(500000) end,
-    function() local t = unsorted for _ = 1, 100 do for i = 1, #t do t[i] = t[i] | 0 end end end,
+    function() local t = unsorted for _ = 1, 100 do for i = 1, #t do t[i] = t[i] + 0 end end end,
     function() local n = 0 while n < 2000000 do n = n + 1 end end },
   { name = "long C calls", rounds = 20,
     function() for _ = 1, 3 do sort(20000) end end,
@@ -102,7 +107,7 @@ return {
     function() spin_to(0.5) end,
     function() spin_to(1) end },
   { name = "deep recursion", rounds = 20,
-    function() descend(20000, 1000000) end,
+    function() descend(deepest, 1000000) end,
     function() for _ = 1, 1000 do descend(400, 0) end end,
     function() loop(1000000) end },
   { name = "errors", rounds = 20,

@@ -5,13 +5,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import costs, idle, limits, speed
+from . import agent, costs, idle, limits, speed
 from .catalog import ROOT, Bench, find_interpreters, find_workloads
 from .process import BenchError
 
 MEASURES = {
     "speed": speed.compare_speed,
     "overhead": speed.compare_overhead,
+    "agent": agent.measure_agent,
     "instructions": speed.compare_instructions,
     "probes": speed.compare_probes,
     "startup": costs.measure_startup,
@@ -26,6 +27,7 @@ MEASURES = {
 EPILOG = """measures:
   speed         CPU time and peak memory of each workload (the default)
   overhead      CPU time under the profiler, as a median of ratios within each round
+  agent         the same for perilune-run on the first column's Lua, and a process without Lua
   instructions  the comparison of speed in instructions, under callgrind, at a small size
   probes        instructions with the profiler off, against a build without probes
   startup       the time to run an empty script

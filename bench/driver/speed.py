@@ -93,8 +93,11 @@ def compare_speed(bench: Bench) -> None:
 
 
 def compare_overhead(bench: Bench) -> None:
+    compare_paired(bench, [bench.interpreter(name) for name in OVERHEAD_COLUMNS])
+
+
+def compare_paired(bench: Bench, columns: list[Interpreter]) -> None:
     """The machine's speed changes by far more than these costs, but seldom within one round."""
-    columns = [bench.interpreter(name) for name in OVERHEAD_COLUMNS]
     table = RatioTable(f"CPU time, paired in {bench.rounds} rounds", "s", columns, digits=3)
     for workload in bench.workloads:
         plain, *others = interleave(

@@ -1,6 +1,15 @@
--- A `perilune.profiler` that does nothing, so that instrumented code runs on other Lua VMs, from
--- 5.1 on. Copy it to perilune/profiler.lua on the module path. Perilune itself never loads it: the
--- real module is in `package.preload`, which comes first.
+-- `perilune.profiler` for any Lua from 5.1 on. It gives Perilune's agent where that is installed, and
+-- otherwise a module that does nothing, so that instrumented code runs anywhere. Copy it to
+-- perilune/profiler.lua on the module path. The perilune VM never loads it: its own module is in
+-- `package.preload`, which comes first.
+
+if package and package.loadlib and package.cpath then
+  for template in package.cpath:gmatch "[^;]+" do
+    local open = package.loadlib((template:gsub("%?", "perilune/agent")), "luaopen_perilune_profiler")
+    local agent = open and open()
+    if agent then return agent end
+  end
+end
 
 local profiler = {}
 
@@ -11,7 +20,7 @@ local function succeed()
 end
 
 local function refuse()
-  return nil, "this Lua has no profiler; run it with perilune"
+  return nil, "this Lua has no profiler; install Perilune's agent, or run it with perilune"
 end
 
 for _, name in ipairs {

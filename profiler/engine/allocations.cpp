@@ -172,6 +172,14 @@ void Allocations::freed(const void* block) noexcept {
   }
 }
 
+void Allocations::hand_over(const void* block, const void* heir) noexcept {
+  const auto found = picked_blocks_.find(block);
+  if (found == picked_blocks_.end()) return;
+  const Share share = found->second;
+  freed(block);
+  remember(picked_blocks_, heir, share);
+}
+
 void Allocations::copy_to(Profile& profile) const {
   for (const SiteCounter& site : sites_.rows()) {
     const auto& [function, line_function, line, type] = site.key;

@@ -51,6 +51,8 @@ class Allocations {
   };
   Pick pick(std::size_t bytes, std::size_t gap_left) noexcept;
   void charge(Pick pick, TypeId type, const void* block) noexcept;
+  // If the first block was picked, the second stands for its bytes from now on.
+  void hand_over(const void* block, const void* heir) noexcept;
 
   // The caller holds the lock.
   void copy_to(Profile& profile) const;

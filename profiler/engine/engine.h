@@ -108,6 +108,9 @@ class Engine final : public Profiler {
   void charge_allocation(Allocations::Pick pick, TypeId type, const void* block) noexcept {
     allocations_.charge(pick, type, block);
   }
+  void hand_over_pick(const void* block, const void* heir) noexcept {
+    allocations_.hand_over(block, heir);
+  }
 
   // It stays through a reset, until the next start. Throws `bad_alloc`.
   void add_note(const Note& note);

@@ -21,9 +21,13 @@ packages_of() {
 
 is_debian_12() { grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; }
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # install_packages GROUP...: installs what is missing on Debian 12, and names it elsewhere.
 install_packages() {
-  local package missing=() as_root=()
+  local package missing=()
   for package in $(packages_of "$@"); do
     if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
       missing+=("$package")
@@ -37,13 +41,10 @@ install_packages() {
     echo "system's equivalents of these Debian packages: ${missing[*]}" >&2
     return 0
   fi
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
-    as_root=(sudo)
-  fi
+  ((EUID == 0)) || command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
   step "Installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
@@ -53,6 +54,25 @@ install_node_modules() {
   [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] && return
   step "Installing the packages in package-lock.json"
   (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null)
+}
+
+# Debian 12 has no Lua 5.5. Without micromamba, the agent's tests on it are skipped.
+install_lua_55() {
+  [[ ! -x $root/.tools/lua-5.5/bin/lua ]] && command -v micromamba >/dev/null || return 0
+  step "Installing Lua 5.5 from conda-forge"
+  micromamba create --yes --quiet --prefix "$root/.tools/lua-5.5" --channel conda-forge lua=5.5.0
+}
+
+# Installing these would remove the package `luajit`, so they are unpacked in a folder of their own.
+unpack_nginx_lua() {
+  local folder=$root/.tools/nginx-lua package
+  [[ ! -d $folder ]] && is_debian_12 || return 0
+  step "Unpacking nginx's Lua module"
+  as_root apt-get update -qq
+  mkdir -p "$folder.part"
+  (cd "$folder.part" && packages_of nginx-lua | xargs apt-get download -qq)
+  for package in "$folder.part"/*.deb; do dpkg-deb --extract "$package" "$folder.part"; done
+  mv "$folder.part" "$folder"
 }
 
 # configure FOLDER CMAKE_OPTION...: a folder that was configured by hand keeps its generator.

@@ -1,0 +1,205 @@
+#include "agent/jit_profiler.h"
+
+#include <sys/time.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "agent/frames.h"
+#include "agent/states.h"
+
+namespace perilune::agent {
+namespace {
+
+using profiler::FunctionId;
+using profiler::Mode;
+
+constinit std::atomic<JitProfiler*> sampled_state = nullptr;
+constinit std::atomic<void (*)(int)> luajits_handler = nullptr;
+
+struct WaitingState {
+  lua_State* main;
+  const void* registry;
+};
+constinit thread_local WaitingState waiting_state{};
+
+auto profiling_handler() {
+  struct sigaction action{};
+  sigaction(SIGPROF, nullptr, &action);
+  return action.sa_handler;
+}
+
+int find_stack_buffer(lua_State* L) {
+  std::size_t length = 0;
+  *static_cast<const void**>(lua_touserdata(L, 1)) = host.profile_dumpstack(L, "f", 1, &length);
+  return 0;
+}
+
+}  // namespace
+
+JitProfiler::JitProfiler(lua_State* main) : AgentProfiler(main) { profiler().expect_jit_samples(); }
+
+absl::Status JitProfiler::prepare(const profiler::Config& config) {
+  if (config.mode == Mode::Count) {
+    return absl::InvalidArgumentError(
+        "mode count needs hooks, which LuaJIT's compiled code doesn't run; use sample");
+  }
+  const JitProfiler* const other = sampled_state;
+  if (config.mode == Mode::Sample && other != nullptr && other != this) {
+    return absl::FailedPreconditionError("LuaJIT samples only one state in a process");
+  }
+  return AgentProfiler::prepare(config);
+}
+
+void JitProfiler::begin_following() {
+  if (profiler().config().mode == Mode::Metrics) return;
+  JitProfiler* none = nullptr;
+  const bool is_signal_free = profiling_handler() == SIG_DFL || profiling_handler() == SIG_IGN;
+  if (!is_sampled_ && is_signal_free && sampled_state.compare_exchange_strong(none, this)) {
+    is_sampled_ = true;
+    const auto before = profiling_handler();
+    // By line, and with an interval that is not over before its timer is stopped.
+    host.profile_start(main_thread(), "li100000", call_back, this);
+    const itimerval never{};
+    setitimer(ITIMER_PROF, &never, nullptr);
+    call_protected(calling_thread(), find_stack_buffer, static_cast<void*>(&stack_buffer_));
+    if (profiling_handler() != before) luajits_handler = profiling_handler();
+  }
+  watch_block(stack_buffer_);
+  if (!is_sampled_ || luajits_handler == nullptr) {
+    return remark("SIGPROF or LuaJIT's profiler is in use already, so time was not sampled", true);
+  }
+  time_this_thread();
+}
+
+// A signal may still come after a profile has ended, so this and each thread's timer last for good.
+struct JitProfiler::Alarm final : profiler::CpuTimerListener {
+  void on_interrupt(const profiler::MachineState& /*interrupted*/) override {
+    JitProfiler* const self = sampled_state;
+    if (self == nullptr) return;
+    const auto handler = profiling_handler();
+    if (handler != luajits_handler && handler != SIG_DFL && handler != SIG_IGN) {
+      self->was_displaced_ = true;
+    }
+    self->has_run_ = true;
+    self->request_safe_point_here();
+  }
+};
+
+void JitProfiler::time_this_thread() {
+  static constinit Alarm alarm;
+  static constinit thread_local profiler::CpuTimer* timer_of_thread = nullptr;
+  ticks_.stop();
+  if (timer_ != nullptr) timer_->stop();
+  if (timer_of_thread == nullptr) timer_of_thread = new (std::nothrow) profiler::CpuTimer(alarm);
+  timer_ = timer_of_thread;
+  thread_ = profiler::ThreadClock::of_this_thread();
+  const std::uint64_t hz = profiler().config().hz;
+  const auto period = profiler::kSecond / static_cast<profiler::Nanoseconds>(hz);
+  if (timer_ == nullptr || !timer_->start(period).ok() || !ticks_.start(hz)) {
+    remark("there was no timer, signal or thread to sample time with", true);
+  }
+}
+
+void JitProfiler::end_following() {
+  ticks_.stop();
+  if (timer_ != nullptr) timer_->stop();
+  has_run_ = has_waited_ = false;
+  repeats_ = {};
+  // That is a forked child's profile, which starts again at once.
+  if (!is_sampled_ || is_in_callback_) return;
+  if (luajits_handler.exchange(nullptr) != nullptr) host.profile_stop(main_thread());
+  is_sampled_ = false;
+  sampled_state = nullptr;
+}
+
+// `lua_close` and `jit.profile.stop` end LuaJIT's profiler unannounced, and its handler would then
+// crash. They begin by restoring the signal, and end by freeing the buffer for stacks, which is
+// where a ticker that is just calling the handler is waited for.
+void JitProfiler::request_safe_point_here() {
+  const auto handler = luajits_handler.load();
+  if (sampled_state == this && handler != nullptr && handler == profiling_handler()) {
+    handler(SIGPROF);
+  }
+}
+
+void JitProfiler::releasing(void* block, std::size_t size) noexcept {
+  if (block == stack_buffer_) {
+    stack_buffer_ = nullptr;
+    luajits_handler = nullptr;
+    ticks_.stop();
+  }
+  if (const void* twin = repeats_.release(block)) profiler().hand_over_pick(block, twin);
+  AgentProfiler::releasing(block, size);
+}
+
+std::size_t JitProfiler::picked(void* block, std::size_t size, int kind,
+                                std::size_t gap_left) noexcept {
+  repeats_.picked(block, size);
+  warn_if_displaced();
+  return AgentProfiler::picked(block, size, kind, gap_left);
+}
+
+void JitProfiler::warn_if_displaced() noexcept {
+  if (!was_displaced_.exchange(false)) return;
+  remark("the program took SIGPROF or LuaJIT's profiler, so the times are wrong from then on",
+         true);
+}
+
+// The handler is safe only while the program's thread stands still.
+bool JitProfiler::on_tick() {
+  if (const profiler::Nanoseconds used = thread_.read(); used != thread_.read()) return true;
+  has_waited_ = true;
+  profiler().await_jit_sample();
+  request_safe_point_here();
+  return false;
+}
+
+void JitProfiler::take_sample(const Viewpoint& view, bool was_compiled) {
+  const int saved_errno = errno;
+  if (!has_seen_every_free()) watch_allocator_again();
+  repeats_.stopped(was_compiled);
+  at_safe_point(view, [&] {
+    const profiler::JitSample sample{has_run_.exchange(false), has_waited_.exchange(false),
+                                     was_compiled};
+    if (sample.was_running || sample.was_waiting) profiler().take_jit_sample(sample);
+  });
+  if (is_following() && thread_ != profiler::ThreadClock::of_this_thread()) time_this_thread();
+  ticks_.step_in();
+  errno = saved_errno;
+}
+
+void JitProfiler::call_back(void* data, lua_State* L, int /*samples*/, int vm_state) {
+  auto& self = *static_cast<JitProfiler*>(data);
+  Viewpoint view{.thread = L};
+  if (self.has_run_ || self.has_waited_) {
+    if (vm_state == 'G') view.on_top = FunctionId::GarbageCollector;
+    if (vm_state == 'J') view.on_top = FunctionId::Compiler;
+    if (vm_state == 'C') view.on_top = self.c_function_;
+  }
+  self.is_in_callback_ = true;
+  self.take_sample(view, vm_state == 'N');
+  self.is_in_callback_ = false;
+}
+
+// LuaJIT would call back in the function that is about to start, and give that the host's own time.
+void JitProfiler::host_calls(lua_State* L) {
+  JitProfiler* const self = sampled_state;
+  if (self == nullptr || !(self->has_run_ || self->has_waited_) || find_profiler(L) != self) return;
+  if (!is_active(L) && !is_active(self->main_thread())) self->take_sample({}, false);
+}
+
+void JitProfiler::note_waiting_state(lua_State* L) {
+  waiting_state = {L, lua_topointer(L, LUA_REGISTRYINDEX)};
+}
+
+void JitProfiler::start_waiting_state(lua_State* closing) {
+  const WaitingState waiting = waiting_state;
+  if (waiting.main == nullptr) return;
+  const bool has_closed = waiting.registry == lua_topointer(closing, LUA_REGISTRYINDEX) ||
+                          detail::look_up(waiting.registry) == nullptr;
+  if (has_closed || sampled_state == nullptr) waiting_state = {};
+  if (!has_closed && sampled_state == nullptr) introspection::start_from_environment(waiting.main);
+}
+
+}  // namespace perilune::agent

@@ -1,0 +1,55 @@
+// Describes the functions on a stack to the profiler, with the names that our VM would give them.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+#include "agent/names/source_outline.h"
+#include "introspection/lua_api.h"
+#include "introspection/script_definitions.h"
+
+namespace perilune::agent {
+
+// The chunk name of the agent's own Lua code, which profiles leave out.
+inline constexpr std::string_view kOwnChunk = "=perilune";
+
+class FunctionIds {
+ public:
+  explicit FunctionIds(profiler::Engine& profiler) : profiler_(profiler), definitions_(profiler) {}
+
+  // `frame` is from `lua_getstack` or a hook, and gets the fields of "Su". The result is
+  // `FunctionId::None` for a frame that profiles leave out.
+  profiler::FunctionId of(lua_State* L, lua_Debug& frame) noexcept;
+  // Whether it is `coroutine.resume`, or a function from `coroutine.wrap`.
+  [[nodiscard]] bool resumes(profiler::FunctionId id) const;
+  // The last line of the function, up to `line`, on which a table constructor begins; or 0.
+  [[nodiscard]] int constructor_up_to(profiler::FunctionId id, int line) const;
+
+ private:
+  // A hash of the source, the first and last line, and the number of parameters. An address would
+  // be quicker, but other code may be loaded at the same one.
+  using ScriptKey = std::tuple<std::size_t, int, int, int>;
+  struct SourceFile {
+    profiler::Nanoseconds modified = 0;
+    std::shared_ptr<const SourceOutline> outline;
+  };
+
+  profiler::FunctionId of_script(lua_State* L, lua_Debug& frame);
+  profiler::FunctionId of_c_function(lua_State* L, lua_Debug& frame);
+  std::shared_ptr<const SourceOutline> outline_of(std::string_view source);
+  std::string name_of_c_function(lua_State* L, lua_Debug& frame, const void* identity);
+
+  profiler::Engine& profiler_;
+  introspection::ScriptDefinitions definitions_;
+  absl::flat_hash_map<ScriptKey, profiler::FunctionId> scripts_;
+  absl::flat_hash_map<std::string, SourceFile> files_;  // By path.
+  std::string last_text_;
+  std::shared_ptr<const SourceOutline> last_outline_;
+  absl::flat_hash_map<const void*, profiler::FunctionId> c_functions_;
+  absl::flat_hash_map<const void*, std::string> library_names_;
+  absl::flat_hash_map<std::string, std::uint32_t> name_uses_;
+};
+
+}  // namespace perilune::agent
