@@ -66,6 +66,7 @@ void AgentProfiler::state_changed(profiler::StateChange change) noexcept {
   const profiler::Config& config = profiler().config();
   tracks_live_heap_ = profiler().running() && config.live_heap && config.mode != Mode::Metrics;
   if (change != profiler::StateChange::Collecting) picks_.clear();
+  stack_.forget_outer_frames();
   if (profiler().running() != std::exchange(is_following_, profiler().running())) {
     if (is_following_) {
       allocator_.install(main_);

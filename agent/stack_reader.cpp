@@ -78,7 +78,10 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
     const int line = walk.wants_line() ? line_of(id, L, frame, view.hint) : 0;
     if (!walk.add_frame(id, position(level), static_cast<std::uint32_t>(line))) return false;
   }
-  if (!may_be_deep) return true;
+  if (!may_be_deep) {
+    if (L == outer_.thread) outer_.good_until = 0;
+    return true;
+  }
 
   if (!knows_outer) read_outer_frames(L, depth, began);
   // In 5.1, a loop of tail calls has any number of levels and no frames.

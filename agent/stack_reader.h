@@ -51,6 +51,7 @@ class StackReader {
   void close_ended_zones(lua_State* L, int depth = INT_MAX);
 
   void forget_thread(lua_State* L);
+  void forget_outer_frames() { outer_.good_until = 0; }
   void forget_all_threads();
 
  private:

@@ -32,6 +32,13 @@ std::atomic<const agent::AgentCalls*> first_agent;
 constexpr std::size_t kRememberedCallers = 256;
 std::atomic<std::uintptr_t> callers[kRememberedCallers];
 
+// Which Lua made each open state. A state that finds no room here is known only by its caller.
+struct OpenState {
+  std::atomic<const lua_State*> state;
+  std::atomic<Lua*> lua;
+};
+OpenState open_states[1024];
+
 Dl_info object_of(const void* address) {
   Dl_info object{};
   if (address != nullptr) dladdr(address, &object);
@@ -53,13 +60,12 @@ void* find_from_library(const char* path, const char* name) {
   return symbol;
 }
 
-const void* find_in_any_library() {
-  const auto* map = _r_debug.r_map;
-  const void* found = nullptr;
-  for (; map != nullptr && found == nullptr; map = map->l_next) {
-    found = find_from_library(map->l_name, kIdentity);
+const void* find_in_newest_library() {
+  const void* newest = nullptr;
+  for (const auto* map = _r_debug.r_map; map != nullptr; map = map->l_next) {
+    if (const void* found = find_from_library(map->l_name, kIdentity)) newest = found;
   }
-  return found;
+  return newest;
 }
 
 // A module links to no Lua, and takes the global one. After a tail call, the caller may be any
@@ -68,7 +74,7 @@ const void* identity_for(const void* caller) {
   const void* identity =
       is_in_program(caller) ? nullptr : find_from_library(object_of(caller).dli_fname, kIdentity);
   if (identity == nullptr) identity = dlsym(RTLD_NEXT, kIdentity);
-  if (identity == nullptr) identity = find_in_any_library();
+  if (identity == nullptr) identity = find_in_newest_library();
   return identity;
 }
 
@@ -99,8 +105,9 @@ const agent::AgentCalls* load_agent(const Lua& lua) {
   std::snprintf(path, sizeof path, "%s/../%s", own, PERILUNE_AGENT_FILE);
   void* const library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
   void* const enter = library != nullptr ? dlsym(library, "perilune_agent_preloaded") : nullptr;
-  if (enter != nullptr)
+  if (enter != nullptr) {
     return reinterpret_cast<decltype(&perilune_agent_preloaded)>(enter)(lua.identity);
+  }
   std::fprintf(stderr, "perilune: not profiling: %s\n", dlerror());
   return nullptr;
 }
@@ -116,19 +123,42 @@ void* symbol_of(const Lua& lua, const char* name) {
 }
 
 Lua& lua_of(const void* caller) {
-  const auto address = reinterpret_cast<std::uintptr_t>(caller);
-  std::atomic<std::uintptr_t>& remembered = callers[address % kRememberedCallers];
-  const std::uintptr_t known = remembered.load(std::memory_order_acquire);
-  if (known / kMostLuas == address) return luas[known % kMostLuas];
   const int saved_errno = errno;
   Lua& lua = lua_with(identity_for(caller));
-  remembered = (address * kMostLuas) + static_cast<std::uintptr_t>(&lua - luas);
   errno = saved_errno;
   return lua;
 }
 
-Lua& lua_of_at_once(const void* caller) {
-  return lua_count == 1 && is_ready[0] ? luas[0] : lua_of(caller);
+Lua& lua_of(const lua_State* L, const void* caller) {
+  if (lua_count == 1 && is_ready[0]) return luas[0];
+  for (const OpenState& each : open_states) {
+    if (each.state == L) return *each.lua;
+  }
+  const auto address = reinterpret_cast<std::uintptr_t>(caller);
+  std::atomic<std::uintptr_t>& remembered = callers[address % kRememberedCallers];
+  const std::uintptr_t known = remembered.load(std::memory_order_acquire);
+  if (known / kMostLuas == address) return luas[known % kMostLuas];
+  Lua& lua = lua_of(caller);
+  remembered = (address * kMostLuas) + static_cast<std::uintptr_t>(&lua - luas);
+  return lua;
+}
+
+void remember_state(const lua_State* L, Lua& lua) {
+  for (OpenState& each : open_states) {
+    Lua* none = nullptr;
+    if (each.lua != nullptr || !each.lua.compare_exchange_strong(none, &lua)) continue;
+    each.state = L;
+    return;
+  }
+}
+
+void forget_state(const lua_State* L) {
+  for (OpenState& each : open_states) {
+    if (each.state != L) continue;
+    each.state = nullptr;
+    each.lua = nullptr;
+    return;
+  }
 }
 
 const agent::AgentCalls* serve(Lua& lua) {

@@ -37,10 +37,13 @@ struct Lua {
   const agent::AgentCalls* agent;  // Null unless it is served.
 };
 
-// The Lua that the code at `caller` would have reached without this library. The second is for
-// functions that a signal handler may call.
+// The Lua that the code at `caller` would have reached without this library.
 Lua& lua_of(const void* caller);
-Lua& lua_of_at_once(const void* caller);
+// The same for a call on a state, which is a better guide: after a tail call, the caller may be
+// any code. While the process has one Lua, this is safe in a signal handler.
+Lua& lua_of(const lua_State* L, const void* caller);
+void remember_state(const lua_State* L, Lua& lua);
+void forget_state(const lua_State* L);
 // Its agent, which is loaded at the first call.
 const agent::AgentCalls* serve(Lua& lua);
 // Null if none has been loaded.

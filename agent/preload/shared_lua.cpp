@@ -10,7 +10,7 @@
 #include "agent/preload/luas.h"
 
 #define CALLERS_LUA lua_of(__builtin_return_address(0))
-#define CALLERS_LUA_AT_ONCE lua_of_at_once(__builtin_return_address(0))
+#define STATES_LUA lua_of(L, __builtin_return_address(0))
 
 using namespace perilune::preload;
 
@@ -24,6 +24,7 @@ lua_State* open_state(Lua& lua, Make make) {
   if (is_making_state) return make();
   is_making_state = true;
   lua_State* const L = make();
+  if (L != nullptr) remember_state(L, lua);
   const perilune::agent::AgentCalls* const agent = L != nullptr ? serve(lua) : nullptr;
   is_making_state = false;
   if (agent != nullptr) agent->state_opened(L);
@@ -54,26 +55,27 @@ lua_State* luaL_newstate() {
 }
 
 void luaL_openlibs(lua_State* L) {
-  const Lua& lua = CALLERS_LUA;
+  const Lua& lua = STATES_LUA;
   lua.get<decltype(luaL_openlibs)>(kOpenLibraries)(L);
   if (lua.agent != nullptr) lua.agent->libraries_opened(L);
 }
 
 void luaL_openselectedlibs(lua_State* L, int load, int preload) {
-  const Lua& lua = CALLERS_LUA;
+  const Lua& lua = STATES_LUA;
   lua.get<decltype(luaL_openselectedlibs)>(kOpenSelectedLibraries)(L, load, preload);
   if (lua.agent != nullptr) lua.agent->libraries_opened(L);
 }
 
 void lua_close(lua_State* L) {
-  const Lua& lua = CALLERS_LUA;
+  const Lua& lua = STATES_LUA;
   if (lua.agent != nullptr) lua.agent->state_closing(L);
+  forget_state(L);
   lua.get<decltype(lua_close)>(kClose)(L);
 }
 
 // 5.1's gives 1, and the later ones nothing.
 int lua_sethook(lua_State* L, lua_Hook hook, int mask, int count) {
-  const Lua& lua = CALLERS_LUA_AT_ONCE;
+  const Lua& lua = STATES_LUA;
   (shares_hooks(lua)
        ? lua.agent->set_hook
        : lua.get<void(lua_State*, lua_Hook, int, int)>(kSetHook))(L, hook, mask, count);
@@ -81,31 +83,31 @@ int lua_sethook(lua_State* L, lua_Hook hook, int mask, int count) {
 }
 
 lua_Hook lua_gethook(lua_State* L) {
-  const Lua& lua = CALLERS_LUA_AT_ONCE;
+  const Lua& lua = STATES_LUA;
   return (shares_hooks(lua) ? lua.agent->hook : lua.get<decltype(lua_gethook)>(kGetHook))(L);
 }
 
 int lua_gethookmask(lua_State* L) {
-  const Lua& lua = CALLERS_LUA_AT_ONCE;
+  const Lua& lua = STATES_LUA;
   return (shares_hooks(lua) ? lua.agent->hook_mask : lua.get<int(lua_State*)>(kGetHookMask))(L);
 }
 
 int lua_gethookcount(lua_State* L) {
-  const Lua& lua = CALLERS_LUA_AT_ONCE;
+  const Lua& lua = STATES_LUA;
   return (shares_hooks(lua) ? lua.agent->hook_count : lua.get<int(lua_State*)>(kGetHookCount))(L);
 }
 
 void lua_call(lua_State* L, int arguments, int results) {
-  before_call(CALLERS_LUA, L).get<decltype(lua_call)>(kCall)(L, arguments, results);
+  before_call(STATES_LUA, L).get<decltype(lua_call)>(kCall)(L, arguments, results);
 }
 
 int lua_pcall(lua_State* L, int arguments, int results, int handler) {
-  return before_call(CALLERS_LUA, L)
+  return before_call(STATES_LUA, L)
       .get<decltype(lua_pcall)>(kProtectedCall)(L, arguments, results, handler);
 }
 
 int lua_resume(lua_State* L, std::uintptr_t second, std::uintptr_t third, std::uintptr_t fourth) {
-  return before_call(CALLERS_LUA, L).get<decltype(lua_resume)>(kResume)(L, second, third, fourth);
+  return before_call(STATES_LUA, L).get<decltype(lua_resume)>(kResume)(L, second, third, fourth);
 }
 
 void _exit(int status) {

@@ -1,11 +1,12 @@
--- `perilune.profiler` for any Lua from 5.1 on. It gives Perilune's agent where that is installed, and
--- otherwise a module that does nothing, so that instrumented code runs anywhere. Copy it to
+-- `perilune.profiler` for any Lua from 5.1 on. It gives Perilune's agent where that is installed,
+-- and otherwise a module that does nothing, so that instrumented code runs anywhere. Copy it to
 -- perilune/profiler.lua on the module path. The perilune VM never loads it: its own module is in
 -- `package.preload`, which comes first.
 
 if package and package.loadlib and package.cpath then
   for template in package.cpath:gmatch "[^;]+" do
-    local open = package.loadlib((template:gsub("%?", "perilune/agent")), "luaopen_perilune_profiler")
+    local path = template:gsub("%?", "perilune/agent")
+    local open = package.loadlib(path, "luaopen_perilune_profiler")
     local agent = open and open()
     if agent then return agent end
   end
@@ -47,7 +48,7 @@ function profiler.report()
     format_version = 1, wall_time_ns = 0, cpu_time_ns = 0, overhead_ns = 0, outside_ns = 0,
     samples = 0, total_events = 0, dropped_events = 0, event_counts = zeros(), gc = zeros(),
     frames = zeros(), functions = {}, allocations = {}, lines = {}, tasks = {}, metrics = {},
-    accuracy = {}, notes = {},
+    accuracy = {}, notes = {}, vm = rawget(_G, "jit") and "LuaJIT 2.1" or _VERSION,
   }
 end
 

@@ -95,8 +95,7 @@ struct CallRecord {
   Nanoseconds min_ns = 0;  // Of one call.
   Nanoseconds max_ns = 0;
   std::uint64_t closures_created = 0;
-  Nanoseconds compiled_ns =
-      0;  // The part of `self_ns` that ran as machine code from a JIT compiler.
+  Nanoseconds compiled_ns = 0;  // The part of `self_ns` in a JIT compiler's code.
 
   friend bool operator==(const CallRecord&, const CallRecord&) = default;
 };

@@ -33,9 +33,35 @@ expect_text app.html 'busy'
 expect_text table '1,?000 .*busy'
 LUA_PATH="$prefix/share/lua/5.4/?.lua" lua5.4 -e 'require("perilune.profiler").frame_mark()'
 
+step "The agent works, in each of its three ways"
+echo 'local function spin() for _ = 1, 3e7 do end end spin()' >spin.lua
+libraries=$(dirname "$(find "$prefix" -name libperilune.so)")
+"$prefix/bin/perilune-run" --profile-out run.folded -- lua5.4 spin.lua
+expect_text run.folded ';spin '
+LUA_CPATH="$libraries/lua/5.4/?.so" PERILUNE_OPTIONS=--profile-out=module.folded \
+  lua5.4 -l perilune.agent spin.lua
+expect_text module.folded ';spin '
+mkdir game
+cat >game/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.25)
+project(game C)
+find_package(perilune 0.1 REQUIRED)
+find_package(Lua 5.4 EXACT REQUIRED)
+find_library(static_lua liblua5.4.a REQUIRED)
+add_executable(game "$root/examples/vendored/game.c")
+target_include_directories(game PRIVATE \${LUA_INCLUDE_DIR})
+target_link_libraries(game PRIVATE perilune::agent \${static_lua} m)
+END
+cmake -S game -B game/build -DCMAKE_PREFIX_PATH="$prefix" --log-level=WARNING
+cmake --build game/build >/dev/null
+game/build/game >game.folded
+expect_text game.folded ';collide '
+
 step "The manual pages have every option"
-for program in perilune perilune-report; do
+for program in perilune perilune-report perilune-run; do
   sed 's/\\-/-/g' "$prefix/share/man/man1/$program.1" >page
+  # Its page leaves the profiling options to that of perilune.
+  [[ $program != perilune-run ]] || sed 's/\\-/-/g' "$prefix/share/man/man1/perilune.1" >>page
   for option in $("$prefix/bin/$program" --help | grep -oE -e '--[a-z][a-z-]+' | sort -u); do
     expect_text page "$option"
   done
@@ -45,7 +71,7 @@ step "A host builds with pkg-config"
 read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name perilune.pc)") \
   pkg-config --cflags --libs perilune)
 cc "$here/consumer/host.c" "${flags[@]}" -o host
-LD_LIBRARY_PATH=$(dirname "$(find "$prefix" -name libperilune.so)") ./host >report
+LD_LIBRARY_PATH=$libraries ./host >report
 expect_text report 'greet'
 
 step "The profiler's headers are complete"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # HAProxy runs Lua 5.3 on two threads, in coroutines that its own count hook makes yield.
+# shellcheck source-path=SCRIPTDIR/..
 source "$(dirname "$0")/../harness.sh"
 server=
 trap '[[ -z $server ]] || kill "$server"; rm -rf "$scratch"' EXIT
@@ -50,6 +51,6 @@ for load in lua-load lua-load-per-thread; do
   expect_same expected actual
   expect_text actual.log 'execution timeout'
   expect_text run.folded '^<anonymous> \([^;]*service.lua:2\);.*is_prime \([^;]*primes.lua:2\) '
-  perilune-report run.plcap --view top --top 1 >top
-  expect_text top is_prime
+  perilune-report run.plcap --view top --top 1 >hottest
+  expect_text hottest is_prime
 done

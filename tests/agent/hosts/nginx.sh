@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # nginx opens LuaJIT in its master, and forks workers that clear their environment and change user.
+# shellcheck source-path=SCRIPTDIR/..
 source "$(dirname "$0")/../harness.sh"
 server=
 trap '[[ -z $server ]] || kill "$server"; rm -rf "$scratch"' EXIT
@@ -44,8 +45,8 @@ serve expected
 expect_text expected '^200	1117 primes$'
 serve actual perilune-run --profile-out run.plcap --
 expect_same expected actual
-perilune-report run.plcap --view top --top 1 >top
-expect_text top 'is_prime \([^;]*primes.lua:2\)'
+perilune-report run.plcap --view top --top 1 >hottest
+expect_text hottest 'is_prime \([^;]*primes.lua:2\)'
 perilune-report run.plcap >summary
 expect_text summary 'LuaJIT 2.1, .* workers'
 expect_text summary 'outside the VM'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Neovim, highlight, and a host of the C++ build of Lua, whose errors are exceptions.
+# shellcheck source-path=SCRIPTDIR/..
 source "$(dirname "$0")/../harness.sh"
 export HOME=$scratch
 

@@ -18,6 +18,7 @@ for i = 1, 200000 do leak(i) churn(i) end
 collectgarbage()
 local grown = (collectgarbage "count" - before) * 1024
 
+t.equal(#kept, 200000)
 local live, of_constructor = 0, 0
 for _, line in ipairs(profiler.report().lines) do
   live = live + line.live_bytes

@@ -51,7 +51,17 @@ TEST(Capture, KeepsEventsWithLongNumbersAcrossChunks) {
 }
 
 TEST(Capture, VersionOneAlwaysOpens) {
-  EXPECT_EQ(profile_of(file_bytes(FIXTURES "version_1.plcap")), full_profile());
+  Profile expected = full_profile();
+  expected.vm = "Perilune";  // The capture names none, and only our VM wrote such captures.
+  EXPECT_EQ(profile_of(file_bytes(FIXTURES "version_1.plcap")), expected);
+}
+
+TEST(Capture, VersionOneFromLuaJitAlwaysOpens) {
+  const Profile profile = profile_of(file_bytes(FIXTURES "version_1_luajit.plcap"));
+  EXPECT_EQ(profile.vm, "LuaJIT 2.1");
+  EXPECT_EQ(profile.samples, 525);
+  EXPECT_THAT(render_output(profile, ".json"), HasSubstr("\"compiled_ns\":944161776"));
+  EXPECT_EQ(profile_of(capture_of(profile)), profile);
 }
 
 TEST(Capture, IsReadThroughGzipAndByteByByte) {

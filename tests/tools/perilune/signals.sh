@@ -40,6 +40,7 @@ wait $without_reader
 expect 0 '*"marked"*' cat b.json
 
 # The reader of the script's output leaves.
+# shellcheck disable=SC2016
 expect 0 $'line\n141' bash -c '"$@" | head -1; echo "${PIPESTATUS[0]}"' - env --default-signal=PIPE \
   lua --profile-out c.json -e "$prelude while true do print 'line' end"
 expect 0 '*"marked"*' cat c.json
