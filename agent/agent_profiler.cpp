@@ -160,7 +160,7 @@ std::size_t AgentProfiler::picked(void* block, std::size_t size, int kind,
   } catch (const std::bad_alloc&) {
     profiler().note_lack_of_memory();
   }
-  request_safe_point_here();
+  if (!stack_.is_resting()) request_safe_point_here();
   // One call of a C function may allocate without end. Its stack stays the same meanwhile.
   if (picks_.size() > kMostWaitingPicks) {
     const auto same = std::ranges::find(picks_, pending.type, &PendingPick::type);

@@ -18,6 +18,10 @@ constexpr int kInnerLevels = 32;
 constexpr int kOuterLevels = 64;
 constexpr int kTimePerTimeReading = 50;
 
+// Even to set a hook, Lua may go through every frame. So a very deep stack is sampled less often.
+constexpr profiler::Nanoseconds kLongestRestPerLevel = 1000;
+constexpr profiler::Nanoseconds kShortestRest = 2'000'000;
+
 bool contains(const std::vector<lua_State*>& threads, lua_State* L) {
   return std::ranges::find(threads, L) != threads.end();
 }
@@ -84,6 +88,7 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
   }
 
   if (!knows_outer) read_outer_frames(L, depth, began);
+  rest_after(began, depth);
   // In 5.1, a loop of tail calls has any number of levels and no frames.
   const bool has_gap = frame.what[0] != 't' || !outer_.ends_in_tail_calls;
   if (has_gap && !walk.add_frame(FunctionId::Truncated, kOuterLevels + 1, 0)) return false;
@@ -92,6 +97,20 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
     if (id != FunctionId::None && !walk.add_frame(id, index, 0)) return false;
   }
   return true;
+}
+
+void StackReader::rest_after(profiler::Nanoseconds began, int depth) {
+  const profiler::Nanoseconds now = profiler::steady_now();
+  const profiler::Nanoseconds rest =
+      std::min(kTimePerTimeReading * (now - began), kLongestRestPerLevel * depth);
+  if (rest < kShortestRest) return;
+  rest_until_ = now + rest;
+  profiler_.rest_until(rest_until_);
+}
+
+bool StackReader::is_resting() {
+  if (rest_until_ != 0 && profiler::steady_now() >= rest_until_) rest_until_ = 0;
+  return rest_until_ != 0;
 }
 
 bool StackReader::is_still_deep(lua_State* L) const {

@@ -51,6 +51,8 @@ class StackReader {
   void close_ended_zones(lua_State* L, int depth = INT_MAX);
 
   void forget_thread(lua_State* L);
+  // After a very deep stack, no safe point should be asked for, for a while.
+  [[nodiscard]] bool is_resting();
   void forget_outer_frames() { outer_.good_until = 0; }
   void forget_all_threads();
 
@@ -80,6 +82,7 @@ class StackReader {
                             const LineHint& hint) const;
   [[nodiscard]] bool is_still_deep(lua_State* L) const;
   void read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began);
+  void rest_after(profiler::Nanoseconds began, int depth);
 
   profiler::Engine& profiler_;
   FunctionIds& ids_;
@@ -88,6 +91,7 @@ class StackReader {
   std::size_t next_sweep_ = 0;
   profiler::Coroutine* plain_coroutine_ = nullptr;  // Stands for any that has no zones.
   OuterFrames outer_;
+  profiler::Nanoseconds rest_until_ = 0;
 };
 
 }  // namespace perilune::agent

@@ -108,6 +108,7 @@ class Engine final : public Profiler {
   void charge_allocation(Allocations::Pick pick, TypeId type, const void* block) noexcept {
     allocations_.charge(pick, type, block);
   }
+  void rest_until(Nanoseconds time) { sampler_.rest_until(time); }
   void hand_over_pick(const void* block, const void* heir) noexcept {
     allocations_.hand_over(block, heir);
   }

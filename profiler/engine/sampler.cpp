@@ -49,6 +49,9 @@ void Sampler::tick() {
 
 // The ticker serves every state, so it doesn't wait for one. The next tick carries this one's time.
 [[gnu::hot]] bool Sampler::on_tick() {
+  if (rest_until_ != 0 && steady_now() < rest_until_) [[unlikely]] {
+    return true;
+  }
   Lock lock(store_.mutex, std::try_to_lock);
   if (!lock) return true;
   const bool is_collecting = note_tick();

@@ -80,6 +80,9 @@ class Sampler final : private TickListener {
   [[nodiscard]] Nanoseconds probe_ns() const { return probe_ns_; }
   void copy_lines_to(Profile& profile) const;
 
+  // Takes no tick before this time on the steady clock. The next carries the time between.
+  void rest_until(Nanoseconds time) { rest_until_ = time; }
+
  private:
   struct LineTimes {
     using Key = std::pair<FunctionId, std::uint32_t>;
@@ -122,6 +125,7 @@ class Sampler final : private TickListener {
   Nanoseconds probe_cpu_ = 0;
   bool has_waited_ = false;  // Since the last JitSample that was waiting.
   bool has_stepped_out_ = false;
+  Relaxed<Nanoseconds> rest_until_ = 0;
   Ticks ticks_{*this};
 };
 
