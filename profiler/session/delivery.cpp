@@ -96,11 +96,9 @@ absl::Status Delivery::finish(const Engine& profiler, Metrics& metrics) {
         output.write(profile, {.weight = config_.weight, .max_stacks = config_.max_stacks});
     if (!status.ok()) failures.emplace_back(status.message());
   };
-  const auto streams =
-      std::ranges::stable_partition(outputs_, std::not_fn(&Destination::is_stream));
-  std::for_each(outputs_.begin(), streams.begin(), write);
+  std::ranges::for_each(outputs_ | std::views::filter(std::not_fn(&Destination::is_stream)), write);
   leave_recording(profiler);
-  std::ranges::for_each(streams, write);
+  std::ranges::for_each(outputs_ | std::views::filter(&Destination::is_stream), write);
 
   // After a failure, the summary is all that can still be saved of the run.
   if (prints_summary() || (owner_ == Owner::Operator && !failures.empty())) {

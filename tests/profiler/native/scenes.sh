@@ -54,7 +54,7 @@ scene_stacks() {
 }
 
 scene_signals() {
-  profile <<<'busy.spin(0.08) busy.reset_signals() busy.spin(0.08)'
+  profile <<<'busy.spin(0.25) busy.reset_signals() busy.spin(0.25)'
   expect_text out.folded 'spin \[C\];spin;burn'
   "$perilune" -e 'require("busy").block_signals()
     local profiler = require "perilune.profiler"
@@ -74,7 +74,7 @@ local function second() return (busy.run_plugins(0.004, omega)) end
 local shared = 0
 for _ = 1, 80 do shared = shared + (first() == second() and 1 or 0) end
 assert(shared > 0, "the libraries never had the same address")
-local function both() busy.run_plugins(0.08, alpha, omega) end
+local function both() busy.run_plugins(0.25, alpha, omega) end
 both()
 LUA
   for stack in 'first .*;alpha' 'second .*;omega' 'both .*;alpha' 'both .*;omega'; do
