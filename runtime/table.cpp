@@ -1,8 +1,6 @@
-// Finding keys and borders.
+// Finding keys.
 
 #include "runtime/table.h"
-
-#include <limits>
 
 #include "runtime/table_key.h"
 
@@ -27,34 +25,6 @@ std::uint32_t Table::position_after(const Value& key) const {
   }
   const int slot = key.tag == Tag::ShortString ? shape->find(key.string()) : Shape::kAbsent;
   return slot == Shape::kAbsent ? kEnd : array_capacity + slot + 1;
-}
-
-// Programs lean on which border they get when there are several. As in stock Lua, a full last slot
-// wins, then the one before it, and otherwise bisection decides.
-std::int64_t Table::search_border() {
-  flags &= ~kGrewUnmeasured;
-  // `present` is zero or has a value, and `absent` has none.
-  std::int64_t present = 0;
-  std::int64_t absent = array_capacity;
-  if (array_capacity == 0 || !array[array_capacity - 1].is_nil()) {
-    present = length_hint = array_capacity;
-    constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
-    for (absent = present + 1; !get(absent).is_nil();) {
-      if (absent == kLargest) return absent;
-      present = absent;
-      absent = absent > kLargest / 2 ? kLargest : absent * 2;
-    }
-  } else if (length_hint > 0) {
-    (array[length_hint - 1].is_nil() ? absent : present) = length_hint;
-  } else if (array_capacity > 1 && !array[array_capacity - 2].is_nil()) {
-    present = array_capacity - 1;
-  }
-  while (absent - present > 1) {
-    const std::int64_t middle = present + (absent - present) / 2;
-    (get(middle).is_nil() ? absent : present) = middle;
-  }
-  if (present <= array_capacity) length_hint = static_cast<std::uint32_t>(present);
-  return present;
 }
 
 }  // namespace perilune

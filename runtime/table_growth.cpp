@@ -1,9 +1,7 @@
-// Adding keys to tables, and choosing where they go.
+// Adding keys to tables, and the storage that holds them.
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <cstring>
 
 #include "runtime/table.h"
 #include "runtime/table_key.h"
@@ -12,69 +10,44 @@
 namespace perilune {
 namespace {
 
-// The least that each kind of storage grows to.
+// The least that fields and dictionaries grow to. Only a table's first dictionary may be smaller,
+// as many sets never get a second key.
 constexpr std::uint32_t kMinCapacity = 4;
 
 // Fields in a table's own cell, when only their number is known.
 constexpr std::uint32_t kMaxGuessedFields = 12;
 
-std::uint32_t count_present(const Value* first, const Value* last) {
-  return static_cast<std::uint32_t>(
-      std::count_if(first, last, [](const Value& value) { return !value.is_nil(); }));
+inline Value* copy_to_new_block(Heap& heap, const Value* values, std::size_t used,
+                                std::size_t room) {
+  auto* block =
+      static_cast<Value*>(heap.allocate_block(room * sizeof(Value), AllocationType::TableStorage));
+  std::copy_n(values, used, block);
+  return block;
 }
 
-// Moves `used` values to a block for `capacity`, whether or not they were in a block.
-Value* grow_values(Heap& heap, Value* values, std::uint32_t used, bool owned,
-                   std::uint32_t old_capacity, std::uint32_t capacity) {
-  void* block =
-      heap.resize_block(owned ? values : nullptr, owned ? old_capacity * sizeof(Value) : 0,
-                        capacity * sizeof(Value), AllocationType::TableStorage);
-  auto* grown = static_cast<Value*>(block);
-  if (!owned) std::copy_n(values, used, grown);
-  for (std::uint32_t slot = used; slot < capacity; ++slot) grown[slot].set_nil();
-  return grown;
+void fill_with_nil(Value* first, Value* last) {
+#pragma GCC unroll 4
+  for (; first != last; ++first) first->set_nil();
 }
-
-// Counts the integer keys that an array could hold, by the power of two that it would need.
-class IntegerCensus {
- public:
-  void add(const Value& key) {
-    if (key.is_integer() && key.bits - 1 < Table::kMaxArray) {
-      ++counts_[std::bit_width(key.bits - 1)];
-    }
-  }
-
-  // The largest capacity above `current` that would be more than half full, or 0.
-  std::uint32_t dense_capacity(std::uint32_t current, std::uint32_t present_in_current) const {
-    std::uint32_t best = 0;
-    std::uint64_t present = present_in_current;
-    for (std::size_t power = 0; power < counts_.size(); ++power) {
-      const std::uint32_t capacity = std::uint32_t{1} << power;
-      present += counts_[power];
-      if (counts_[power] != 0 && capacity > current && present > capacity / 2) best = capacity;
-    }
-    return best;
-  }
-
- private:
-  std::array<std::uint32_t, std::bit_width(Table::kMaxArray)> counts_{};
-};
 
 }  // namespace
 
 Table* make_table(Vm& vm, Value& destination, std::uint32_t items, std::uint32_t keys) {
-  Table* table = make_table(vm.heap, vm.shapes.empty(), keys <= kMaxGuessedFields ? keys : 0,
-                            items <= kMaxInlineArray ? items : 0);
+  TableLayout layout{};
+  if (keys <= kMaxGuessedFields) layout.field_capacity = static_cast<std::uint8_t>(keys);
+  if (items <= kMaxInlineArray) layout.array_capacity = static_cast<std::uint8_t>(items);
+  Table* table = make_table(vm.heap, vm.shapes.empty(), layout);
   destination = Value::at(Tag::Table, table);
-  if (items > kMaxInlineArray) table->reserve_array(vm, items);
+  if (items > kMaxInlineArray) table->reserve_list(vm, items);
   if (keys > Shape::kMaxKeys) table->reserve_entries(vm, keys);
   table->length_hint = items;
+  table->promise_keys(keys);
   return table;
 }
 
 void Table::set(Vm& vm, const Value& key, const Value& value, KeyOrigin origin) {
   Value* slot = find(key);
-  if (slot == nullptr) return insert(vm, key, value, origin);
+  if (slot == nullptr || is_watched(slot)) return insert(vm, key, value, origin);
   *slot = value;
   vm.collector.barrier(this, value);
 }
@@ -82,18 +55,28 @@ void Table::set(Vm& vm, const Value& key, const Value& value, KeyOrigin origin) 
 void Table::set(Vm& vm, std::int64_t key, const Value& value) { set(vm, Value::of(key), value); }
 
 void Table::insert(Vm& vm, const Value& key, const Value& value, KeyOrigin origin) {
-  if (value.is_nil()) return;
   // Either may be in storage that is about to move.
   const Value normal = normalise_key(key);
   const Value stored = value;  // NOLINT(performance-unnecessary-copy-initialization)
 
   Value* slot = nullptr;
-  if (normal.tag == Tag::ShortString) {
-    if (!is_dictionary()) slot = add_field(vm, normal.string(), origin);
-  } else if (normal.is_integer() && extend_array(vm, normal.integer())) {
-    slot = &array[normal.integer() - 1];
+  if (normal.is_integer()) {
+    const bool is_new = !in_array(normal.integer());
+    if (is_new && stored.is_nil()) return;
+    slot = is_new && (flags & kHasIntegerKeys) != 0 && has_room_beside(dictionary->used)
+               ? add_entry(vm, normal)
+               : place_integer_key(vm, normal.integer(), stored.is_nil());
+    if (slot == nullptr) return;
+  } else {
+    if (stored.is_nil()) return;
+    if ((array_capacity > kMaxShortList || (flags & kHasIntegerKeys) != 0) && !has_room_for_key()) {
+      resize_list_for(vm, normal);
+    }
+    if (normal.tag == Tag::ShortString && !is_dictionary()) {
+      slot = add_field(vm, normal.string(), origin);
+    }
+    if (slot == nullptr) slot = add_entry(vm, normal);
   }
-  if (slot == nullptr) slot = add_entry(vm, normal);
   *slot = stored;
   vm.collector.barrier(this, stored);
 }
@@ -104,10 +87,12 @@ Value* Table::add_field(Vm& vm, String* key, KeyOrigin origin) {
   const bool may_add_shape = origin == KeyOrigin::Literal && count < Shape::kMaxKeys;
   if (!may_add_shape && vm.shapes.find_child(shape, key) == nullptr) return nullptr;
   if (count == field_capacity) {
-    const auto capacity = std::clamp<std::uint32_t>(count * 2, kMinCapacity, Shape::kMaxKeys);
+    const auto capacity = std::clamp<std::uint64_t>(
+        promised_keys() > count ? promised_keys() : count * 2, kMinCapacity, Shape::kMaxKeys);
     // Not resized in place, because the heap's observer may look names up in this table.
     Value* const old_fields = fields;
-    fields = grow_values(vm.heap, fields, count, false, count, capacity);
+    fields = copy_to_new_block(vm.heap, fields, count, capacity);
+    fill_with_nil(fields + count, fields + capacity);
     if ((flags & kOwnsFields) != 0) vm.heap.free_block(old_fields, count * sizeof(Value));
     field_capacity = static_cast<std::uint8_t>(capacity);
     flags |= kOwnsFields;
@@ -121,40 +106,35 @@ Value* Table::add_field(Vm& vm, String* key, KeyOrigin origin) {
 }
 
 Value* Table::add_entry(Vm& vm, const Value& key) {
-  if (!is_dictionary() || dictionary->used == dictionary->capacity) [[unlikely]] {
-    rebalance(vm, key);
-    if (key.is_integer() && in_array(key.integer())) return &array[key.integer() - 1];
+  if (!is_dictionary()) [[unlikely]] {
+    const std::uint64_t expected = std::min<std::uint64_t>(promised_keys(), Shape::kMaxKeys);
+    reserve_entries(vm, expected > shape->count ? expected - shape->count : 1);
+  } else if (dictionary->used == dictionary->capacity) [[unlikely]] {
+    reserve_entries(vm, 1);
   }
   if (key.is_integer()) flags |= kHasIntegerKeys;
   vm.collector.barrier(this, key);
   return dictionary->append(key, Dictionary::hash_of(key));
 }
 
-// Takes the smallest keys, and the one just past an array that is at least half full.
-bool Table::extend_array(Vm& vm, std::int64_t key) {
-  if (key < 1) return false;
-  if (key > kMinCapacity) {
-    if (key != std::int64_t{array_capacity} + 1 || array_capacity >= kMaxArray) return false;
-    if (count_present(array, array + array_capacity) < array_capacity / 2) return false;
+// If the spare slots are too few, the array moves to a block of `room` slots.
+void Table::grow_array(Vm& vm, std::uint32_t capacity, std::uint32_t room) {
+  if (capacity <= array_room()) {
+    room = static_cast<std::uint32_t>(array_room());
+  } else if ((flags & kOwnsArray) != 0) {
+    array = static_cast<Value*>(vm.heap.resize_block(
+        array, array_room() * sizeof(Value), room * sizeof(Value), AllocationType::TableStorage));
+  } else {
+    array = copy_to_new_block(vm.heap, array, array_capacity, room);
+    flags |= kOwnsArray;
   }
-  reserve_array(vm, std::max(std::bit_ceil(static_cast<std::uint32_t>(key)), kMinCapacity));
-  // If items are cleared before the first search for a border, stock Lua's sees past the holes.
-  if (key > kMinCapacity && (key > length_hint + 1 || (flags & kGrewUnmeasured) != 0)) {
-    length_hint = array_capacity;
-    flags |= kGrewUnmeasured;
-  }
-  return true;
+  fill_with_nil(array + array_capacity, array + capacity);
+  array_capacity = capacity;
+  spare_slots = static_cast<std::uint8_t>(room - capacity);
+  if ((flags & kHasIntegerKeys) != 0) take_items_from_dictionary(vm);
 }
 
-void Table::reserve_array(Vm& vm, std::uint32_t capacity) {
-  if (capacity <= array_capacity) return;
-  if (capacity > kMaxArray) raise_out_of_memory(vm);
-  array = grow_values(vm.heap, array, array_capacity, (flags & kOwnsArray) != 0, array_capacity,
-                      capacity);
-  array_capacity = capacity;
-  flags |= kOwnsArray;
-  if ((flags & kHasIntegerKeys) == 0) return;
-
+void Table::take_items_from_dictionary(Vm& vm) {
   flags &= ~kHasIntegerKeys;
   for (DictionaryEntry& entry : *dictionary) {
     if (entry.key_tag() != Tag::Integer) continue;
@@ -169,51 +149,42 @@ void Table::reserve_array(Vm& vm, std::uint32_t capacity) {
   }
 }
 
-void Table::reserve_entries(Vm& vm, std::uint32_t count) {
-  rebuild_dictionary(vm, count, array_capacity);
-}
-
-// Makes room for one more key. Integer keys move to the array if that leaves it half full, and out
-// of an array that has emptied, as a queue's does.
-void Table::rebalance(Vm& vm, const Value& new_key) {
-  std::uint32_t room = 1;
-  std::uint32_t kept_array = array_capacity;
-  if ((flags & kHasIntegerKeys) != 0 || new_key.is_integer()) {
-    IntegerCensus census;
-    census.add(new_key);
-    if (is_dictionary()) {
-      for (const DictionaryEntry& entry : *dictionary) {
-        if (!entry.value.is_nil()) census.add(entry.key());
-      }
-    }
-    // Counting the array takes long, so first see whether even a full one would grow.
-    if (census.dense_capacity(array_capacity, array_capacity) != 0) {
-      const std::uint32_t present = count_present(array, array + array_capacity);
-      if (const std::uint32_t capacity = census.dense_capacity(array_capacity, present)) {
-        reserve_array(vm, capacity);
-        kept_array = length_hint = capacity;
-        if (!is_dictionary() && new_key.is_integer() && in_array(new_key.integer())) return;
-      } else if (present < array_capacity / 4 && (flags & kOwnsArray) != 0) {
-        kept_array = 0;
-      } else {
-        room += array_capacity / 64;  // so that the count is not soon repeated
-      }
-    }
+// The items past `capacity` go to the dictionary. All that may raise comes before any change.
+void Table::shrink_array(Vm& vm, std::uint32_t capacity) {
+  const std::uint32_t leaving = count_present(array + capacity, array + array_capacity);
+  if (leaving != 0 && (!is_dictionary() || dictionary->capacity - dictionary->used < leaving)) {
+    reserve_entries(vm, leaving + 1);
   }
-  rebuild_dictionary(vm, room, kept_array);
+  const bool moves = (flags & kOwnsArray) != 0 && (capacity == 0 || array_room() > kMaxShortList);
+  Value* kept = moves ? nullptr : array;
+  if (moves && capacity != 0) kept = copy_to_new_block(vm.heap, array, capacity, capacity);
+
+  for (std::int64_t key = capacity + 1; leaving != 0 && key <= array_capacity; ++key) {
+    if (array[key - 1].is_nil()) continue;
+    *dictionary->append(Value::of(key), Dictionary::hash_integer(key)) = array[key - 1];
+    flags |= kHasIntegerKeys;
+  }
+  if (moves) vm.heap.free_block(array, array_room() * sizeof(Value));
+  if (kept == nullptr) flags &= ~kOwnsArray;
+  array = kept;
+  spare_slots = static_cast<std::uint8_t>(moves ? 0 : array_room() - capacity);
+  array_capacity = capacity;
+  unlisted_slots = 0;
+  flags &= ~kHasGaps;
+  length_hint = std::min(length_hint, capacity);
+  vm.collector.table_rearranged(this);
 }
 
-// `kept_array` is the array's capacity, or 0 to move its items to the dictionary too.
-void Table::rebuild_dictionary(Vm& vm, std::uint32_t room, std::uint32_t kept_array) {
-  std::uint64_t present = count_present(array + kept_array, array + array_capacity);
+void Table::reserve_entries(Vm& vm, std::uint32_t count) {
+  std::uint64_t present = 0;
   if (is_dictionary()) {
     for (const DictionaryEntry& entry : *dictionary) present += entry.value.is_nil() ? 0 : 1;
   } else {
-    present += count_present(fields, fields + shape->count);
+    present = count_present(fields, fields + shape->count);
   }
   // The slack keeps a table whose keys come and go from being rebuilt for each of them.
-  const std::uint64_t wanted =
-      std::bit_ceil(std::max<std::uint64_t>(present + present / 4 + room, kMinCapacity));
+  const std::uint64_t wanted = std::bit_ceil(
+      std::max<std::uint64_t>(present + present / 4 + count, is_dictionary() ? kMinCapacity : 1));
   if (wanted > Dictionary::kMaxCapacity) raise_out_of_memory(vm);
   const auto capacity = static_cast<std::uint32_t>(wanted);
   Dictionary* rebuilt = Dictionary::create(
@@ -226,13 +197,6 @@ void Table::rebuild_dictionary(Vm& vm, std::uint32_t room, std::uint32_t kept_ar
     if (key.is_integer()) new_flags |= kHasIntegerKeys;
     *rebuilt->append(key, Dictionary::hash_of(key)) = value;
   };
-  if (kept_array != array_capacity) {
-    for (std::int64_t key = 1; key <= array_capacity; ++key) keep(Value::of(key), array[key - 1]);
-    vm.heap.free_block(array, array_capacity * sizeof(Value));
-    new_flags &= ~kOwnsArray;
-    array = nullptr;
-    array_capacity = length_hint = 0;
-  }
   if (is_dictionary()) {
     for (const DictionaryEntry& entry : *dictionary) keep(entry.key(), entry.value);
   } else {
@@ -245,6 +209,14 @@ void Table::rebuild_dictionary(Vm& vm, std::uint32_t room, std::uint32_t kept_ar
   field_capacity = 0;
   dictionary = rebuilt;
   vm.collector.table_rearranged(this);
+}
+
+// The dictionary has no value left.
+void Table::drop_dictionary(Vm& vm) {
+  free_fields(vm.heap);
+  flags &= ~(kIsDictionary | kOwnsFields | kHasIntegerKeys);
+  shape = vm.shapes.empty();
+  fields = nullptr;
 }
 
 void Table::free_fields(Heap& heap) {

@@ -17,5 +17,11 @@ foreach(check IN LISTS checks)
     ${CMAKE_CURRENT_SOURCE_DIR}/${check}.sh $<TARGET_FILE:perilune> $<TARGET_FILE:perilune_vm>)
 endforeach()
 
+add_library(length_probe MODULE lengths/length_probe.cpp)
+target_link_libraries(length_probe PRIVATE perilune_lua_headers)
+set_target_properties(length_probe PROPERTIES PREFIX "")
+add_test(NAME compat.lengths COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lengths/run
+  $<TARGET_FILE:perilune> $<TARGET_FILE:length_probe> $<IF:$<BOOL:${PERILUNE_SANITIZE}>,7,12>)
+
 add_test(NAME compat.random_programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random_programs/run
   $<TARGET_FILE:perilune> 1 $<IF:$<BOOL:${PERILUNE_SANITIZE}>,50,300>)

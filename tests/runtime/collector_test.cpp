@@ -39,7 +39,7 @@ TEST_F(Collecting, MarksEveryLongTableInSlices) {
   constexpr std::uint32_t kLength = 100'000;
   for (std::int64_t key = 1; key <= 3; ++key) {
     root().set(vm, key, new_table());
-    root().get(key).table()->reserve_array(vm, kLength);
+    root().get(key).table()->reserve_list(vm, kLength);
   }
   Marker marker(vm, vm.heap);
   marker.mark_roots();

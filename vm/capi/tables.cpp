@@ -114,7 +114,7 @@ void lua_rawset(lua_State* L, int idx) {
 void lua_rawseti(lua_State* L, int idx, lua_Integer n) {
   Thread& thread = Thread::of(L);
   Table& table = table_at(L, idx);
-  if (table.in_array(n)) {
+  if (table.allow_store(n, thread.top[-1])) {
     table.array[n - 1] = *--thread.top;
     return thread.vm->collector.barrier(&table, *thread.top);
   }

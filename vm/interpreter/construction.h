@@ -25,7 +25,7 @@ inline void construct_closure(Thread& thread, Value* base, Prototype& prototype,
 inline void fill_list(Vm& vm, const Value* table_register, std::uint32_t stored,
                       std::uint32_t count) {
   Table& table = *table_register->table();
-  if (stored + count > table.array_capacity) table.reserve_array(vm, stored + count);
+  table.reserve_list(vm, stored + count);
   table.length_hint = std::max(table.length_hint, stored + count);
   for (std::uint32_t index = 0; index < count; ++index) {
     table.array[stored + index] = table_register[index + 1];

@@ -106,8 +106,8 @@ Instruction* Step::conclude_comparison(bool holds) const {
   return next();
 }
 
-// Its site is never settled, so the handler always comes here.
 Instruction* Step::unpack_table() const {
+  pc_->pointer<TableSite>()->unwatched = 0;  // so that the handler always comes here
   push_packed_table(thread_, constant(instruction_.c).string()->view());
   thread_.frame->base[instruction_.a] = *--thread_.top;
   return next_after_allocating();

@@ -57,6 +57,9 @@ class ListArgument {
     if (!is_raw(uses) || first > last || !table_->in_array(first) || !table_->in_array(last)) {
       return {};
     }
+    if ((uses & kWrite) != 0 && !table_->allow_stores_up_to(static_cast<std::uint32_t>(last))) {
+      return {};
+    }
     return {table_->array + first - 1, table_->array + last};
   }
 

@@ -1,6 +1,7 @@
 // The table library, apart from sorting.
 
 #include <algorithm>
+#include <bit>
 #include <climits>
 #include <cstring>
 
@@ -16,8 +17,9 @@ namespace {
 void copy_items(lua_State* L, const ListArgument& source, std::int64_t from,
                 const ListArgument& target, std::int64_t to, std::int64_t count, bool backward) {
   const std::span<Value> in = source.slots(from, from + (count - 1), ListArgument::kRead);
-  const std::span<Value> out = target.slots(to, to + (count - 1), ListArgument::kWrite);
-  if (in.empty() || out.empty()) {
+  const std::span<Value> out =
+      in.empty() ? in : target.slots(to, to + (count - 1), ListArgument::kWrite);
+  if (out.empty()) {
     for (std::int64_t step = 0; step < count; ++step) {
       const std::int64_t offset = backward ? count - 1 - step : step;
       source.push_item(from + offset);
@@ -71,16 +73,21 @@ int table_remove(lua_State* L) {
   return 1;
 }
 
-// An array that is about to be extended by a block of `count` present items grows once.
+// A list without holes that is about to get `count` more items grows at once to where they would
+// take it one by one.
 void make_room_for_move(lua_State* L, const ListArgument& source, std::int64_t from,
                         const ListArgument& target, std::int64_t to, std::int64_t count) {
   const std::span<Value> items = source.slots(from, from + (count - 1), ListArgument::kRead);
   Table* table = target.table();
   if (items.empty() || table == nullptr || to < 1 || to - 1 > table->array_capacity) return;
   const std::int64_t needed = to - 1 + count;
-  if (needed / 2 <= table->array_capacity || needed > Table::kMaxArray) return;
-  if (std::ranges::any_of(items, &Value::is_nil)) return;
-  table->reserve_array(vm_of(L), static_cast<std::uint32_t>(needed));
+  if (needed <= table->array_capacity || needed > Table::kMaxArray) return;
+  if (may_define(table->metatable, ListArgument::kWrite) ||
+      std::ranges::any_of(items, &Value::is_nil) ||
+      std::ranges::any_of(table->array, table->array + (to - 1), &Value::is_nil)) {
+    return;
+  }
+  table->reserve_list(vm_of(L), std::bit_ceil(static_cast<std::uint32_t>(needed)));
 }
 
 int table_move(lua_State* L) {

@@ -18,5 +18,6 @@ local even = lpeg.Cmt(R "09" ^ 1, function(_, position, digits)
   return digits % 2 == 0 and position, "even"
 end)
 print(#words, lpeg.Cs((even + 1) ^ 0):match("1 22 5 48"), re.gsub("hello", "[aeiou]", "<%0>"))
+print(#Ct(lpeg.Cc(1) * lpeg.Cc(nil) * lpeg.Cc(3) * lpeg.Cc(4)):match(""))
 print(pcall(lpeg.match, P "a" / error, "a"))
 print(pcall(P, { V(1) }))

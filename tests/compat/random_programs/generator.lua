@@ -6,8 +6,8 @@
 --   `a:kind`  brings that name into scope as a variable of that kind.
 --
 -- Programs are mostly well typed, so that they run far, and their results never depend on
--- addresses, the order of `pairs` or the border of a table with holes.
--- They call the functions of environment.lua.
+-- addresses or the order of `pairs`. They measure lists with holes only where docs/compatibility.md
+-- promises stock Lua's border. They call the functions of environment.lua.
 local expressions = require "expressions"
 local statements = require "statements"
 

@@ -114,6 +114,25 @@ statements.compound = {
     for k, v in pairs(&t) do if math.type(v) == 'integer' and v % 3 > 0 then &t[k] = nil end end
     log(&t) end]],
 
+  -- Lists with holes: filled in order, filled and then partly cleared, or made from arguments.
+  [[do local &t, &holes = {}, $int & $int
+    for i = 1, $count do &t[i] = &holes >> i % 64 & 1 == 0 and i or nil end
+    log(#&t, rawlen(&t), select('#', table.unpack(&t)))
+    table.insert(&t, $small) log(#&t) end]],
+
+  [[do local &t = {}
+    for i = 1, $small + $small do rawset(&t, i, (pass($any))) log(#&t) end
+    log(table.remove(&t), #&t) end]],
+
+  [[do local &t, &n = {}, $count
+    for i = 1, &n do if &n % 2 == 0 then &t[i] = i else table.insert(&t, i) end end
+    for _ = 1, $small do &t[$int % (&n + 1)] = nil end
+    log(#&t) end]],
+
+  [[do local &t, &copy = { $any, $any, $list }, {}
+    for i = 1, #&t do &copy[i] = &t[i] end
+    log(#&t, #&copy, #table.pack($list), table.unpack(&copy)) end]],
+
   [[do local function &f(n, ...) if n == 0 then return ... end return &f(n - 1, n, ...) end
     local function &g(n) if n < 2 then return $number end return n + &g(n - 1) end
     log(&g($count), &f($small, $list)) end]],

@@ -14,6 +14,40 @@ local t = { 1, 2, 3, 4 }
 t[2] = nil
 check.equal(#t, 4)
 
+t = {}
+t[1] = 1
+t[2] = nil
+t[3] = 3
+check.equal(#t, 1)
+t[4] = 4
+check.equal(#t, 4)
+
+t = {}
+for key, value in pairs { nil, 2, 3, 4 } do t[key] = value end
+check.equal(#t, 4)
+
+-- The same items can have either length, by how they came about.
+t = {}
+for i = 1, 3 do t[i] = i end
+t[1] = nil
+check.equal(#t, 3)
+t = {}
+for i = 2, 3 do t[i] = i end
+check.equal(#t, 0)
+
+-- Measuring a list, or clearing its keys, doesn't disturb a traversal.
+for size = 1, 6 do
+  t = { a = 1, b = 2, c = 3 }
+  for i = 1, size do t[i] = i end
+  local visited = 0
+  for key in pairs(t) do
+    t[key], t[size + 1] = nil, nil
+    visited = visited + 1
+    assert(#t <= size)
+  end
+  check.equal(visited, size + 3)
+end
+
 for size = 9, 20 do
   t = {}
   for i = 1, size do t[i] = i end

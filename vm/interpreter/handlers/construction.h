@@ -32,11 +32,11 @@ CounterCache* cache_if_counting(CounterCache& cache) {
 struct NewTable : ProbedAt<ProbeLevel::Count> {
   PERILUNE_OP {
     TableSite& site = *pc->pointer<TableSite>();
-    if (!site.settled) [[unlikely]]
+    if (--site.unwatched < 0) [[unlikely]]
       PERILUNE_GOTO(general);
     vm.thread->frame->pc = pc;
-    Table* table = make_table(vm.heap, site.shape, site.field_capacity, site.array_capacity,
-                              cache_if_counting<Then::kLevel>(site.counter));
+    Table* table =
+        make_table(vm.heap, site.shape, site.layout, cache_if_counting<Then::kLevel>(site.counter));
     table->length_hint = site.items;
     RegisterA::at(pc, base) = Value::at(Tag::Table, table);
     PERILUNE_GOTO(after_allocating<Then>);
@@ -47,7 +47,7 @@ struct NewTable : ProbedAt<ProbeLevel::Count> {
 struct InitList {
   PERILUNE_OP {
     const Value* source = &RegisterA::at(pc, base);
-    if (!source->is_table() || pc->payload + pc->b > source->table()->array_capacity ||
+    if (!source->is_table() || pc->payload + pc->b > source->table()->length_hint ||
         vm.collector.is_guarded(source->table())) [[unlikely]]
       PERILUNE_GOTO(general);
     Value* item = source->table()->array + pc->payload;

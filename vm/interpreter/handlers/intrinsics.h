@@ -183,43 +183,42 @@ PERILUNE_SHORTCUT(StringSub) {
   return byte != nullptr ? give_character(vm, slot, static_cast<unsigned char>(*byte)) : kDeclined;
 }
 
-// A table without metamethods for its items, whose `length_hint` is now its length; or null.
-inline Table* plain_list(const Value& value) {
-  if (!value.is_table()) return nullptr;
-  Table* table = value.table();
+// The length of a table without metamethods for its items, or else Table::kUnknown.
+[[gnu::always_inline]] inline std::uint32_t plain_length(const Value& list) {
   constexpr std::uint32_t kRelevant = bit_of(Metamethod::Length) | bit_of(Metamethod::NewIndex);
-  if (may_define(table->metatable, kRelevant)) return nullptr;
-  return table->find_nearby_border() ? table : nullptr;
+  if (!list.is_table() || may_define(list.table()->metatable, kRelevant)) return Table::kUnknown;
+  return list.table()->length_in_array();
 }
 
 PERILUNE_SHORTCUT(TableInsert) {
-  Table* list = count == 2 ? plain_list(slot[1]) : nullptr;
-  if (list == nullptr || list->length_hint == list->array_capacity ||
-      vm.collector.needs_barrier(list, slot[2])) {
+  const std::uint32_t length = count == 2 ? plain_length(slot[1]) : Table::kUnknown;
+  Table* list = slot[1].table();
+  if (length == Table::kUnknown || vm.collector.needs_barrier(list, slot[2]) ||
+      !list->allow_store(std::int64_t{length} + 1, slot[2])) {
     return kDeclined;
   }
-  list->array[list->length_hint++] = slot[2];
+  list->array[length] = slot[2];
   return 0;
 }
 
 PERILUNE_SHORTCUT(TableRemove) {
-  Table* list = count == 1 ? plain_list(slot[1]) : nullptr;
-  if (list == nullptr || list->length_hint == 0) return kDeclined;
-  Value& last = list->array[--list->length_hint];
-  slot[0] = last;
-  last.set_nil();
+  const std::uint32_t length = count == 1 ? plain_length(slot[1]) : Table::kUnknown;
+  if (length == Table::kUnknown || length == 0) return kDeclined;
+  Table& list = *slot[1].table();
+  slot[0] = list.array[length - 1];
+  list.remove_last(length);
   return 1;
 }
 
 PERILUNE_SHORTCUT(TableUnpack) {
-  const Table* list = count == 1 ? plain_list(slot[1]) : nullptr;
-  if (list == nullptr || list->metatable != nullptr ||
-      slot + list->length_hint > vm.thread->stack_limit) {
+  const std::uint32_t length = count == 1 ? plain_length(slot[1]) : Table::kUnknown;
+  const Table* list = slot[1].table();
+  if (length == Table::kUnknown || list->metatable != nullptr ||
+      slot + length > vm.thread->stack_limit) {
     return kDeclined;
   }
-  for (std::uint32_t index = 0; index < list->length_hint; ++index)
-    slot[index] = list->array[index];
-  return static_cast<int>(list->length_hint);
+  for (std::uint32_t index = 0; index < length; ++index) slot[index] = list->array[index];
+  return static_cast<int>(length);
 }
 
 #undef PERILUNE_SHORTCUT

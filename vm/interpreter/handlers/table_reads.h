@@ -266,16 +266,25 @@ PERILUNE_SLOW_PATH length_of_any(Vm& vm, Instruction* pc, Value* base) {
   PERILUNE_NEXT(Dispatch);
 }
 
+// For a table without `__len`.
+PERILUNE_SLOW_PATH length_of_list(Vm& vm, Instruction* pc, Value* base) {
+  const std::uint32_t length = RegisterB::at(pc, base).table()->length_in_array();
+  if (length == Table::kUnknown) PERILUNE_GOTO(length_of_any);
+  RegisterA::at(pc, base) = Value(Tag::Integer, length);
+  PERILUNE_NEXT(Dispatch);
+}
+
 struct Length {
   PERILUNE_OP {
     const Value& object = RegisterB::at(pc, base);
     std::uint64_t length = 0;
     if (object.is_table()) [[likely]] {
       Table& table = *object.table();
-      if (may_define(table.metatable, bit_of(Metamethod::Length)) || !table.find_nearby_border())
-          [[unlikely]]
+      if (may_define(table.metatable, bit_of(Metamethod::Length))) [[unlikely]]
         PERILUNE_GOTO(length_of_any);
-      length = table.length_hint;
+      length = table.length_at_hint();
+      if (length == Table::kUnknown) [[unlikely]]
+        PERILUNE_GOTO(length_of_list);
     } else if (object.is_string()) {
       length = object.string()->length;
     } else {

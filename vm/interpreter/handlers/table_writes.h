@@ -26,7 +26,7 @@ PERILUNE_SLOW_PATH set_by_any_key(Vm& vm, Instruction* pc, Value* base) {
   Value* slot = table.find(key);
   if ((slot == nullptr || slot->is_nil()) && !takes_new_keys(vm, table)) [[unlikely]]
     PERILUNE_GOTO(set_by_metamethod<Object, Key, Source>);
-  if (slot != nullptr) {
+  if (slot != nullptr && (!key.is_number() || !table.is_watched(slot))) {
     *slot = value;
     vm.collector.barrier(&table, value);
   } else {
@@ -129,7 +129,9 @@ struct SetIndex {
       PERILUNE_GOTO(set_by_metamethod<RegisterA, Key, Source>);
     Table& table = *object.table();
     const Value& key = Key::at(pc, base);
-    if (!key.is_integer() || !table.in_array(key.integer())) [[unlikely]]
+    // If a metamethod takes the value after all, the list has been told of a store that never was.
+    // That can change only which border it gives.
+    if (!key.is_integer() || !table.allow_store(key.integer(), Source::at(pc, base))) [[unlikely]]
       PERILUNE_GOTO(kSlower);
     Value& item = table.array[key.integer() - 1];
     const Value& value = Source::at(pc, base);
