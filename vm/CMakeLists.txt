@@ -25,11 +25,7 @@ add_library(perilune::vm ALIAS perilune_vm)
 target_link_libraries(perilune_vm PRIVATE perilune_vm_contents absl::strings ${CMAKE_DL_LIBS})
 target_include_directories(perilune_vm PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(perilune_vm SYSTEM PUBLIC $<BUILD_INTERFACE:${PERILUNE_LUA_INCLUDE_DIR}>)
-# mimalloc and the profiler's threads can't be unloaded. The library's calls of its own functions
+# The profiler's threads can't be unloaded. The library's calls of its own functions
 # stay within it, even in a process that also has stock Lua.
 target_link_options(perilune_vm PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
-# The C++ runtime comes before mimalloc, whose `operator new` aborts when memory runs out.
-if(NOT PERILUNE_SYSTEM_ALLOCATOR)
-  target_link_options(perilune_vm PRIVATE LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)
-endif()
 set_target_properties(perilune_vm PROPERTIES OUTPUT_NAME perilune SOVERSION 0)

@@ -1,5 +1,5 @@
 // Debian's mimalloc has an `operator new` that aborts when memory runs out. The compiler and the
-// profiler need one that throws. The library gets that by its link order.
+// profiler need one that throws.
 #ifndef PERILUNE_SYSTEM_ALLOCATOR
 
 #include <cstdlib>

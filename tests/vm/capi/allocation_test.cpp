@@ -92,6 +92,21 @@ TEST(Allocator, CanBeWrappedLater) {
   EXPECT_GE(wrapper.largest, 1000000U);
 }
 
+TEST(Allocator, CanBeReplacedByReallocAndFree) {
+  lua_State* L = luaL_newstate();
+  luaL_openlibs(L);
+  push_results(L, "list = {} for i = 1, 3e5 do list[i] = i end");
+  const lua_Alloc plain = [](void* /*data*/, void* block, size_t /*old_size*/, size_t new_size) {
+    if (new_size != 0) return std::realloc(block, new_size);
+    std::free(block);
+    return static_cast<void*>(nullptr);
+  };
+  lua_setallocf(L, plain, nullptr);
+  push_results(L, "for i = 3e5, 6e5 do list[i] = i end return #list");
+  EXPECT_EQ(take_stack(L), "600000");
+  lua_close(L);
+}
+
 TEST(AllocationFailure, WhileAStateIsMade) {
   for (size_t allowed = 0;; ++allowed) {
     Store store{.requests_left = allowed};
