@@ -230,6 +230,8 @@ void Generator::emit_binary(const Link& link, int target) {
   if (link.op == Opcode::JumpIfEqual) op = Opcode::Equal;
   if (link.op == Opcode::JumpIfLess || link.op == Opcode::JumpIfGreater) op = Opcode::Less;
   code_.emit_value({op, target, left, right, !link.is_negated}, link.line);
+  // Line hooks see the outcome become a value where it is used.
+  if (link.use_line > link.line) code_.emit_value({Opcode::Move, target, target}, link.use_line);
 }
 
 // Comes after `begin_link`, and leaves the results from `base` on.
@@ -262,7 +264,10 @@ void Generator::evaluate_concat(const Sequence& concat, int target) {
   for (const Expression* part = concat.first; part != nullptr; part = part->next, ++count) {
     if (!part->is_literal()) name_operand(base + count, *part);
   }
-  code_.emit_value({Opcode::Concat, target, base, count}, concat.line);
+  // As with a call, line hooks see the result go into a variable where the expression ends.
+  const int result = concat.use_line == concat.line ? target : base;
+  code_.emit_value({Opcode::Concat, result, base, count}, concat.line);
+  move(target, result, concat.use_line);
   code_.set_top(base);
 }
 

@@ -123,6 +123,11 @@ Expression* Parser::make_binary(Token token, Expression* left, Expression* right
 }
 
 Expression* Parser::make_logical(ExpressionKind kind, Expression* left, Expression* right) {
+  // The right operand is read where it ends, as if in parentheses, however late its value is used.
+  if (right->kind == ExpressionKind::Upvalue || right->kind == ExpressionKind::Index) {
+    mark_use(right);
+    right->is_parenthesized = true;
+  }
   if (left->is_literal() && left->is_false_literal() == (kind == ExpressionKind::Or)) {
     if (right->has_many_values()) right->is_parenthesized = true;
     return right;

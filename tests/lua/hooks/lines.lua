@@ -21,6 +21,12 @@ check.equal(lines_of("local n = 0\nwhile n < 2 do\nn = n + 1\nend"), "1 2 3 2 3 
 check.equal(lines_of("local n = 0\nrepeat\nn = n + 1\nuntil n == 2"), "1 3 4 3 4")
 check.equal(lines_of("local function f()\nreturn 1\nend\nf() f()\nreturn"), "3 4 2 2 5")
 
+-- A value that spans lines is seen again where it is used. Coverage tools count these events.
+check.equal(lines_of("local s = 'a'\ns = s ..\ntostring(1)\nreturn"), "1 2 3 2 3 4")
+check.equal(lines_of("local s = 'a'\ns = s ..\ns\nreturn"), "1 2 3 2 3 4")
+check.equal(lines_of("local n = 1\ntostring(n < n\n)\nreturn"), "1 2 3 2 4")
+check.equal(lines_of("local n = 1\ntostring(n and math.pi\n)\nreturn"), "1 2 4")
+
 -- Instructions that may be fused still report their own lines.
 check.equal(lines_of("local t = { a = { b = 1 } }\nlocal x = t.a\nlocal y = x.b\nif y then\n" ..
   "x = y\nend\nreturn x"), "1 2 3 4 5 7")
