@@ -50,7 +50,8 @@ class Collector::Pause {
   Collector& collector_;
 };
 
-Collector::Collector(Vm& vm, Heap& heap) : vm_(vm), heap_(heap), marker_(vm, heap) {
+Collector::Collector(Vm& vm, Heap& heap)
+    : vm_(vm), heap_(heap), marker_(vm, heap), finalizers_(heap) {
 #ifdef PERILUNE_STRESS
   const char* stress = std::getenv("PERILUNE_STRESS");
   stressed_ = stress != nullptr && stress[0] == '1';
@@ -125,8 +126,10 @@ bool Collector::step_on_request(std::size_t bytes) {
 
 void Collector::collect_all() {
   Pause pause(*this);
+  if (vm_.libraries.drop_caches != nullptr) vm_.libraries.drop_caches(vm_, vm_.libraries.data);
   run_major();
   heap_.release_empty_pages();
+  if (emergency_) vm_.strings.shrink_to_fit();
   pause.finish(PausePhase::Full);
 }
 
@@ -205,6 +208,7 @@ void Collector::run_major() {
 void Collector::start_marking() {
   marker_.reset();
   heap_.unmark_all();
+  marker_.forget_roots();
   set_phase(Phase::Marking);
   root_rescans_ = 0;
   marker_.mark_roots();
@@ -230,7 +234,7 @@ void Collector::finish_marking() {
   marker_.clear_weak_values();
 
   const std::uint64_t visited = marker_.visited_bytes();
-  finalizers_.collect_unmarked(heap_);
+  finalizers_.collect_unmarked(heap_, phase_ != Phase::Marking);
   if (finalizers_.any_due()) {
     finalizers_.mark_due(marker_);
     marker_.finish();
@@ -278,7 +282,9 @@ const Value* Collector::live_top(const Thread& thread) const {
 
 void Collector::finish_sweep() {
   set_phase(Phase::Idle);
-  if (!emergency_) vm_.strings.shrink_if_sparse(heap_.allocator);
+  vm_.strings.shrink_if_sparse();
+  vm_.shapes.shrink_if_sparse();
+  finalizers_.shrink_if_sparse();
   plan_next_cycle(true);
 }
 

@@ -80,6 +80,11 @@ class Collector {
 
   bool generational() const { return generational_; }
   void set_generational(bool generational);
+  // A small heap grows by twice its size between cycles, so that a host can have thousands. A
+  // process with a single state is better off with fewer cycles.
+  void favour_speed();
+  // What a small heap may grow by between cycles, which is also a measure for caches.
+  std::uint64_t least_growth() const { return least_growth_; }
   bool running() const { return running_; }
   void set_running(bool running);
 
@@ -121,6 +126,7 @@ class Collector {
   bool running_ = false;
   bool emergency_ = false;
   bool stressed_ = false;
+  bool favours_speed_ = false;
   int root_rescans_ = 0;
   std::uint64_t marks_finished_ = 0;
 
@@ -131,6 +137,7 @@ class Collector {
   std::uint64_t cycle_at_ = 0;
   std::uint64_t earliest_cycle_at_ = 0;
 
+  std::uint64_t least_growth_ = 0;
   std::uint64_t resurrected_bytes_ = 0;
   std::uint64_t live_after_major_ = 0;
   std::uint64_t live_after_cycle_ = 0;

@@ -8,8 +8,12 @@
 namespace perilune {
 namespace {
 
-// A small heap is left to grow by this much, which still fits a core's own cache.
-constexpr std::uint64_t kMinBytesBetweenCycles = std::uint64_t{512} << 10;
+// A small heap is left to grow by twice what it has beyond the libraries, within these bounds. The
+// first makes up for the fixed cost of a cycle, and the second still fits a core's own cache.
+constexpr std::uint64_t kLeastGrowthFrom = std::uint64_t{24} << 10;
+constexpr std::uint64_t kLeastGrowthUpTo = std::uint64_t{512} << 10;
+constexpr std::uint64_t kBytesOfLibraries = std::uint64_t{24} << 10;
+constexpr std::uint64_t kMaxEmptyPageBytes = std::uint64_t{2} << 20;
 // A finalizer often stands for something scarce, such as a file, so each brings that forward.
 constexpr std::uint64_t kBytesPerFinalizer = 4096;
 // Steps are this many times as far apart as the setting says, as they do their work faster.
@@ -36,7 +40,7 @@ std::size_t Collector::work_for(std::size_t allocated) const {
 }
 
 bool Collector::major_due() const {
-  const std::uint64_t base = std::max(live_after_major_, kMinBytesBetweenCycles);
+  const std::uint64_t base = std::max(live_after_major_, least_growth_);
   return live_after_cycle_ > base + percent_of(base, settings.major_multiplier) ||
          heap_.allocated_bytes() - major_at_ > base * kHeapsBetweenMajors ||
          (stressed_ && marks_finished_ % 16 == 0);
@@ -44,20 +48,30 @@ bool Collector::major_due() const {
 
 void Collector::plan_next_cycle(bool whole_heap) {
   // The next cycle frees what was resurrected, and may free what was allocated during the sweep.
-  const std::uint64_t in_use = heap_.bytes_in_use();
+  const std::uint64_t in_use = heap_.program_bytes();
   const std::uint64_t since_marked = heap_.allocated_bytes() - marked_at_;
   live_after_cycle_ = in_use - std::min(in_use, since_marked);
   const std::uint64_t live = live_after_cycle_ - std::min(live_after_cycle_, resurrected_bytes_);
   if (whole_heap) {
     live_after_major_ = live;
     major_at_ = marked_at_;
+    const std::uint64_t own = live - std::min(live, kBytesOfLibraries);
+    least_growth_ =
+        favours_speed_ ? kLeastGrowthUpTo : std::min(kLeastGrowthFrom + own * 2, kLeastGrowthUpTo);
   }
   const std::uint64_t growth =
       percent_of(live, generational_ ? settings.minor_multiplier : settings.pause - 100);
   earliest_cycle_at_ = marked_at_ + growth;
   // A program that shortens the pause wants a tight heap.
   const bool tight = !generational_ && settings.pause < CollectorSettings{}.pause;
-  cycle_at_ = marked_at_ + (tight ? growth : std::max(growth, kMinBytesBetweenCycles));
+  cycle_at_ = marked_at_ + (tight ? growth : std::max(growth, least_growth_));
+  heap_.max_empty_page_bytes = std::min(std::max(growth, least_growth_) * 2, kMaxEmptyPageBytes);
+}
+
+void Collector::favour_speed() {
+  favours_speed_ = true;
+  plan_next_cycle(true);
+  schedule();
 }
 
 void Collector::schedule() {
@@ -85,7 +99,10 @@ void Collector::set_running(bool running) {
 
 void Collector::watch(Object* object) {
   if (FinalizerQueue::has(object)) return;
-  if (!finalizers_.watch(object)) raise_out_of_memory(vm_);
+  // The queue has two blocks, and each gets a second chance.
+  for (int refusals = 0; !finalizers_.watch(object);) {
+    if (++refusals > 2 || !collect_in_emergency()) raise_out_of_memory(vm_);
+  }
   if (phase_ != Phase::Idle || cycle_at_ <= earliest_cycle_at_) return;
   cycle_at_ -= std::min(kBytesPerFinalizer, cycle_at_ - earliest_cycle_at_);
   if (!heap_.collection_due()) schedule();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <span>
 
 #include "runtime/table.h"
 #include "runtime/userdata.h"
@@ -28,7 +29,7 @@ bool FinalizerQueue::has(const Object* object) {
 bool FinalizerQueue::watch(Object* object) {
   try {
     const std::size_t needed = due_.size() + watched_.size() + 1;
-    if (due_.capacity() < needed) due_.reserve(needed * 2);
+    if (due_.capacity() < needed) due_.reserve(needed + needed / 2);
     watched_.push_back(object);
   } catch (const std::bad_alloc&) {
     return false;
@@ -38,24 +39,45 @@ bool FinalizerQueue::watch(Object* object) {
 }
 
 template <typename Predicate>
-void FinalizerQueue::collect_if(Predicate is_due) {
+void FinalizerQueue::collect_if(std::size_t first, Predicate is_due) {
   due_.erase(due_.begin(), due_.begin() + static_cast<std::ptrdiff_t>(next_due_));
   next_due_ = 0;
   const auto already_due = static_cast<std::ptrdiff_t>(due_.size());
-  std::erase_if(watched_, [&](Object* object) {
-    if (!is_due(object)) return false;
-    due_.push_back(object);
-    return true;
-  });
+  survivors_ = first;
+  for (Object* object : std::span(watched_).subspan(first)) {
+    if (is_due(object)) {
+      due_.push_back(object);
+    } else {
+      watched_[survivors_++] = object;
+    }
+  }
+  watched_.resize(survivors_);
   std::reverse(due_.begin() + already_due, due_.end());
 }
 
-void FinalizerQueue::collect_unmarked(const Heap& heap) {
-  collect_if([&](const Object* object) { return !heap.is_marked(object); });
+void FinalizerQueue::collect_unmarked(const Heap& heap, bool marks_kept) {
+  collect_if(marks_kept ? survivors_ : 0,
+             [&](const Object* object) { return !heap.is_marked(object); });
 }
 
 void FinalizerQueue::collect_all() {
-  collect_if([](const Object*) { return true; });
+  collect_if(0, [](const Object*) { return true; });
+}
+
+void FinalizerQueue::shrink_if_sparse() {
+  constexpr std::size_t kLeastRoom = 16;
+  const std::size_t room = (watched_.size() + due_.size() - next_due_) * 2 + kLeastRoom;
+  if (due_.capacity() <= room * 2) return;
+  try {
+    Objects due(due_.get_allocator());
+    due.reserve(room);
+    due.assign(due_.begin() + static_cast<std::ptrdiff_t>(next_due_), due_.end());
+    due_.swap(due);
+    next_due_ = 0;
+    watched_ = Objects(watched_);
+  } catch (const std::bad_alloc&) {
+    return;  // what has not shrunk is as it was
+  }
 }
 
 void FinalizerQueue::mark_due(Marker& marker) const {

@@ -7,10 +7,6 @@
 namespace perilune {
 namespace {
 
-// A size class starts with a small page, so that a small state stays small.
-constexpr std::size_t kFirstPageSize = 1024;
-constexpr std::size_t kMaxPageSize = 16384;
-
 // Calls `attempt` until it gives memory, collecting once in between.
 template <typename Attempt>
 void* insist(Vm& vm, std::size_t size, Attempt attempt) {
@@ -23,6 +19,10 @@ void* insist(Vm& vm, std::size_t size, Attempt attempt) {
 }
 
 }  // namespace
+
+Heap::Heap(Vm& vm, Allocator source) : allocator(source), vm_(vm), internal_bytes_(sizeof(Vm)) {
+  budget_ -= static_cast<std::int64_t>(sizeof(Vm));
+}
 
 void* Heap::try_resize_block(void* block, std::size_t old_size, std::size_t size,
                              AllocationType type) {
@@ -37,8 +37,23 @@ void* Heap::resize_block(void* block, std::size_t old_size, std::size_t size, Al
   return insist(vm_, size, [&] { return try_resize_block(block, old_size, size, type); });
 }
 
-void* Heap::allocate_uncounted(std::size_t size) {
-  return insist(vm_, size, [&] { return allocator.allocate(size); });
+void* Heap::try_allocate_internal(std::size_t size) {
+  void* block = try_resize_block(nullptr, 0, size, AllocationType::Internal);
+  if (block != nullptr) internal_bytes_ += size;
+  return block;
+}
+
+void* Heap::allocate_internal(std::size_t size) {
+  return insist(vm_, size, [&] { return try_allocate_internal(size); });
+}
+
+void* Heap::add_large_object(std::size_t size) {
+  const std::size_t whole = sizeof(LargeObject) + size;
+  auto* large = new (insist(vm_, whole, [&] { return allocator.allocate(whole); })) LargeObject;
+  large->size = size;
+  recent_large_objects_.push_back(*large);
+  held_bytes_ += whole;
+  return large->object();
 }
 
 void Heap::collect_after(std::uint64_t bytes) {
@@ -87,60 +102,15 @@ void Heap::exceed_budget(const void* address, std::size_t size, AllocationType t
   set_budget();
 }
 
-void* Heap::find_room(std::size_t size) {
-  if (size > kMaxCellSize) {
-    auto* large = new (allocate_uncounted(sizeof(LargeObject) + size)) LargeObject;
-    large->size = size;
-    recent_large_objects_.push_back(*large);
-    held_bytes_ += sizeof(LargeObject) + size;
-    return large->object();
-  }
-  SizeClass& size_class = classes_[size / kGranule];
-  if (size_class.with_room.empty() && !size_class.unswept.empty()) vm_.collector.sweep_for(size);
-  if (size_class.with_room.empty()) add_page(size);
-
-  Page& page = size_class.with_room.front();
-  size_class.with_room.pop_front();
-  size_class.recent.push_back(page);
-  if (page.empty) empty_page_bytes_ -= page.size;
-  free_cells_[size / kGranule] = page.free_cells;
-  return pop_cell(size);
-}
-
-void Heap::add_page(std::size_t cell_size) {
-  SizeClass& size_class = classes_[cell_size / kGranule];
-  const std::size_t wanted = std::max(size_class.next_page_size, kFirstPageSize);
-  const std::size_t size = sizeof(Page) + (wanted - sizeof(Page)) / cell_size * cell_size;
-  void* memory = allocator.allocate(size);
-  if (memory == nullptr) {
-    vm_.collector.collect_in_emergency();
-    if (!size_class.with_room.empty()) return;
-    memory = allocator.allocate(size);
-  }
-  if (memory == nullptr) raise_out_of_memory(vm_);
-  size_class.next_page_size = std::min(wanted * 2, kMaxPageSize);
-  held_bytes_ += size;
-
-  auto* page = new (memory) Page;
-  page->size = size;
-  page->cell_size = static_cast<std::uint32_t>(cell_size);
-  page->empty = false;
-  FreeCell** link = &page->free_cells;
-  for (char* at = page->begin(); at != page->end(); at += cell_size) {
-    *link = new (at) FreeCell{{Tag::Free, kUnmarked}, nullptr};
-    link = &(*link)->next;
-  }
-  size_class.with_room.push_front(*page);
-}
-
 void Heap::for_each_object(void (*visit)(Object*, void*), void* context) {
   for (SizeClass& size_class : classes_) {
-    for (List<Page>* pages :
-         {&size_class.unswept, &size_class.with_room, &size_class.recent, &size_class.full}) {
+    for (List<Page>* pages : {&size_class.unswept, &size_class.partial, &size_class.sparse,
+                              &size_class.recent, &size_class.full}) {
       for (Page& page : *pages) {
-        for (char* at = page.begin(); at != page.end(); at += page.cell_size) {
+        for (char* at = page.begin(); at != page.end();) {
           auto* object = reinterpret_cast<Object*>(at);
-          if (object->tag != Tag::Free) visit(object, context);
+          at += object->tag == Tag::Page ? static_cast<Page*>(object)->size : page.cell_size;
+          if (object->tag < Tag::Free) visit(object, context);
         }
       }
     }

@@ -4,6 +4,10 @@
 // memory in order. Larger objects, and the blocks that objects own, come straight from the state's
 // `lua_Alloc`, as the pages do. Nothing ever moves.
 //
+// So a few survivors can hold many pages that their own size no longer needs. Such a page lends its
+// runs of free cells to other sizes: each run becomes a page inside the page, and goes back to
+// being free cells when it is found empty.
+//
 // Allocating never marks, except in an emergency when memory runs out. So an object must be
 // reachable, and all that it refers to valid, before the next allocation.
 #pragma once
@@ -48,7 +52,7 @@ class Heap {
   static constexpr std::uint8_t kUnmarked = 0;
   static constexpr std::uint8_t kImpossibleMark = 0xff;
 
-  Heap(Vm& vm, Allocator source) : allocator(source), vm_(vm) {}
+  Heap(Vm& vm, Allocator source);
 
   // An object of `size` bytes with only its header set. Raises when memory runs out.
   template <typename T>
@@ -78,13 +82,20 @@ class Heap {
     credit(block, size);
     allocator.free(block, size);
   }
-  // Memory that counts toward no total, for the heap's own bookkeeping. Raises.
-  void* allocate_uncounted(std::size_t size);
+  // The same for the VM's own tables and caches. The second neither raises nor collects.
+  void* allocate_internal(std::size_t size);
+  void* try_allocate_internal(std::size_t size);
+  void free_internal(void* block, std::size_t size) {
+    internal_bytes_ -= size;
+    free_block(block, size);
+  }
 
-  // Totals since the state was made.
+  // Totals since the state was made, which start with the size of the Vm.
   std::uint64_t allocated_bytes() const { return limit_ - static_cast<std::uint64_t>(budget_); }
   std::uint64_t freed_bytes() const { return freed_bytes_; }
   std::uint64_t bytes_in_use() const { return allocated_bytes() - freed_bytes_; }
+  // Without the VM's own tables and caches. Those are sized by this, so they must not add to it.
+  std::uint64_t program_bytes() const { return bytes_in_use() - internal_bytes_; }
 
   // Whether the allocations allowed by `collect_after` have been made.
   bool collection_due() const { return budget_ < 0; }
@@ -121,37 +132,50 @@ class Heap {
 
   Allocator allocator;
   std::uint8_t live_mark = 1;
+  // Empty pages are kept up to this much, since a program that churns is about to refill them.
+  std::size_t max_empty_page_bytes = 0;
 
  private:
-  using Hook =
-      boost::intrusive::slist_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>>;
+  using Hook = boost::intrusive::slist_member_hook<
+      boost::intrusive::link_mode<boost::intrusive::normal_link>>;
   template <typename T>
-  using List = boost::intrusive::slist<T, boost::intrusive::cache_last<true>,
+  using List = boost::intrusive::slist<T, boost::intrusive::member_hook<T, Hook, &T::hook>,
+                                       boost::intrusive::cache_last<true>,
                                        boost::intrusive::constant_time_size<false>>;
 
   struct FreeCell : Object {
     FreeCell* next;
   };
-  struct Page : Hook {
-    FreeCell* free_cells;
-    std::size_t size;  // with this header
-    std::uint32_t cell_size;
-    bool empty;
+  // It starts as an object does, so that a page that has lent it can tell it from its cells.
+  struct Page : Object {
+    std::uint16_t cell_size;
+    std::uint16_t lender_cell_size;  // 0 if it came from the allocator
+    std::uint32_t size;              // with this header, and any rest that is less than a cell
+    std::uint32_t cell_bytes;
+    Hook hook;
+    FreeCell* free_cells;  // in order of address
 
     char* begin() { return reinterpret_cast<char*>(this + 1); }
-    char* end() { return reinterpret_cast<char*>(this) + size; }
+    char* end() { return begin() + cell_bytes; }
   };
-  struct LargeObject : Hook {
+  static_assert(sizeof(Page) % kGranule == 0);
+  struct LargeObject {
+    Hook hook;
     std::size_t size;  // without this header
 
     Object* object() { return reinterpret_cast<Object*>(this + 1); }
   };
   struct SizeClass {
     List<Page> unswept;
-    List<Page> with_room;
+    // These three have room, and are used in this order.
+    List<Page> partial;
+    List<Page> sparse;
+    List<Page> empty;
     List<Page> recent;  // allocated from since they were swept
     List<Page> full;
-    std::size_t next_page_size = 0;
+    std::size_t page_bytes = 0;
+
+    bool has_room() const { return !partial.empty() || !sparse.empty() || !empty.empty(); }
   };
   static constexpr std::size_t kClassCount = kMaxCellSize / kGranule + 1;
 
@@ -181,7 +205,15 @@ class Heap {
   void set_budget();
 
   void* find_room(std::size_t size);
+  void* add_large_object(std::size_t size);
+  Page& take_page(SizeClass& size_class);
   void add_page(std::size_t cell_size);
+  bool allocate_page(std::size_t cell_size, std::size_t most_bytes);
+  bool borrow_pages(std::size_t cell_size);
+  bool lend_free_runs(Page& lender, std::size_t cell_size);
+  void open_page(void* memory, std::size_t size, std::size_t cell_size,
+                 std::size_t lender_cell_size);
+  void release_page(Page& page);
   void sweep_class(SizeClass& size_class);
   void sweep_page(SizeClass& size_class);
   void sweep_large_object();
@@ -202,13 +234,16 @@ class Heap {
 
   Vm& vm_;
   std::array<SizeClass, kClassCount> classes_;
+  std::uint64_t recent_classes_ = 0;  // a bit for each that may have recent pages
   List<LargeObject> recent_large_objects_;
   List<LargeObject> large_objects_;
   List<LargeObject> unswept_large_objects_;
-  std::size_t held_bytes_ = 0;  // in pages and large objects
+  std::size_t internal_bytes_;
+  std::size_t held_bytes_ = 0;  // in large objects and pages, so what is lent counts twice
   std::size_t unswept_bytes_ = 0;
   std::int64_t sweep_work_left_ = 0;
   std::size_t empty_page_bytes_ = 0;
+  std::size_t sparse_page_bytes_ = 0;
 };
 
 }  // namespace perilune

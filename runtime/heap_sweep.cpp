@@ -1,6 +1,7 @@
 // The half of the heap that gives memory back.
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/heap.h"
 #include "runtime/table.h"
@@ -8,9 +9,6 @@
 
 namespace perilune {
 namespace {
-
-// Empty pages are kept up to this much, since a program that churns is about to refill them.
-constexpr std::size_t kMaxEmptyPageBytes = std::size_t{2} << 20;
 
 // Taking a string out of a large string table costs as much as sweeping this many bytes.
 constexpr std::size_t kWorkPerString = 128;
@@ -43,22 +41,28 @@ inline void release_contents(Vm& vm, Object* object) {
 void Heap::start_sweep() {
   free_cells_.fill(nullptr);
   for (SizeClass& size_class : classes_) {
-    move_all(size_class.full, size_class.unswept);
-    move_all(size_class.with_room, size_class.unswept);
-    move_all(size_class.recent, size_class.unswept);
+    for (List<Page>* pages : {&size_class.full, &size_class.empty, &size_class.sparse,
+                              &size_class.partial, &size_class.recent}) {
+      move_all(*pages, size_class.unswept);
+    }
   }
   move_all(large_objects_, unswept_large_objects_);
   move_all(recent_large_objects_, unswept_large_objects_);
   unswept_bytes_ = held_bytes_;
-  empty_page_bytes_ = 0;
+  empty_page_bytes_ = sparse_page_bytes_ = 0;
 }
 
 void Heap::sweep_recent() {
-  free_cells_.fill(nullptr);
-  for (SizeClass& size_class : classes_) move_all(size_class.recent, size_class.unswept);
-  move_all(recent_large_objects_, unswept_large_objects_);
   unswept_bytes_ = held_bytes_;
-  finish_sweep();
+  sweep_work_left_ = kNever;
+  move_all(recent_large_objects_, unswept_large_objects_);
+  while (!unswept_large_objects_.empty()) sweep_large_object();
+  for (; recent_classes_ != 0; recent_classes_ &= recent_classes_ - 1) {
+    const int index = std::countr_zero(recent_classes_);
+    free_cells_[index] = nullptr;
+    move_all(classes_[index].recent, classes_[index].unswept);
+    sweep_class(classes_[index]);
+  }
   unswept_bytes_ = 0;
 }
 
@@ -91,6 +95,7 @@ void Heap::sweep_page(SizeClass& size_class) {
   const std::size_t cell_size = page.cell_size;
   const std::uint8_t live = live_mark;
   std::size_t live_bytes = 0;
+  std::size_t lent_bytes = 0;
   FreeCell** link = &page.free_cells;
   for (char *at = page.begin(), *end = page.end(); at != end; at += cell_size) {
     auto* object = reinterpret_cast<Object*>(at);
@@ -98,9 +103,14 @@ void Heap::sweep_page(SizeClass& size_class) {
       live_bytes += cell_size;
       continue;
     }
-    if (object->tag != Tag::Free) {
+    if (object->tag < Tag::Free) {
       release_contents(vm_, object);
       credit(object, cell_size);
+    } else if (object->tag == Tag::Page) [[unlikely]] {
+      const std::size_t lent = static_cast<Page*>(object)->size;
+      lent_bytes += lent;
+      at += lent - cell_size;
+      continue;
     }
     auto* cell = new (at) FreeCell;
     cell->tag = Tag::Free;
@@ -110,17 +120,20 @@ void Heap::sweep_page(SizeClass& size_class) {
   }
   *link = nullptr;
 
-  page.empty = live_bytes == 0;
-  if (!page.empty) {
-    // A few free cells are not worth sweeping the whole page again for.
-    const bool full = live_bytes > (page.size - sizeof(Page)) / 8 * 7;
-    (full ? size_class.full : size_class.with_room).push_front(page);
-  } else if (empty_page_bytes_ < kMaxEmptyPageBytes) {
+  const std::size_t own_bytes = page.cell_bytes - lent_bytes;
+  if (live_bytes + lent_bytes == 0) {
+    if (page.lender_cell_size != 0 || empty_page_bytes_ >= max_empty_page_bytes) {
+      return release_page(page);
+    }
     empty_page_bytes_ += page.size;
-    size_class.with_room.push_back(page);
+    size_class.empty.push_back(page);
+  } else if (live_bytes < own_bytes / 4) {
+    sparse_page_bytes_ += page.size;
+    size_class.sparse.push_front(page);
   } else {
-    held_bytes_ -= page.size;
-    allocator.free(&page, page.size);
+    // A few free cells are not worth sweeping the whole page again for.
+    const bool full = live_bytes >= own_bytes - own_bytes / 8;
+    (full ? size_class.full : size_class.partial).push_front(page);
   }
 }
 
@@ -141,22 +154,14 @@ void Heap::sweep_large_object() {
   allocator.free(&large, size);
 }
 
-void Heap::release_empty_pages() {
-  for (SizeClass& size_class : classes_) {
-    size_class.with_room.remove_and_dispose_if([](const Page& page) { return page.empty; },
-                                               [this](Page* page) {
-                                                 held_bytes_ -= page->size;
-                                                 allocator.free(page, page->size);
-                                               });
-  }
-  empty_page_bytes_ = 0;
-}
-
+// A page that has lent is empty only at the sweep after its borrowers are.
 void Heap::free_everything() {
   live_mark = kImpossibleMark;
-  start_sweep();
-  finish_sweep();
-  release_empty_pages();
+  max_empty_page_bytes = 0;
+  while (held_bytes_ != 0) {
+    start_sweep();
+    finish_sweep();
+  }
 }
 
 }  // namespace perilune

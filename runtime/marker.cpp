@@ -12,12 +12,18 @@ namespace {
 
 // Slots of a long table that are scanned together: a few microseconds' worth.
 constexpr std::uint32_t kSlotsPerSlice = 1024;
+// A gray stack with room for more objects than this is not kept between collections.
+constexpr std::ptrdiff_t kMaxIdleGray = 16384;
 
 }  // namespace
 
 Marker::~Marker() { std::free(static_cast<void*>(gray_)); }
 
 void Marker::reset() {
+  if (gray_end_ - gray_ > kMaxIdleGray) {
+    std::free(static_cast<void*>(gray_));
+    gray_ = gray_end_ = nullptr;
+  }
   gray_top_ = gray_;
   gray_overflowed_ = false;
   long_table_ = nullptr;
@@ -57,9 +63,12 @@ void Marker::mark_roots() {
   };
   mark_each(std::array<Object*, 2>{vm_.main_thread, vm_.shapes.pinned});
   mark_each(vm_.type_metatables);
-  mark_each(vm_.metamethod_names);
-  mark_each(vm_.type_names);
-  mark_each(vm_.strings.characters());
+  if (marked_characters_ != vm_.strings.character_count()) {
+    marked_characters_ = vm_.strings.character_count();
+    mark_each(vm_.metamethod_names);
+    mark_each(vm_.type_names);
+    mark_each(vm_.strings.characters());
+  }
   for (const Value* root : {&vm_.registry, &vm_.error, &vm_.memory_message}) mark(*root);
   for (const Activation* each = vm_.activation; each != nullptr; each = each->outer) {
     mark(each->thread);
@@ -184,7 +193,7 @@ inline void Marker::visit(Object* object) {
     case Tag::Shape: {
       auto* shape = static_cast<Shape*>(object);
       mark(shape->parent);
-      mark(shape->keys[shape->count - 1]);
+      for (int slot = shape->parent->count; slot < shape->count; ++slot) mark(shape->keys[slot]);
       break;
     }
     default: break;

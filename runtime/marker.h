@@ -1,7 +1,8 @@
 // Finds the reachable objects, in steps as small as the caller likes.
 //
 // A marked object whose references are still to be followed is on the gray stack. Weak tables are
-// listed as they are met, and settled once everything else is marked.
+// listed as they are met, and settled once everything else is marked. These lists come from
+// `malloc`, as marking matters most when the state's own allocator has just refused.
 #pragma once
 
 #include <cstddef>
@@ -30,6 +31,8 @@ class Marker {
     if (value.is_object()) mark(value.object());
   }
   void mark_roots();
+  // After the heap's marks have been cleared.
+  void forget_roots() { marked_characters_ = -1; }
   // Marks the stack as it is now. Stacks have no barrier, so each is scanned again at the end.
   void scan_thread(Thread& thread);
   // Has a marked object's references followed again. It looks unmarked until `restore_deferred`,
@@ -89,6 +92,8 @@ class Marker {
   Object** gray_end_ = nullptr;
   bool gray_overflowed_ = false;  // some marked objects are not on it
   std::uint64_t visited_bytes_ = 0;
+  // The VM's permanent strings are many, so they are marked again only when there is a new one.
+  int marked_characters_ = -1;
 
   // Tables too long for one step, the one of them being scanned, and how far that has got.
   std::vector<Table*> postponed_tables_;

@@ -51,14 +51,14 @@ String* StringTable::intern(Vm& vm, std::string_view text) {
 
 String* StringTable::add_character(Vm& vm, unsigned char byte) {
   const std::string_view text(reinterpret_cast<const char*>(&byte), 1);
-  return characters_[byte] = add(vm, text, hash_bytes(text, seed_));
+  characters_[byte] = add(vm, text, hash_bytes(text, seed_));
+  ++character_count_;
+  return characters_[byte];
 }
 
 String* StringTable::add(Vm& vm, std::string_view text, std::uint32_t hash) {
-  if (count_ >= mask_ / 2) [[unlikely]] {
-    const std::size_t capacity = std::max((mask_ + 1) * 2, kMinStringSlots);
-    move_to(vm.heap.allocate_uncounted(capacity * kSlotSize), capacity, vm.heap.allocator);
-  }
+  if (count_ >= max_count_) [[unlikely]]
+    make_room(vm);
   auto* string = vm.heap.make<String>(Tag::ShortString, AllocationType::String,
                                       sizeof(String) + text.size() + 1);
   string->metamethod = 0;
@@ -104,30 +104,51 @@ void StringTable::finish_removals() {
   removal_count_ = 0;
 }
 
-void StringTable::shrink_if_sparse(const Allocator& allocator) {
-  const std::size_t capacity = std::max(std::bit_ceil(count_ * 4), kMinStringSlots);
-  if (capacity * 4 > mask_) return;
-  void* memory = allocator.allocate(capacity * kSlotSize);
-  if (memory != nullptr) move_to(memory, capacity, allocator);
+// The table is at most half full, unless memory is short: then slower searches are the lesser evil.
+void StringTable::make_room(Vm& vm) {
+  const auto try_to_grow = [this] {
+    if (resize(std::max((mask_ + 1) * 2, kMinStringSlots))) return true;
+    max_count_ = mask_ - mask_ / 8;
+    return count_ < max_count_;
+  };
+  if (try_to_grow()) return;
+  vm.collector.collect_in_emergency();
+  if (count_ >= max_count_ && !try_to_grow()) raise_out_of_memory(vm);
 }
 
-void StringTable::move_to(void* memory, std::size_t capacity, const Allocator& allocator) {
+void StringTable::shrink_if_sparse() {
+  const std::size_t capacity = std::max(std::bit_ceil(count_ * 4), kMinStringSlots);
+  if (capacity * 4 <= mask_) resize(capacity);
+}
+
+// It leaves room for a string that is being added.
+void StringTable::shrink_to_fit() {
+  const std::size_t capacity = std::max(std::bit_ceil(count_ + count_ / 2), kMinStringSlots);
+  if (capacity <= mask_) resize(capacity);
+}
+
+bool StringTable::resize(std::size_t capacity) {
+  void* memory = heap_.try_allocate_internal(capacity * kSlotSize);
+  if (memory == nullptr) return false;
   String** const old_strings = strings_;
   const std::uint32_t* const old_hashes = hashes_;
   const std::size_t old_capacity = mask_ + 1;
   strings_ = static_cast<String**>(memory);
   hashes_ = reinterpret_cast<std::uint32_t*>(strings_ + capacity);
   mask_ = capacity - 1;
+  max_count_ = mask_ / 2;
   std::fill_n(hashes_, capacity, 0);
-  if (old_strings == nullptr) return;
+  if (old_strings == nullptr) return true;
   for (std::size_t slot = 0; slot < old_capacity; ++slot) {
     if (old_hashes[slot] != 0) place(old_strings[slot], old_hashes[slot]);
   }
-  allocator.free(static_cast<void*>(old_strings), old_capacity * kSlotSize);
+  heap_.free_internal(static_cast<void*>(old_strings), old_capacity * kSlotSize);
+  return true;
 }
 
-void StringTable::free_storage(const Allocator& allocator) {
-  if (strings_ != nullptr) allocator.free(static_cast<void*>(strings_), (mask_ + 1) * kSlotSize);
+StringTable::~StringTable() {
+  if (strings_ != nullptr)
+    heap_.free_internal(static_cast<void*>(strings_), (mask_ + 1) * kSlotSize);
 }
 
 }  // namespace perilune

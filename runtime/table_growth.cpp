@@ -84,8 +84,13 @@ void Table::insert(Vm& vm, const Value& key, const Value& value, KeyOrigin origi
 // Null if the table has to become a dictionary.
 Value* Table::add_field(Vm& vm, String* key, KeyOrigin origin) {
   const std::uint32_t count = shape->count;
-  const bool may_add_shape = origin == KeyOrigin::Literal && count < Shape::kMaxKeys;
-  if (!may_add_shape && vm.shapes.find_child(shape, key) == nullptr) return nullptr;
+  const bool may_have_shape = origin == KeyOrigin::Literal
+                                  ? count < Shape::kMaxKeys
+                                  : vm.shapes.find_branch(shape, key) != nullptr;
+  if (!may_have_shape) return nullptr;
+  if (shape->shared && vm.shapes.find_child(shape, key) == nullptr && vm.shapes.is_crowded()) {
+    return nullptr;
+  }
   if (count == field_capacity) {
     const auto capacity = std::clamp<std::uint64_t>(
         promised_keys() > count ? promised_keys() : count * 2, kMinCapacity, Shape::kMaxKeys);
@@ -98,7 +103,7 @@ Value* Table::add_field(Vm& vm, String* key, KeyOrigin origin) {
     flags |= kOwnsFields;
   }
   // This comes last, as nothing keeps a new shape alive until the table has it.
-  Shape* child = vm.shapes.add_child(vm, shape, key);
+  Shape* child = vm.shapes.add_key(vm, shape, key);
   if (child == nullptr) return nullptr;
   shape = child;
   vm.collector.barrier(this, child);

@@ -163,7 +163,12 @@ void Table::resize_list_for(Vm& vm, const Value& new_key) {
   }
   const std::uint32_t old_capacity = array_capacity;
   set_list_size(vm, census.dense_size());
-  promised_width = 0;
+  // The room that the other keys now get stays theirs, even if some are cleared.
+  const bool joins_list = new_key.is_integer() && new_key.bits - 1 < list_size();
+  promise_keys(unlisted_slots == 0
+                   ? 0
+                   : named_keys() + count_present(array + list_size(), array + array_capacity) +
+                         (joins_list ? 0 : 1));
   if (!is_dictionary()) return;
 
   if (new_key.is_integer() && in_array(new_key.integer()) &&

@@ -58,11 +58,12 @@ void TableSite::find_shape(Vm& vm, Prototype& owner) {
   const bool can_have_shape = keys.size() <= Shape::kMaxKeys && other_keys <= kMaxLearnedItems;
   for (const std::int32_t constant : keys.first(can_have_shape ? keys.size() : 0)) {
     String* key = owner.constants[constant].string();
-    Shape* child = key->is_short() ? vm.shapes.add_child(vm, found, key) : nullptr;
+    Shape* child = key->is_short() ? vm.shapes.add_key(vm, found, key) : nullptr;
     if (child == nullptr) break;
     found = vm.shapes.pinned = child;
   }
   shape = found;
+  shape->shared = true;
   vm.shapes.pinned = nullptr;
   vm.collector.barrier(&owner, shape);
   layout.field_capacity = shape->count;

@@ -33,7 +33,9 @@ enum class Tag : std::uint8_t {
   Upvalue,
   Prototype,
   Shape,
+  // What else a cell of the heap can be.
   Free,
+  Page,
 };
 
 // The header of everything that the collector manages.

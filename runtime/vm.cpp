@@ -7,7 +7,8 @@ namespace perilune {
 Vm::Vm(Allocator allocator)
     : heap(*this, allocator),
       collector(*this, heap),
-      strings(Dictionary::hash_address(reinterpret_cast<std::uintptr_t>(this))) {}
+      strings(heap, Dictionary::hash_address(reinterpret_cast<std::uintptr_t>(this))),
+      shapes(heap) {}
 
 void Vm::take_sample() {
   attention.fetch_and(static_cast<std::uint8_t>(~kSampleDue));

@@ -28,6 +28,8 @@ struct Attachment {
   // Called by `lua_close` after the last finalizer, while all objects still exist.
   void (*close)(Vm& vm, void* data) = nullptr;
   void* data = nullptr;
+  // Called at the start of a full collection that was asked for, or that lack of memory forced.
+  void (*drop_caches)(Vm& vm, void* data) = nullptr;
   // For the profiler: called by `lua_close` before it does anything else.
   void (*begin_closing)(void* data) = nullptr;
 };

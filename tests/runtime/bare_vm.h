@@ -21,8 +21,8 @@ class BareVm : public testing::Test {
   }
   ~BareVm() override {
     vm.heap.free_everything();
-    EXPECT_EQ(vm.heap.bytes_in_use(), 0);
-    vm.strings.free_storage(vm.heap.allocator);
+    owner.reset();
+    EXPECT_EQ(held_bytes, 0);
   }
 
   Table& root() const { return *vm.registry.table(); }
@@ -34,7 +34,13 @@ class BareVm : public testing::Test {
   }
   static Value integer(std::int64_t value) { return Value::of(value); }
 
-  std::unique_ptr<Vm> owner = std::make_unique<Vm>(Allocator{default_allocator, nullptr});
+  static void* allocate(void* held, void* block, std::size_t old_size, std::size_t size) {
+    *static_cast<std::size_t*>(held) += size - old_size;
+    return default_allocator(nullptr, block, old_size, size);
+  }
+
+  std::size_t held_bytes = 0;
+  std::unique_ptr<Vm> owner = std::make_unique<Vm>(Allocator{allocate, &held_bytes});
   Vm& vm = *owner;
 };
 

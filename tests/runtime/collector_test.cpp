@@ -8,13 +8,13 @@ using Collecting = BareVm;
 
 TEST_F(Collecting, GivesBackEveryByteOfGarbageAndItsShapes) {
   vm.collector.collect_all();
-  const std::uint64_t before = vm.heap.bytes_in_use();
+  const std::uint64_t before = vm.heap.program_bytes();
   for (int index = 0; index < 1000; ++index) {
     const Value key = text(std::string(index % 100 + 2, 'k') + std::to_string(index));
     new_table().table()->set(vm, key, new_table(), KeyOrigin::Literal);
   }
   vm.collector.collect_all();
-  EXPECT_EQ(vm.heap.bytes_in_use(), before);
+  EXPECT_EQ(vm.heap.program_bytes(), before);
 }
 
 TEST_F(Collecting, MinorKeepsWhatOnlyAnOldTableRefersTo) {
@@ -33,6 +33,45 @@ TEST_F(Collecting, MinorKeepsWhatOnlyAnOldTableRefersTo) {
     EXPECT_EQ(vm.heap.bytes_in_use(), before + sizeof(Table));
     EXPECT_TRUE(vm.heap.is_marked(old.table()->get(std::int64_t{1}).object()));
   }
+}
+
+TEST_F(Collecting, MinorFinalizesTheYoungAndLeavesTheOldToAMajor) {
+  FinalizerQueue& finalizers = vm.collector.finalizers();
+  const Value old = new_table();
+  root().set(vm, 1, old);
+  vm.collector.watch(old.object());
+  vm.collector.set_generational(true);
+  vm.collector.collect_all();
+
+  root().set(vm, 1, kNil);
+  const Value young = new_table();
+  vm.collector.watch(young.object());
+  ASSERT_TRUE(vm.collector.step_on_request(0));
+  ASSERT_TRUE(finalizers.any_due());
+  EXPECT_EQ(finalizers.take_due(), young.object());
+  EXPECT_FALSE(finalizers.any_due());
+
+  vm.collector.collect_all();
+  ASSERT_TRUE(finalizers.any_due());
+  EXPECT_EQ(finalizers.take_due(), old.object());
+}
+
+TEST_F(Collecting, VisitsEachObjectOnceWhenPagesAreLent) {
+  std::int64_t kept = 0;
+  for (const std::size_t length : {300, 100, 180, 50}) {
+    for (int index = 0; index < 20'000; ++index) {
+      const Value string = text(std::string(length, 's'));
+      if (index % 20 == 0) root().set(vm, ++kept, string);
+    }
+    vm.collector.collect_all();
+  }
+  std::int64_t found = 0;
+  vm.heap.for_each_object(
+      [](Object* object, void* count) {
+        if (object->tag == Tag::LongString) ++*static_cast<std::int64_t*>(count);
+      },
+      &found);
+  EXPECT_EQ(found, kept);
 }
 
 TEST_F(Collecting, MarksEveryLongTableInSlices) {

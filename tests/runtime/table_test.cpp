@@ -15,6 +15,38 @@ TEST_F(Tables, ShareAShapeWhenBuiltAlike) {
   EXPECT_EQ(second.get(text("y")).integer(), 2);
 }
 
+TEST_F(Tables, MakeOneShapeForALayoutOfTheirOwn) {
+  root().set(vm, text("first"), integer(0), KeyOrigin::Literal);
+  const Shape* own = root().shape;
+  for (const char* key : {"x", "y", "z"}) root().set(vm, text(key), integer(1), KeyOrigin::Literal);
+  EXPECT_EQ(root().shape, own);
+  EXPECT_EQ(own->parent, vm.shapes.empty());
+}
+
+TEST_F(Tables, KeepTheirKeysWhenAnotherFollowsPartOfTheWay) {
+  const Value follower = new_table();
+  root().set(vm, 1, follower);
+  for (const char* key : {"x", "y", "z"}) root().set(vm, text(key), integer(1), KeyOrigin::Literal);
+  for (const char* key : {"x", "y", "w"}) {
+    follower.table()->set(vm, text(key), integer(2), KeyOrigin::Literal);
+  }
+  vm.collector.collect_all();
+  EXPECT_EQ(follower.table()->shape->parent, root().shape->parent);
+  EXPECT_EQ(follower.table()->find(text("z")), nullptr);
+  EXPECT_EQ(root().find(text("w")), nullptr);
+  EXPECT_EQ(root().get(text("z")).integer(), 1);
+}
+
+TEST_F(Tables, SpendLittleOnShapesThatNoneShare) {
+  constexpr std::int64_t kTables = 5000;
+  for (std::int64_t index = 1; index <= kTables; ++index) {
+    root().set(vm, index, new_table());
+    root().get(index).table()->set(vm, text("key" + std::to_string(index)), integer(index),
+                                   KeyOrigin::Literal);
+  }
+  EXPECT_LT(vm.heap.program_bytes() / kTables, sizeof(Shape) * 2 / 3);
+}
+
 TEST_F(Tables, MakeNoShapeForAComputedKey) {
   root().set(vm, text("known"), integer(1), KeyOrigin::Literal);
   root().set(vm, text("from data"), integer(2), KeyOrigin::Computed);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/vm.h"
 #include "tools/perilune/chunk_runner.h"
 #include "tools/perilune/help.h"
 #include "tools/perilune/interactive.h"
@@ -64,6 +65,7 @@ class Session {
       lua_rawseti(L, -2, index++);
     }
     lua_setglobal(L, "arg");
+    Thread::of(L).vm->collector.favour_speed();
     lua_gc(L, LUA_GCRESTART);
     lua_gc(L, LUA_GCGEN, 0, 0);
   }

@@ -25,6 +25,15 @@ bool allow_yield(Thread& thread, lua_KContext context, lua_KFunction continuatio
   return true;
 }
 
+// An emergency collection keeps what is just above the top of a stack. When a call has returned to
+// the host, that would be the locals of the function, which may fill all the memory that it has.
+// A profiler wants them, as what was alive to the end of the program.
+void forget_stale_slots(Thread& thread) {
+  if (thread.vm->heap.observer() != nullptr) return;
+  const Value* const end = std::min(thread.top + 2 * kSpareSlots, thread.stack + thread.stack_size);
+  for (Value* slot = thread.top; slot < end; ++slot) slot->set_nil();
+}
+
 }  // namespace
 
 void lua_callk(lua_State* L, int nargs, int nresults, lua_KContext ctx, lua_KFunction k) {
@@ -50,6 +59,7 @@ int lua_pcallk(lua_State* L, int nargs, int nresults, int errfunc, lua_KContext 
     if (status != Status::Ok) collect_if_due(thread);
   }
   if (nresults == LUA_MULTRET) reserve_results(thread);
+  if (thread.vm->activation == nullptr) forget_stale_slots(thread);
   return static_cast<int>(status);
 }
 

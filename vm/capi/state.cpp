@@ -49,7 +49,6 @@ void free_state(Vm& vm) {
   vm.heap.stop_observing();
   vm.heap.free_everything();
   const Allocator allocator = vm.heap.allocator;
-  vm.strings.free_storage(allocator);
   vm.~Vm();
   allocator.free(&vm, sizeof(Vm));
 }

@@ -1,4 +1,4 @@
-// What the libraries keep for a VM, outside its heap. It is made when first needed.
+// What the libraries keep for a VM, outside its objects. It is made when first needed.
 #pragma once
 
 #include "vm/auxlib/stack_access.h"
@@ -8,29 +8,32 @@ namespace perilune {
 
 class LibraryState {
  public:
-  explicit LibraryState(Vm& vm) : vm_(vm) {}
+  explicit LibraryState(Vm& vm) : patterns_(vm) {}
 
   CharacterTables& current_characters() {
-    if (locale_ != current_character_locale()) [[unlikely]]
-      adopt_locale();
+    follow_locale();
     return characters_;
   }
 
-  // Use the program before any Lua code can run: that may look up other patterns.
-  [[gnu::always_inline]] const PatternProgram& program_for(String& pattern,
-                                                           Caret caret = Caret::Anchors) {
-    return patterns_.find(vm_, pattern, caret, current_characters());
+  // Programs depend on the locale, so ask for `current_characters` before looking one up.
+  PatternCache& patterns() { return patterns_; }
+  [[gnu::always_inline]] const PatternProgram* recent_program(const String& pattern, Caret caret) {
+    follow_locale();
+    return patterns_.find_recent(pattern, caret);
   }
 
   [[gnu::cold]] static LibraryState& attach(Vm& vm);
 
  private:
+  void follow_locale() {
+    if (locale_ != current_character_locale()) [[unlikely]]
+      adopt_locale();
+  }
   [[gnu::cold]] void adopt_locale();
 
-  Vm& vm_;
   const void* locale_ = current_character_locale();
-  CharacterTables characters_;
   PatternCache patterns_;
+  CharacterTables characters_;
 };
 
 inline LibraryState& library_state(lua_State* L) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "vm/stdlib/library_state.h"
 #include "vm/stdlib/pattern/matcher.h"
 #include "vm/stdlib/positions.h"
 
@@ -50,7 +49,7 @@ int next_match(lua_State* L) {
   String& pattern = *upvalue_at(L, kIteratedPattern).string();
   const Caret caret = pattern.data()[0] == '^' ? Caret::IsText : Caret::Anchors;
   Matcher matcher(L, subject);
-  if (!matcher.search(library_state(L).program_for(pattern, caret), from,
+  if (!matcher.search(pattern, caret, from,
                       upvalue_at(L, kHasMatched).is_true() ? from : nullptr)) {
     return 0;
   }
@@ -71,7 +70,7 @@ int string_find(lua_State* L) {
     return found != nullptr ? push_span(L, subject, {found, pattern.length}) : push_nil(L);
   }
   Matcher matcher(L, subject);
-  if (!matcher.search(library_state(L).program_for(pattern), subject.data() + offset)) {
+  if (!matcher.search(pattern, Caret::Anchors, subject.data() + offset)) {
     return push_nil(L);
   }
   push_span(L, subject, matcher.match());
@@ -84,7 +83,7 @@ int string_match(lua_State* L) {
   const std::size_t offset = start_offset(integer_argument(L, 3, 1), subject);
   Matcher matcher(L, subject);
   if (offset > subject.size() ||
-      !matcher.search(library_state(L).program_for(pattern), subject.data() + offset)) {
+      !matcher.search(pattern, Caret::Anchors, subject.data() + offset)) {
     return push_nil(L);
   }
   return matcher.push_captures();

@@ -2,7 +2,6 @@
 
 #include "vm/auxlib/text_buffer.h"
 #include "vm/interpreter/calls.h"
-#include "vm/stdlib/library_state.h"
 #include "vm/stdlib/pattern/matcher.h"
 #include "vm/stdlib/string_search.h"
 
@@ -114,9 +113,8 @@ int string_gsub(lua_State* L) {
   std::int64_t limit = integer_argument(L, 4, LUA_MAXINTEGER);
   check_replacement(L);
   if (pattern.data()[0] == '^') limit = std::min<std::int64_t>(limit, 1);
-  LibraryState& library = library_state(L);
   Matcher matcher(L, subject);
-  if (limit <= 0 || !matcher.search(library.program_for(pattern), subject.data())) {
+  if (limit <= 0 || !matcher.search(pattern, Caret::Anchors, subject.data())) {
     push_value(L, stack_slot(L, 1));
     return 1 + push_integer(L, 0);
   }
@@ -126,7 +124,7 @@ int string_gsub(lua_State* L) {
   do {
     substitution.replace_match();
   } while (++count < limit &&
-           matcher.search(library.program_for(pattern), matcher.match_end(), matcher.match_end()));
+           matcher.search(pattern, Caret::Anchors, matcher.match_end(), matcher.match_end()));
   substitution.push_result();
   return 1 + push_integer(L, count);
 }

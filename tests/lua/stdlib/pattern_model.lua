@@ -36,7 +36,8 @@ end
 math.randomseed(1)
 local function pick(choices) return choices[math.random(#choices)] end
 
-for _ = 1, check.size(1500) do
+-- So many fill the cache, after which most are read as they are matched.
+for _ = 1, check.size(6000) do
   local items = { anchored = math.random(4) == 1, to_end = math.random(4) == 1 }
   local pattern, subject = items.anchored and "^" or "", ""
   for index = 1, math.random(4) do

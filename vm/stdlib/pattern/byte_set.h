@@ -1,6 +1,7 @@
 // A set of bytes, as a bitmap.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -20,6 +21,13 @@ class ByteSet {
   }
 
   constexpr void add(unsigned char byte) { words_[byte / 64] |= std::uint64_t{1} << byte % 64; }
+  // Nothing if `last` is less than `first`.
+  constexpr void add_range(int first, int last) {
+    for (; first <= last; first = (first | 63) + 1) {
+      const int top = std::min(last, first | 63) % 64;
+      words_[first / 64] |= ~std::uint64_t{0} << first % 64 & ~std::uint64_t{0} >> (63 - top);
+    }
+  }
   constexpr bool contains(unsigned char byte) const {
     return (words_[byte / 64] >> byte % 64 & 1) != 0;
   }

@@ -4,57 +4,126 @@
 #include <new>
 #include <utility>
 
+#include "vm/stdlib/pattern/parser.h"
+
 namespace perilune {
+namespace {
 
-void PatternCache::clear(const Allocator& allocator) {
-  for (Entry*& slot : slots_) {
-    if (Entry* entry = std::exchange(slot, nullptr)) allocator.free(entry, entry->block_size);
-  }
-  count_ = bytes_ = 0;
+// A prime, so that a loop over several patterns doesn't always offer the same one.
+constexpr int kMissesPerAdmission = 61;
+// Most patterns are then first in their chain, where `find_recent` looks.
+constexpr std::size_t kChainsPerEntry = 4;
+constexpr std::size_t kFirstChainCount = 32;
+
+std::uint32_t hash_of(String& pattern) {
+  return pattern.is_short() ? pattern.hash : pattern.long_hash();
 }
 
-PatternCache::Entry* PatternCache::compile(Vm& vm, std::string_view pattern, Caret caret,
-                                           CharacterTables& tables) {
-  // No pattern has more steps than bytes, and one to end it. A long one is compiled again if this
-  // guess is short.
-  constexpr std::size_t kUsualSteps = 24;
-  std::size_t capacity = std::min(pattern.size() + 1, kUsualSteps);
-  while (true) {
-    const std::size_t size = sizeof(Entry) + capacity * sizeof(PatternStep) + pattern.size();
-    auto* entry = static_cast<Entry*>(vm.heap.allocate_uncounted(size));
-    auto* steps = reinterpret_cast<PatternStep*>(entry + 1);
-    auto* copy = reinterpret_cast<char*>(steps + capacity);
-    const std::string_view text(copy, pattern.copy(copy, pattern.size()));
-    const PatternProgram program = compile_pattern(text, caret, tables, steps, capacity);
-    if (program.step_count <= capacity) {
-      ++count_;
-      bytes_ += size;
-      return new (entry) Entry{program, nullptr, 0, text, size, caret};
-    }
-    vm.heap.allocator.free(entry, size);
-    capacity = program.step_count;
+}  // namespace
+
+const PatternProgram* PatternCache::find(String& pattern, Caret caret, CharacterTables& tables) {
+  const std::uint32_t hash = hash_of(pattern);
+  for (Entry** link = &chains_[hash & chain_mask_]; *link != nullptr; link = &(*link)->next) {
+    Entry& entry = **link;
+    if (entry.hash != hash || entry.caret != caret || entry.text != pattern.view()) continue;
+    *link = entry.next;
+    return &put_first(entry, pattern);
   }
+  if (misses_to_ignore_ > 0) {
+    --misses_to_ignore_;
+    return nullptr;
+  }
+  const std::size_t steps = count_steps(pattern.view(), caret, tables);
+  const std::size_t size = block_size_for(pattern, steps);
+  const bool is_full = bytes_ + size > max_bytes();
+  if (is_full) evict_down_to(max_bytes() - std::min(size, max_bytes()));
+  void* block = vm_.heap.try_allocate_internal(size);
+  if (is_full || block == nullptr) misses_to_ignore_ = kMissesPerAdmission - 1;
+  return block != nullptr ? &fill(block, steps, pattern, caret, tables) : nullptr;
 }
 
-const PatternProgram& PatternCache::find_by_text(Vm& vm, String& pattern, Caret caret,
-                                                 CharacterTables& tables) {
-  const std::size_t home = (pattern.is_short() ? pattern.hash : pattern.long_hash()) % kSlots;
-  std::size_t slot = home;
-  while (slots_[slot] != nullptr &&
-         (slots_[slot]->text != pattern.view() || slots_[slot]->caret != caret)) {
-    slot = (slot + 1) % kSlots;
-  }
-  if (slots_[slot] == nullptr) {
-    if (count_ == kMaxEntries || bytes_ > kMaxBytes) {
-      clear(vm.heap.allocator);
-      slot = home;
-    }
-    slots_[slot] = compile(vm, pattern.view(), caret, tables);
-  }
-  Entry& entry = *slots_[slot];
-  entry.last_key = &pattern;
-  entry.last_epoch = vm.collector.marks_finished();
+const PatternProgram& PatternCache::add(String& pattern, Caret caret, CharacterTables& tables) {
+  const std::size_t steps = count_steps(pattern.view(), caret, tables);
+  const std::size_t size = block_size_for(pattern, steps);
+  evict_down_to(max_bytes() - std::min(size, max_bytes()));
+  return fill(vm_.heap.allocate_internal(size), steps, pattern, caret, tables);
+}
+
+void PatternCache::clear() {
+  evict_down_to(0);
+  free_chains();
+  only_chain_ = nullptr;
+  chains_ = &only_chain_;
+  chain_mask_ = 0;
+}
+
+std::size_t PatternCache::block_size_for(const String& pattern, std::size_t steps) {
+  return sizeof(Entry) + steps * sizeof(PatternStep) + pattern.length;
+}
+
+// A single entry may go beyond this.
+std::size_t PatternCache::max_bytes() const {
+  return vm_.collector.least_growth() / 2 + vm_.heap.program_bytes() / 16;
+}
+
+const PatternProgram& PatternCache::fill(void* block, std::size_t steps, String& pattern,
+                                         Caret caret, CharacterTables& tables) {
+  auto* first_step = reinterpret_cast<PatternStep*>(static_cast<Entry*>(block) + 1);
+  auto* copy = reinterpret_cast<char*>(first_step + steps);
+  const std::string_view text(copy, pattern.view().copy(copy, pattern.length));
+  auto* entry = new (block) Entry{.program = compile_pattern(text, caret, tables, first_step),
+                                  .last_key = nullptr,
+                                  .last_epoch = 0,
+                                  .caret = caret,
+                                  .hash = hash_of(pattern),
+                                  .next = nullptr,
+                                  .text = text,
+                                  .block_size = block_size_for(pattern, steps)};
+  bytes_ += entry->block_size;
+  if (++count_ * kChainsPerEntry > chain_mask_) grow_chains();
+  return put_first(*entry, pattern);
+}
+
+const PatternProgram& PatternCache::put_first(Entry& entry, const String& key) {
+  entry.next = std::exchange(chains_[entry.hash & chain_mask_], &entry);
+  entry.last_key = &key;
+  entry.last_epoch = vm_.collector.marks_finished();
   return entry.program;
+}
+
+// Going round the chains picks entries as good as at random. Evicting the least recently used would
+// lose every pattern of a loop that is just too long.
+void PatternCache::evict_down_to(std::size_t bytes) {
+  while (bytes_ > bytes) {
+    Entry*& chain = chains_[next_victim_++ & chain_mask_];
+    if (chain == nullptr) continue;
+    Entry* victim = std::exchange(chain, chain->next);
+    --count_;
+    bytes_ -= victim->block_size;
+    vm_.heap.free_internal(victim, victim->block_size);
+  }
+}
+
+// Without the memory for more, the chains just get longer.
+void PatternCache::grow_chains() {
+  const std::size_t count = std::max((chain_mask_ + 1) * 2, kFirstChainCount);
+  auto* grown = static_cast<Entry**>(vm_.heap.try_allocate_internal(count * sizeof(void*)));
+  if (grown == nullptr) return;
+  std::fill_n(grown, count, nullptr);
+  for (Entry* chain : std::span(chains_, chain_mask_ + 1)) {
+    while (chain != nullptr) {
+      Entry* entry = std::exchange(chain, chain->next);
+      entry->next = std::exchange(grown[entry->hash & (count - 1)], entry);
+    }
+  }
+  free_chains();
+  chains_ = grown;
+  chain_mask_ = count - 1;
+}
+
+void PatternCache::free_chains() {
+  if (chains_ == &only_chain_) return;
+  vm_.heap.free_internal(static_cast<void*>(chains_), (chain_mask_ + 1) * sizeof(void*));
 }
 
 }  // namespace perilune

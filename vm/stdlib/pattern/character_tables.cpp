@@ -33,19 +33,15 @@ CharacterTables::CharacterTables() {
   }
 }
 
-std::optional<ByteSet> CharacterTables::named_class(char letter) {
-  const bool negated = letter >= 'A' && letter <= 'Z';
-  const char name = negated ? static_cast<char>(letter - 'A' + 'a') : letter;
-  const ByteTest test = class_test(name);
-  if (test == nullptr) return std::nullopt;
-  std::optional<ByteSet>& members = classes_[name - 'a'];
-  if (!members) {
-    members.emplace();
-    for (int byte = 0; byte < 256; ++byte) {
-      if (test(byte) != 0) members->add(byte);
-    }
+// False if that letter of the alphabet names no class.
+bool CharacterTables::learn_class(unsigned index) {
+  const ByteTest test = class_test(static_cast<char>('a' + index));
+  if (test == nullptr) return false;
+  ByteSet& members = classes_[index].emplace();
+  for (int byte = 0; byte < 256; ++byte) {
+    if (test(byte) != 0) members.add(byte);
   }
-  return negated ? ~*members : *members;
+  return true;
 }
 
 }  // namespace perilune

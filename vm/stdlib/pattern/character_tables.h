@@ -26,13 +26,19 @@ class CharacterTables {
   CharacterTables();
 
   // The class of a pattern's "%a", "%A" and so on; nothing if the letter names none.
-  std::optional<ByteSet> named_class(char letter);
+  std::optional<ByteSet> named_class(char letter) {
+    const auto index = static_cast<unsigned>((letter | ('a' ^ 'A')) - 'a');
+    if (index >= classes_.size() || (!classes_[index] && !learn_class(index))) return std::nullopt;
+    return letter >= 'a' ? *classes_[index] : ~*classes_[index];
+  }
 
   ByteMap lower;
   ByteMap upper;
   bool has_ascii_cases = true;  // these two are as in the "C" locale
 
  private:
+  bool learn_class(unsigned index);
+
   std::array<std::optional<ByteSet>, 'z' - 'a' + 1> classes_{};
 };
 

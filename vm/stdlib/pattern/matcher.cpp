@@ -1,5 +1,9 @@
 #include "vm/stdlib/pattern/matcher.h"
 
+#include <new>
+
+#include "vm/stdlib/pattern/parser.h"
+
 namespace perilune {
 namespace {
 
@@ -7,6 +11,68 @@ namespace {
 constexpr int kMaxBacktrackDepth = 200;
 
 }  // namespace
+
+// The steps that have been read so far, and after them an Unread one.
+struct Matcher::Reading {
+  // Too few to reach kMaxBacktrackDepth, which a compiled pattern must be the judge of.
+  static constexpr std::size_t kMaxSteps = 64;
+
+  Reading(std::string_view pattern, Caret caret, CharacterTables& tables)
+      : parser(pattern, caret, tables) {
+    steps[0].kind = PatternStep::Kind::Unread;
+  }
+
+  // If there is no room, matching is cut short by an Accept, and its result means nothing.
+  [[gnu::noinline, gnu::flatten]] const PatternStep& read_step() {
+    PatternStep* step = &steps[count++];
+    if (count == kMaxSteps) return *new (step) PatternStep{PatternStep::Kind::Accept};
+    step[1].kind = PatternStep::Kind::Unread;
+    return *new (step) PatternStep(parser.next_step());
+  }
+
+  PatternParser parser;
+  std::size_t count = 0;
+  union {
+    PatternStep steps[kMaxSteps];  // in a union, so that they start out unwritten
+  };
+};
+
+bool Matcher::search_by_text(String& pattern, Caret caret, const char* from,
+                             const char* previous_end) {
+  LibraryState& library = library_state(state_);
+  const PatternProgram* program =
+      library.patterns().find(pattern, caret, library.current_characters());
+  if (program == nullptr) {
+    if (const auto found = search_while_reading(pattern.view(), caret, from, previous_end)) {
+      return *found;
+    }
+    program = &library.patterns().add(pattern, caret, library.current_characters());
+  }
+  return search_by_program(*program, from, previous_end);
+}
+
+// Nothing if matching gets to more steps than there is room for.
+std::optional<bool> Matcher::search_while_reading(std::string_view pattern, Caret caret,
+                                                  const char* from, const char* previous_end) {
+  Reading reading(pattern, caret, library_state(state_).current_characters());
+  reading_ = &reading;
+  PatternProgram program{.steps = reading.steps,
+                         .starters = ByteSet::all(),
+                         .only_starter = ByteSet::kNoByte,
+                         .capture_count = 0,
+                         .anchored = reading.parser.anchored(),
+                         .takes_one_byte = false};
+  if (!program.anchored) {
+    const PatternStep* first = &reading.read_step();
+    while (first->is_capture_mark()) first = &reading.read_step();
+    program.starters = first->starters();
+  }
+  const bool found = search_by_program(program, from, previous_end);
+  reading_ = nullptr;
+  if (reading.count == Reading::kMaxSteps) return std::nullopt;
+  capture_count_ = reading.parser.capture_count();
+  return found;
+}
 
 inline const char* Matcher::take_all(const PatternStep& step, const char* at) const {
   if (!step.set.contains('\0')) {
@@ -108,6 +174,7 @@ const char* Matcher::run(const PatternStep* step, const char* at, int depth) {
       case AtEnd: return at == end_ ? at : nullptr;
       case Accept: return at;
       case Fault: library_error(state_, step->text.data(), int{step->operand});
+      case Unread: reading_->read_step(); return run(step, at, depth);
       default: __builtin_unreachable();
     }
   }

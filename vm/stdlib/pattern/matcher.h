@@ -1,12 +1,18 @@
-// Runs a compiled pattern over a subject, and then gives the match and its captures.
+// Runs a pattern over a subject, and then gives the match and its captures.
+//
+// A pattern that the cache doesn't have is read a step at a time, when matching first gets to each.
+// Those steps lack what compiling would know of their successors, but a match that fails early has
+// cost next to nothing.
 //
 // A match doesn't refer to its program, so Lua code may run, and drop that from the cache, while
 // the match is being used.
 #pragma once
 
 #include <cstring>
+#include <optional>
 
 #include "vm/auxlib/stack_access.h"
+#include "vm/stdlib/library_state.h"
 #include "vm/stdlib/pattern/program.h"
 
 namespace perilune {
@@ -19,23 +25,12 @@ class Matcher {
 
   // Finds the first match that starts at or after `from` and doesn't end at `previous_end`. That
   // keeps an empty match from following right after another match.
-  [[gnu::always_inline]] bool search(const PatternProgram& program, const char* from,
+  [[gnu::always_inline]] bool search(String& pattern, Caret caret, const char* from,
                                      const char* previous_end = nullptr) {
-    for (const char* start = from;; ++start) {
-      if (!program.anchored) {
-        start = next_start(program, start);
-      } else if (start != end_ && !program.starters.contains(*start)) {
-        return false;
-      }
-      const char* stop = program.takes_one_byte ? (start != end_ ? start + 1 : nullptr)
-                                                : run(program.steps, start, 0);
-      if (stop != nullptr && stop != previous_end) {
-        match_ = {start, stop};
-        capture_count_ = program.capture_count;
-        return true;
-      }
-      if (start == end_ || program.anchored) return false;
-    }
+    const PatternProgram* program = library_state(state_).recent_program(pattern, caret);
+    if (program == nullptr) [[unlikely]]
+      return search_by_text(pattern, caret, from, previous_end);
+    return search_by_program(*program, from, previous_end);
   }
 
   std::string_view match() const { return match_; }
@@ -55,6 +50,30 @@ class Matcher {
     static constexpr std::ptrdiff_t kUnfinished = -1;
     static constexpr std::ptrdiff_t kPosition = -2;
   };
+
+  struct Reading;
+
+  [[gnu::always_inline]] bool search_by_program(const PatternProgram& program, const char* from,
+                                                const char* previous_end) {
+    for (const char* start = from;; ++start) {
+      if (!program.anchored) {
+        start = next_start(program, start);
+      } else if (start != end_ && !program.starters.contains(*start)) {
+        return false;
+      }
+      const char* stop = program.takes_one_byte ? (start != end_ ? start + 1 : nullptr)
+                                                : run(program.steps, start, 0);
+      if (stop != nullptr && stop != previous_end) {
+        match_ = {start, stop};
+        capture_count_ = program.capture_count;
+        return true;
+      }
+      if (start == end_ || program.anchored) return false;
+    }
+  }
+  bool search_by_text(String& pattern, Caret caret, const char* from, const char* previous_end);
+  std::optional<bool> search_while_reading(std::string_view pattern, Caret caret, const char* from,
+                                           const char* previous_end);
 
   const char* seek(const char* at, int byte) const {
     if (at != end_ && static_cast<unsigned char>(*at) == byte) return at;
@@ -83,6 +102,7 @@ class Matcher {
   const char* end_;
   std::string_view match_;
   int capture_count_ = 0;
+  Reading* reading_;  // only during `search_while_reading`
   // Backtracking undoes nothing here: a path that succeeds has written each capture anew.
   Capture captures_[kMaxCaptures];
 };

@@ -36,7 +36,8 @@ struct PatternStep {
     Frontier,  // of `set`
     AtEnd,
     Accept,
-    Fault,  // `text` is the message, and `operand` its "%d"
+    Fault,   // `text` is the message, and `operand` its "%d"
+    Unread,  // only while a pattern is matched without being compiled
   };
 
   Kind kind;
@@ -48,7 +49,12 @@ struct PatternStep {
   std::string_view text{};
   ByteSet set{};
   // The steps after this one fail unless they start at one of these, or at the subject's end.
-  ByteSet followers{};
+  ByteSet followers = ByteSet::all();
+
+  bool is_last() const { return kind == Kind::Accept || kind == Kind::Fault; }
+  bool is_capture_mark() const { return kind >= Kind::Open && kind <= Kind::Position; }
+  // As `followers`, for the step before this one.
+  ByteSet starters() const;
 };
 
 // gmatch reads a leading '^' as a plain character.
@@ -56,7 +62,6 @@ enum class Caret : bool { Anchors, IsText };
 
 struct PatternProgram {
   const PatternStep* steps;
-  std::size_t step_count;
   ByteSet starters;  // as `followers`, for the whole program
   std::int16_t only_starter;
   std::uint8_t capture_count;
@@ -64,9 +69,9 @@ struct PatternProgram {
   bool takes_one_byte;  // any of `starters` is a whole match
 };
 
-// Stores as many steps as fit, and returns a program whose `step_count` may be greater. It is
-// usable only if they all did, and refers to `pattern` and to `steps`.
+std::size_t count_steps(std::string_view pattern, Caret caret, CharacterTables& tables);
+// `steps` has room for that many. The program refers to it, and to `pattern`.
 PatternProgram compile_pattern(std::string_view pattern, Caret caret, CharacterTables& tables,
-                               PatternStep* steps, std::size_t capacity);
+                               PatternStep* steps);
 
 }  // namespace perilune
