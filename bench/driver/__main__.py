@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import agent, costs, idle, limits, speed
+from . import agent, costs, idle, limits, speed, worst
 from .catalog import ROOT, Bench, find_interpreters, find_workloads
 from .process import BenchError
 
@@ -15,6 +15,8 @@ MEASURES = {
     "agent": agent.measure_agent,
     "instructions": speed.compare_instructions,
     "probes": speed.compare_probes,
+    "worst": worst.measure_worst,
+    "footprint": worst.measure_footprint,
     "startup": costs.measure_startup,
     "calls": costs.measure_calls,
     "ticks": costs.measure_ticks,
@@ -24,12 +26,16 @@ MEASURES = {
     "limits": limits.measure_limits,
 }
 
+COLUMNS = "lua5.4,luajit,luajit-jit,perilune,sample,count,trace,record"
+
 EPILOG = """measures:
   speed         CPU time and peak memory of each workload (the default)
   overhead      CPU time under the profiler, as a median of ratios within each round
   agent         the same for perilune-run on the first column's Lua, and a process without Lua
   instructions  the comparison of speed in instructions, under callgrind, at a small size
   probes        instructions with the profiler off, against a build without probes
+  worst         inputs that defeat each cache, prediction and presize, against lua5.4
+  footprint     the memory of small states, and the least cap that a small job needs
   startup       the time to run an empty script
   calls         what each profiler mode adds to a call
   ticks         the CPU time of the profiler's threads
@@ -40,9 +46,9 @@ EPILOG = """measures:
   all           all of these but instructions
 
 columns (the first is the baseline):
-  lua5.4, luajit, perilune, metrics, sample, count, trace, record (a recording in
-  sample mode), empty-ticker (no profile, but a thread that wakes at 999 Hz), or the
-  path of any other interpreter
+  lua5.4, luajit (with its compiler off), luajit-jit (with it on), perilune, metrics,
+  sample, count, trace, record (a recording in sample mode), empty-ticker (no profile,
+  but a thread that wakes at 999 Hz), or the path of any other interpreter
 
 example:
   scripts/bench -w programs,sorting -c lua5.4,perilune,count -r 3
@@ -70,7 +76,7 @@ def parse_arguments() -> argparse.Namespace:
     add("measures", nargs="*", metavar="MEASURE")
     add("--awfy", type=Path, metavar="FOLDER", help="a checkout of Are-We-Fast-Yet")
     add("-w", "--workloads", type=names, help="names, or the sets awfy, programs and own")
-    add("-c", "--columns", type=names, default="lua5.4,luajit,perilune,sample,count,trace,record")
+    add("-c", "--columns", type=names, default=COLUMNS)
     add("-r", "--rounds", type=positive, default=5, help="default: 5")
     add("-s", "--size", type=positive, help="percent of the work (100; 5 under callgrind)")
     add("--build", type=Path, default=ROOT / "build", metavar="FOLDER", help="another build")

@@ -38,6 +38,10 @@ class Interpreter:
     words: tuple[str, ...]
     profiled: bool = False
 
+    @property
+    def is_lua_54(self) -> bool:
+        return self.words[0] != "luajit"
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -83,7 +87,7 @@ class Bench:
 def find_interpreters(names: list[str], build: Path, scratch: Path) -> list[Interpreter]:
     perilune = str(build / "bin" / "perilune")
     output = f"--profile-out={scratch}/profile.plcap"
-    unprofiled = {"luajit": ("luajit", "-joff"), "perilune": (perilune,)}
+    unprofiled = {"luajit": ("luajit", "-joff"), "luajit-jit": ("luajit",), "perilune": (perilune,)}
     profiled = {mode: (perilune, f"--profile={mode}", output) for mode in PROFILER_MODES}
     profiled["record"] = (perilune, "--profile=sample", f"--profile-record={scratch}/recording")
     profiled["empty-ticker"] = (perilune, "-e", "require('bench_machine').start_empty_ticker(999)")

@@ -33,7 +33,8 @@ class Table:
     """A Markdown table, printed a row at a time."""
 
     def __init__(self, title: str, headings: Sequence[str]) -> None:
-        self.widths = [24] + [max(len(heading), 8) for heading in headings[1:]]
+        self.widths = [max(len(heading), 8) for heading in headings]
+        self.widths[0] = max(self.widths[0], 24)
         print(f"\n{title}\n")
         self.row(*headings)
         self.row("-" * self.widths[0], *("-" * (width - 1) + ":" for width in self.widths[1:]))

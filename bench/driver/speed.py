@@ -51,15 +51,14 @@ def time_workload(bench: Bench, workload: Workload) -> list[list[float]]:
     outputs = set()
 
     def measure(interpreter: Interpreter) -> tuple[float, float]:
-        is_lua_54 = interpreter.name != "luajit"
         try:
             result, peak = run_with_peak(bench.command(interpreter, workload, bench.size or 100))
         except BenchError:
-            if is_lua_54:
+            if interpreter.is_lua_54:
                 raise
             return nan, nan
         # Are-We-Fast-Yet verifies itself, and prints times.
-        if is_lua_54 and workload.group != "awfy":
+        if interpreter.is_lua_54 and workload.group != "awfy":
             outputs.add(result.output)
         if len(outputs) > 1:
             raise BenchError(f"{workload.name} printed something else under {interpreter.name}")
@@ -112,7 +111,7 @@ def compare_paired(bench: Bench, columns: list[Interpreter]) -> None:
 
 def compare_instructions(bench: Bench) -> None:
     size = bench.size or CALLGRIND_SIZE
-    columns = [column for column in bench.columns if column.name != "luajit"]
+    columns = [column for column in bench.columns if column.is_lua_54]
     table = RatioTable(f"Instructions at {size}% of the work", "millions", columns, digits=4)
     for workload in bench.workloads:
         commands = [bench.command(column, workload, size) for column in columns]

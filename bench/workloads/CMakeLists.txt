@@ -1,5 +1,5 @@
 # C modules like any other: they link no Lua library, so every interpreter can load them.
-foreach(name IN ITEMS c_api machine)
+foreach(name IN ITEMS c_api machine states)
   add_library(bench_${name} MODULE ${name}.cpp)
   target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(bench_${name} PRIVATE perilune_lua_headers)
