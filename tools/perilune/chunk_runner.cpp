@@ -1,72 +1,73 @@
 #include "tools/perilune/chunk_runner.h"
 
-#include <atomic>
-#include <csignal>
+#include <algorithm>
+#include <climits>
 #include <cstdio>
 
-#include "profiler/system/fatal_signals.h"
+#include "tools/perilune/interrupts.h"
+#include "vm/auxlib/stack_access.h"
+#include "vm/interpreter/calls.h"
+#include "vm/interpreter/formatting.h"
+#include "vm/interpreter/protection.h"
 
 namespace perilune {
 namespace {
 
-// A signal handler has no other way to find the state.
-std::atomic<lua_State*> interruptible_state = nullptr;
-
-void raise_interruption(lua_State* L, lua_Debug* /*event*/) {
-  lua_sethook(L, nullptr, 0, 0);
-  luaL_error(L, "interrupted!");
-}
-
-// Blocked system calls are not restarted.
-void set_interrupt_handler(void (*handler)(int)) {
-  struct sigaction action = {};
-  action.sa_handler = handler;
-  sigaction(SIGINT, &action, nullptr);
-}
-
-// It serves once, so a second Ctrl-C ends a script that is stuck in C code.
-void on_interrupt(int /*signal*/) {
-  set_interrupt_handler(profiler::default_signal_action());
-  lua_sethook(interruptible_state, raise_interruption,
-              LUA_MASKCALL | LUA_MASKRET | LUA_MASKLINE | LUA_MASKCOUNT, 1);
+// What the error's own `__tostring` makes of it, or else nil.
+Value describe_itself(Thread& thread, const Value& error) {
+  const Value* method = thread.vm->find_metamethod(error, Metamethod::ToString);
+  if (method == nullptr) return kNil;
+  thread.push(*method);
+  thread.push(error);
+  call(thread, thread.top - 2, 1);
+  return thread.top[-1];
 }
 
 }  // namespace
 
-int add_traceback(lua_State* L) {
-  const char* message = lua_tostring(L, 1);
-  if (message == nullptr) {
-    if (luaL_callmeta(L, 1, "__tostring") != 0 && lua_type(L, -1) == LUA_TSTRING) return 1;
-    message = lua_pushfstring(L, "(error object is a %s value)", luaL_typename(L, 1));
-  }
-  luaL_traceback(L, L, message, 1);
-  return 1;
-}
-
-int call_interruptibly(lua_State* L, int arguments, int results) {
-  const int handler = lua_gettop(L) - arguments;
-  lua_pushcfunction(L, add_traceback);
-  lua_insert(L, handler);
-  interruptible_state = L;
-  set_interrupt_handler(on_interrupt);
-  const int status = lua_pcall(L, arguments, results, handler);
-  set_interrupt_handler(profiler::default_signal_action());
-  lua_remove(L, handler);
-  return status;
-}
-
-void print_error(const char* program, const char* message) {
-  if (program != nullptr) std::fprintf(stderr, "%s: ", program);
-  std::fprintf(stderr, "%s\n", message);
+void print_error(const char* program, std::string_view message) {
+  const bool named = program != nullptr;
+  const auto length = static_cast<int>(std::min<std::size_t>(message.size(), INT_MAX));
+  std::fprintf(stderr, "%s%s%.*s\n", named ? program : "", named ? ": " : "", length,
+               message.data());
   std::fflush(stderr);
 }
 
-bool report_status(lua_State* L, int status, const char* program) {
-  if (status == LUA_OK) return true;
-  const char* message = lua_tostring(L, -1);
-  print_error(program, message != nullptr ? message : "(error message not a string)");
-  lua_pop(L, 1);
-  return false;
+void print_error_on_top(Thread& thread, const char* program) {
+  char digits[kMaxNumberText];
+  print_error(program, text_of(*--thread.top, digits).value_or("(error message not a string)"));
+}
+
+int explain_error(lua_State* L) {
+  Thread& thread = Thread::of(L);
+  const Value error = argument_at(L, 1);
+  const bool is_text = error.is_string() || error.is_number();
+  // An object that words its own message gets no traceback.
+  if (!is_text && describe_itself(thread, error).is_string()) return 1;
+  const String* heading =
+      is_text ? &string_object_argument(L, 1)
+              : push_formatted(thread, "(error object is a %s value)", type_name(type_of(error)));
+  luaL_traceback(L, L, heading->data(), 1);
+  return 1;
+}
+
+ChunkRunner::ChunkRunner(Thread& thread, const char* program)
+    : thread_(&thread), program_(program), handler_slot_(top()) {
+  thread.push(Value::of(explain_error));
+}
+
+bool ChunkRunner::loaded(int status) const {
+  if (status != LUA_OK) print_error_on_top(*thread_, program_);
+  return status == LUA_OK;
+}
+
+bool ChunkRunner::run(std::uint32_t function, int results) const {
+  accept_interrupt(*thread_);
+  const Status status =
+      protect(*thread_, function, handler_slot_, [&] { call(*thread_, &at(function), results); });
+  refuse_interrupts();
+  if (status != Status::Ok) print_error_on_top(*thread_, program_);
+  return status == Status::Ok;
 }
 
 }  // namespace perilune

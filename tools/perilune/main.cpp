@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
   const CommandLine command_line = parse_command_line({argv, argv + argc});
   const char* program = command_line.program();
   if (!command_line.error.empty()) {
-    print_error(program, command_line.error.c_str());
+    print_error(program, command_line.error);
     if (command_line.show_usage) print_usage(stderr, program);
     return EXIT_FAILURE;
   }

@@ -23,7 +23,7 @@ absl::Status start_if_asked(lua_State* L, const CommandLine& command_line) {
 
 bool start_profiling(lua_State* L, const CommandLine& command_line) {
   const absl::Status status = start_if_asked(L, command_line);
-  if (!status.ok()) print_error(command_line.program(), std::string(status.message()).c_str());
+  if (!status.ok()) print_error(command_line.program(), std::string(status.message()));
   return status.ok();
 }
 

@@ -8,6 +8,8 @@
 
 #include "runtime/vm.h"
 #include "vm/auxlib/library_name.h"
+#include "vm/interpreter/inspection.h"
+#include "vm/interpreter/names.h"
 
 namespace perilune {
 namespace {
@@ -77,13 +79,11 @@ int luaL_error(lua_State* L, const char* fmt, ...) {
 }
 
 void luaL_where(lua_State* L, int lvl) {
-  lua_Debug call;
-  if (lua_getstack(L, lvl, &call) != 0 && lua_getinfo(L, "Sl", &call) != 0 &&
-      call.currentline > 0) {
-    lua_pushfstring(L, "%s:%d: ", call.short_src, call.currentline);
-  } else {
-    lua_pushliteral(L, "");
-  }
+  using namespace perilune;
+  const Frame* frame = call_at_level(Thread::of(L), lvl);
+  const int line = frame != nullptr && frame->is_lua() ? frame->prototype().line_of(frame->pc) : 0;
+  const SourceLabel label = label_of_source(line > 0 ? frame->prototype().source : nullptr);
+  lua_pushfstring(L, line > 0 ? "%s:%d: " : "", label.data(), line);
 }
 
 int luaL_fileresult(lua_State* L, int stat, const char* fname) {

@@ -1,10 +1,19 @@
 // Named metatables, and the operations that consult a value's metatable.
 
+#include "runtime/conversion.h"
 #include "vm/auxlib/errors.h"
 #include "vm/capi/slots.h"
+#include "vm/interpreter/calls.h"
+#include "vm/interpreter/operations.h"
 
 namespace perilune {
 namespace {
+
+// A raw field of the metatable of the value at `index`, or nil.
+Value metafield(Thread& thread, int index, const char* name) {
+  const Table* metatable = thread.vm->metatable_of(capi::value_at(thread, index));
+  return metatable != nullptr ? metatable->get(Value::of(make_string(*thread.vm, name))) : kNil;
+}
 
 void push_type_and_address(lua_State* L, int index) {
   const int top = lua_gettop(L);
@@ -44,19 +53,19 @@ void luaL_setmetatable(lua_State* L, const char* tname) {
 }
 
 int luaL_getmetafield(lua_State* L, int obj, const char* e) {
-  if (lua_getmetatable(L, obj) == 0) return LUA_TNIL;
-  lua_pushstring(L, e);
-  const int type = lua_rawget(L, -2);
-  lua_replace(L, -2);
-  if (type == LUA_TNIL) lua_pop(L, 1);
-  return type;
+  perilune::Thread& thread = perilune::Thread::of(L);
+  const perilune::Value field = perilune::metafield(thread, obj, e);
+  return field.is_nil() ? LUA_TNIL : perilune::capi::push_result(thread, field);
 }
 
 int luaL_callmeta(lua_State* L, int obj, const char* e) {
-  const int object = lua_absindex(L, obj);
-  if (luaL_getmetafield(L, object, e) == LUA_TNIL) return 0;
-  lua_pushvalue(L, object);
-  lua_call(L, 1, 1);
+  perilune::Thread& thread = perilune::Thread::of(L);
+  const perilune::Value method = perilune::metafield(thread, obj, e);
+  if (method.is_nil()) return 0;
+  const perilune::Value object = perilune::capi::value_at(thread, obj);
+  thread.push(method);
+  thread.push(object);
+  perilune::call(thread, thread.top - 2, 1);
   return 1;
 }
 
@@ -77,10 +86,10 @@ const char* luaL_tolstring(lua_State* L, int idx, size_t* len) {
 }
 
 lua_Integer luaL_len(lua_State* L, int idx) {
-  lua_len(L, idx);
-  int converted = 0;
-  const lua_Integer length = lua_tointegerx(L, -1, &converted);
-  if (converted == 0) perilune::library_error(L, "object length is not an integer");
-  lua_pop(L, 1);
-  return length;
+  using namespace perilune;
+  Thread& thread = Thread::of(L);
+  const std::optional<std::int64_t> length =
+      exact_integer(to_number(length_of(thread, capi::value_at(thread, idx))));
+  if (!length) library_error(L, "object length is not an integer");
+  return *length;
 }

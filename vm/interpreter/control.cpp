@@ -11,7 +11,8 @@ Instruction* call_library_function(Thread& thread) {
   return return_from_native(thread, native_function_of(thread.frame->function())(thread.state()));
 }
 
-// The results follow the flag, whose index in the frame is `context`.
+}  // namespace
+
 int finish_protected_call(lua_State* state, int status, std::intptr_t context) {
   Thread& thread = Thread::of(state);
   Value* flag = thread.frame->base + context;
@@ -19,9 +20,6 @@ int finish_protected_call(lua_State* state, int status, std::intptr_t context) {
   return static_cast<int>(thread.top - flag);
 }
 
-}  // namespace
-
-// Rearranges `f, ...` as `flag, f, ...`, and `f, handler, ...` as `handler, flag, f, ...`.
 Instruction* start_protected_call(Thread& thread) {
   Frame& frame = *thread.frame;
   Value* const base = frame.base;
@@ -31,10 +29,7 @@ Instruction* start_protected_call(Thread& thread) {
   if (thread.top <= flag || (has_handler && !flag->is_function())) {
     return call_library_function(thread);
   }
-  for (Value* slot = thread.top++; slot > flag + 1; --slot) *slot = slot[-1];
-  flag[1] = base[0];
-  base[0] = *flag;
-  flag->set_boolean(true);
+  arrange_protected_call(thread, flag);
   frame.continuation = finish_protected_call;
   frame.context = flag - base;
   protect_frame(thread, flag + 1, has_handler ? thread.index_of(base) : 0);

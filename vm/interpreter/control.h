@@ -21,6 +21,18 @@ inline Instruction* control_instruction(Vm& vm, NativeFunction native) {
   return native == known[Intrinsic::CoroutineYield] ? pseudo_instruction(Pseudo::Yield) : nullptr;
 }
 
+// Rearranges the arguments of `pcall`, `f, ...`, as `flag, f, ...`, and those of `xpcall`,
+// `f, handler, ...`, as `handler, flag, f, ...`. The results then follow the flag.
+inline void arrange_protected_call(Thread& thread, Value* flag) {
+  Value* const base = thread.frame->base;
+  for (Value* slot = thread.top++; slot > flag + 1; --slot) *slot = slot[-1];
+  flag[1] = base[0];
+  base[0] = *flag;
+  flag->set_boolean(true);
+}
+// The continuation of both. `context` is the flag's index in the frame.
+int finish_protected_call(lua_State* state, int status, std::intptr_t context);
+
 // The first two need an entry that catches.
 Instruction* start_protected_call(Thread& thread);
 Instruction* start_resume(Thread& thread);

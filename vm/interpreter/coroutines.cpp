@@ -29,9 +29,13 @@ bool is_error(Status status) { return status > Status::Yield; }
   raise_error(thread);
 }
 
-// Returns from the resumer's frame.
-Instruction* deliver(Thread& resumer, Thread& coroutine) {
-  const bool wrapped = resumer.frame->function().tag == Tag::NativeClosure;
+bool is_in_wrapper(const Thread& resumer) {
+  return resumer.frame->function().tag == Tag::NativeClosure;
+}
+
+// Pushes the results of the resumer's frame, and gives their number.
+[[gnu::always_inline]] inline int deliver(Thread& resumer, Thread& coroutine) {
+  const bool wrapped = is_in_wrapper(resumer);
   Status status = coroutine.status;
   int count = coroutine.yielded_count;
   if (is_error(status)) {
@@ -51,7 +55,7 @@ Instruction* deliver(Thread& resumer, Thread& coroutine) {
   coroutine.top -= count;
   for (int index = 0; index < count; ++index) resumer.push(coroutine.top[index]);
   if (wrapped && is_error(status)) raise_from_wrapper(resumer, status);
-  return return_from_native(resumer, wrapped ? count : count + 1);
+  return wrapped ? count : count + 1;
 }
 
 }  // namespace
@@ -78,6 +82,23 @@ Status resume(Thread& coroutine, int count) {
   coroutine.unyieldable_calls = unyieldable_calls;
   close_entry(vm);
   return coroutine.status;
+}
+
+int resume_for_library(Thread& resumer, Thread& coroutine, int count) {
+  const bool has_room = coroutine.has_room(count);
+  const char* fault = has_room || coroutine.can_grow_by(count) ? resume_fault(coroutine, 0)
+                                                               : "too many arguments to resume";
+  if (fault != nullptr) {
+    resumer.push(Value::of(false));
+    push_formatted(resumer, "%s", fault);
+    if (is_in_wrapper(resumer)) raise_from_wrapper(resumer, Status::RuntimeError);
+    return 2;
+  }
+  if (!has_room) coroutine.grow_stack(count);
+  resumer.top -= count;
+  coroutine.top = std::copy_n(resumer.top, count, coroutine.top);
+  resume(coroutine, count);
+  return deliver(resumer, coroutine);
 }
 
 void enter_coroutine(Thread& coroutine) {
@@ -109,7 +130,8 @@ Instruction* leave_coroutine(Thread& coroutine, Status status) {
   --vm.nesting;
   const Entry& entry = *std::exchange(coroutine.resume_entry, nullptr);
   if (entry.kind == Entry::Kind::Resume && entry.thread == &coroutine) return nullptr;
-  return deliver(*vm.thread, coroutine);
+  Thread& resumer = *vm.thread;
+  return return_from_native(resumer, deliver(resumer, coroutine));
 }
 
 // The frames stay, for a traceback. The error is pushed twice: once for the resumer to take, and

@@ -13,6 +13,9 @@ const char* resume_fault(const Thread& coroutine, int count);
 
 // `lua_resume`, once there is no fault. The results are the top `yielded_count` values.
 Status resume(Thread& coroutine, int count);
+// All that `coroutine.resume` or a wrapped coroutine does, in whose frame `resumer` is, when it
+// runs as a C function. It passes the top `count` values, and gives the number of its results.
+int resume_for_library(Thread& resumer, Thread& coroutine, int count);
 // Switches to the coroutine, within the innermost entry, which must catch. Unless that entry is its
 // Resume, the running frame is that of `coroutine.resume` or of a wrapped coroutine.
 void enter_coroutine(Thread& coroutine);

@@ -15,6 +15,18 @@ inline bool has_hook(const Thread& thread, HookEvent event) {
   return (thread.hook_mask.load(std::memory_order_relaxed) >> static_cast<int>(event) & 1) != 0;
 }
 
+// Only atomic stores, so that a signal handler may call these.
+inline void set_hook(Thread& thread, Thread::Hook hook, int mask, int period) {
+  const bool enabled = hook != nullptr && mask != 0;
+  thread.hook = enabled ? hook : nullptr;
+  thread.hook_countdown = thread.hook_period = period;
+  thread.hook_mask = static_cast<std::uint8_t>(enabled ? mask : 0);
+  thread.vm->interrupt(Vm::kHandlersStale);
+}
+inline void hook_next_event(Thread& thread, Thread::Hook hook) {
+  set_hook(thread, hook, (1 << static_cast<int>(HookEvent::TailCall)) - 1, 1);
+}
+
 // `previous` is the instruction that the frame executed last, or its first if there is none. It can
 // be anything if the hook was set while the frame was running, as a signal handler does.
 inline bool starts_line(const Prototype& prototype, const Instruction* previous,

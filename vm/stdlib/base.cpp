@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "vm/auxlib/stack_access.h"
+#include "vm/interpreter/control.h"
 #include "vm/stdlib/base_chunks.h"
 #include "vm/stdlib/base_collector.h"
 #include "vm/stdlib/gathered_write.h"
@@ -30,31 +31,22 @@ int base_assert(lua_State* L) {
   raise_first_argument(L, 1);
 }
 
-// Under the results lie `hidden` slots, and then the `true` that goes before them.
-int finish_protected_call(lua_State* L, int status, lua_KContext hidden) {
-  if (status == LUA_OK || status == LUA_YIELD) return lua_gettop(L) - static_cast<int>(hidden);
-  push_boolean(L, false);
-  lua_insert(L, -2);
-  return 2;
+// The interpreter does this itself when Lua code calls. `handler` is 1 if there is one, or else 0.
+int call_protected(lua_State* L, int handler) {
+  const int arguments = argument_count(L) - 1 - handler;
+  arrange_protected_call(Thread::of(L), &stack_slot(L, 1 + handler));
+  const int status = lua_pcallk(L, arguments, LUA_MULTRET, handler, handler, finish_protected_call);
+  return finish_protected_call(L, status, handler);
 }
 
 int base_pcall(lua_State* L) {
   any_argument(L, 1);
-  const int arguments = argument_count(L) - 1;
-  push_boolean(L, true);
-  lua_insert(L, 1);
-  return finish_protected_call(
-      L, lua_pcallk(L, arguments, LUA_MULTRET, 0, 0, finish_protected_call), 0);
+  return call_protected(L, 0);
 }
 
 int base_xpcall(lua_State* L) {
-  luaL_checktype(L, 2, LUA_TFUNCTION);
-  const int arguments = argument_count(L) - 2;
-  push_boolean(L, true);
-  lua_pushvalue(L, 1);
-  lua_rotate(L, 3, 2);
-  return finish_protected_call(
-      L, lua_pcallk(L, arguments, LUA_MULTRET, 2, 2, finish_protected_call), 2);
+  if (!argument_at(L, 2).is_function()) argument_type_error(L, 2, "function");
+  return call_protected(L, 1);
 }
 
 int base_print(lua_State* L) {

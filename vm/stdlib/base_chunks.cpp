@@ -1,6 +1,10 @@
 #include "vm/stdlib/base_chunks.h"
 
+#include <utility>
+
 #include "vm/auxlib/stack_access.h"
+#include "vm/interpreter/calls.h"
+#include "vm/interpreter/inspection.h"
 
 namespace perilune {
 namespace {
@@ -13,33 +17,29 @@ int environment_argument(lua_State* L, int argument) {
 
 // The top of the stack has the chunk or the message.
 int return_chunk(lua_State* L, int status, int environment) {
-  if (status != LUA_OK) {
-    push_nil(L);
-    lua_insert(L, -2);
-    return 2;
-  }
-  if (environment != kNoEnvironment) {
-    const int chunk = lua_gettop(L);
-    lua_pushvalue(L, environment);
-    lua_setupvalue(L, chunk, 1);
-    lua_settop(L, chunk);
+  Value& outcome = Thread::of(L).top[-1];
+  if (status != LUA_OK) return 1 + push_value(L, std::exchange(outcome, kNil));
+  const Variable globals = find_upvalue(outcome, 1);
+  if (environment != kNoEnvironment && globals.slot != nullptr) {
+    globals.assign(vm_of(L), stack_slot(L, environment));
   }
   return 1;
 }
 
-// After `load`'s arguments; it keeps the latest piece alive while the compiler reads it.
-constexpr int kPieceSlot = 5;
-
-const char* read_piece(lua_State* L, void* /*data*/, size_t* size) {
-  luaL_checkstack(L, 2, "too many nested functions");
-  lua_pushvalue(L, 1);
-  lua_call(L, 0, 1);
-  lua_replace(L, kPieceSlot);
-  const char* piece = lua_tolstring(L, kPieceSlot, size);
-  if (piece == nullptr && !lua_isnil(L, kPieceSlot)) {
+// `data` points to the index of a slot that keeps the latest piece alive while it is read.
+const char* read_piece(lua_State* L, void* data, size_t* size) {
+  Thread& thread = Thread::of(L);
+  ensure_stack(thread, 1);
+  thread.push(stack_slot(L, 1));
+  call(thread, thread.top - 1, 1);
+  const int keeper = *static_cast<const int*>(data);
+  const Value& piece = stack_slot(L, keeper) = *--thread.top;
+  if (!piece.is_nil() && !piece.is_string() && !piece.is_number()) {
     library_error(L, "reader function must return a string");
   }
-  return piece;
+  const std::string_view text = string_argument(L, keeper, {});
+  *size = text.size();
+  return text.data();
 }
 
 int return_file_results(lua_State* L, int /*status*/, lua_KContext /*context*/) {
@@ -58,8 +58,9 @@ int base_load(lua_State* L) {
   }
   const char* name = luaL_optstring(L, 2, "=(load)");
   luaL_checktype(L, 1, LUA_TFUNCTION);
-  lua_settop(L, kPieceSlot);
-  return return_chunk(L, lua_load(L, read_piece, nullptr, name, mode), environment);
+  push_nil(L);
+  int keeper = argument_count(L);
+  return return_chunk(L, lua_load(L, read_piece, &keeper, name, mode), environment);
 }
 
 int base_loadfile(lua_State* L) {

@@ -2,82 +2,42 @@
 // serve calls from C, calls under a hook, and every error.
 
 #include "vm/auxlib/stack_access.h"
+#include "vm/interpreter/coroutines.h"
 #include "vm/stdlib/module_table.h"
 
 namespace perilune {
 namespace {
 
-lua_State* coroutine_argument(lua_State* L) {
-  lua_State* coroutine = lua_tothread(L, 1);
-  if (coroutine == nullptr) argument_type_error(L, 1, "thread");
-  return coroutine;
+Thread& coroutine_argument(lua_State* L) {
+  if (argument_at(L, 1).tag != Tag::Thread) argument_type_error(L, 1, "thread");
+  return *stack_slot(L, 1).thread();
 }
 
-std::string_view status_name(lua_State* L, lua_State* coroutine) {
-  if (coroutine == L) return "running";
-  if (lua_status(coroutine) == LUA_YIELD) return "suspended";
-  if (lua_status(coroutine) != LUA_OK) return "dead";
-  lua_Debug call;
-  if (lua_getstack(coroutine, 0, &call) != 0) return "normal";
-  return lua_gettop(coroutine) > 0 ? "suspended" : "dead";
-}
-
-constexpr int kResumeFailed = -1;
-
-// Replaces the top `arguments` values with what the coroutine yields or returns, and gives their
-// count. On failure, the error is on top of the stack.
-int resume_with_arguments(lua_State* L, lua_State* coroutine, int arguments) {
-  if (!make_stack_room(L, coroutine, arguments)) {
-    push_string(L, "too many arguments to resume");
-    return kResumeFailed;
-  }
-  lua_xmove(L, coroutine, arguments);
-  int results = 0;
-  if (lua_resume(coroutine, L, arguments, &results) > LUA_YIELD) {
-    lua_xmove(coroutine, L, 1);
-    return kResumeFailed;
-  }
-  if (lua_checkstack(L, results + 1) == 0) {
-    lua_pop(coroutine, results);
-    if (Thread::of(L).can_grow_by(results + 1)) allocation_failed(L);
-    push_string(L, "too many results to resume");
-    return kResumeFailed;
-  }
-  lua_xmove(coroutine, L, results);
-  return results;
+std::string_view status_name(lua_State* L, const Thread& coroutine) {
+  if (&coroutine == &Thread::of(L)) return "running";
+  if (coroutine.status != Status::Ok)
+    return coroutine.status == Status::Yield ? "suspended" : "dead";
+  if (coroutine.depth() > 0) return "normal";
+  const bool has_body = coroutine.top != coroutine.frame->base;
+  return has_body ? "suspended" : "dead";
 }
 
 int coroutine_create(lua_State* L) {
-  luaL_checktype(L, 1, LUA_TFUNCTION);
-  lua_State* coroutine = lua_newthread(L);
-  lua_pushvalue(L, 1);
-  lua_xmove(L, coroutine, 1);
+  if (!argument_at(L, 1).is_function()) argument_type_error(L, 1, "function");
+  Thread& coroutine = Thread::of(lua_newthread(L));
+  coroutine.push(stack_slot(L, 1));
   return 1;
 }
 
 int coroutine_resume(lua_State* L) {
-  const int results = resume_with_arguments(L, coroutine_argument(L), argument_count(L) - 1);
-  const int values = results == kResumeFailed ? 1 : results;
-  push_boolean(L, results != kResumeFailed);
-  lua_insert(L, -values - 1);
-  return values + 1;
+  return resume_for_library(Thread::of(L), coroutine_argument(L), argument_count(L) - 1);
 }
 
 int resume_wrapped(lua_State* L) {
-  lua_State* coroutine = lua_tothread(L, lua_upvalueindex(1));
-  const int results = resume_with_arguments(L, coroutine, argument_count(L));
-  if (results != kResumeFailed) return results;
-  int status = lua_status(coroutine);
-  if (status > LUA_YIELD) {
-    status = lua_closethread(coroutine, L);
-    lua_xmove(coroutine, L, 1);
-  }
-  if (status != LUA_ERRMEM && lua_type(L, -1) == LUA_TSTRING) {
-    luaL_where(L, 1);
-    lua_insert(L, -2);
-    lua_concat(L, 2);
-  }
-  raise_top(L);
+  const Value& wrapped = upvalue_at(L, 1);
+  // Only the debug library can have put anything else there.
+  if (wrapped.tag != Tag::Thread) library_error(L, "cannot resume dead coroutine");
+  return resume_for_library(Thread::of(L), *wrapped.thread(), argument_count(L));
 }
 
 int coroutine_wrap(lua_State* L) {
@@ -89,19 +49,19 @@ int coroutine_wrap(lua_State* L) {
 int coroutine_yield(lua_State* L) { return lua_yield(L, argument_count(L)); }
 
 int coroutine_close(lua_State* L) {
-  lua_State* coroutine = coroutine_argument(L);
+  Thread& coroutine = coroutine_argument(L);
   const std::string_view status = status_name(L, coroutine);
   if (status != "suspended" && status != "dead") {
     library_error(L, "cannot close a %s coroutine", status.data());
   }
-  if (lua_closethread(coroutine, L) == LUA_OK) return push_boolean(L, true);
-  push_boolean(L, false);
-  lua_xmove(coroutine, L, 1);
-  return 2;
+  const bool clean = close_thread(coroutine) == Status::Ok;
+  push_boolean(L, clean);
+  return clean ? 1 : 1 + push_value(L, *--coroutine.top);
 }
 
 int coroutine_isyieldable(lua_State* L) {
-  return push_boolean(L, lua_isyieldable(argument_count(L) == 0 ? L : coroutine_argument(L)) != 0);
+  const Thread& asked = argument_count(L) == 0 ? Thread::of(L) : coroutine_argument(L);
+  return push_boolean(L, asked.unyieldable_calls == 0);
 }
 
 int coroutine_running(lua_State* L) {

@@ -1,9 +1,9 @@
 // The debug library, apart from hooks.
 
 #include <cstdio>
-#include <cstring>
 
 #include "vm/auxlib/stack_access.h"
+#include "vm/interpreter/inspection.h"
 #include "vm/stdlib/debug_hooks.h"
 #include "vm/stdlib/debug_target.h"
 #include "vm/stdlib/io_reading.h"
@@ -17,7 +17,7 @@ int int_argument(lua_State* L, int argument) {
 }
 
 // Into the table on top of the stack.
-void store_info_fields(lua_State* L, char option, const lua_Debug& info) {
+void store_info_fields(lua_State* L, char option, const Inspected& subject, const lua_Debug& info) {
   switch (option) {
     case 'S':
       push_string(L, {info.source, info.srclen});
@@ -42,79 +42,77 @@ void store_info_fields(lua_State* L, char option, const lua_Debug& info) {
       set_integer_field(L, "ntransfer", info.ntransfer);
       break;
     case 't': set_boolean_field(L, "istailcall", info.istailcall != 0); break;
-    default: break;
+    case 'f':
+      push_value(L, subject.function);
+      lua_setfield(L, -2, "func");
+      break;
+    default: push_active_lines(Thread::of(L), subject); lua_setfield(L, -2, "activelines");
   }
-}
-
-// Moves the value below the table on top of the stack into it.
-void store_pushed_info(lua_State* L, const char* key) {
-  lua_insert(L, -2);
-  lua_setfield(L, -2, key);
 }
 
 int debug_getinfo(lua_State* L) {
   const DebugTarget target(L);
-  const char* options = luaL_optstring(L, target.first + 1, "flnSrtu");
-  target.reserve(3);
-  require_argument(L, options[0] != '>', target.first + 1, "invalid option '>'");
-  lua_Debug info;
-  if (lua_isfunction(L, target.first)) {
-    options = lua_pushfstring(L, ">%s", options);
-    lua_pushvalue(L, target.first);
-    lua_xmove(L, target.thread, 1);
-  } else if (lua_getstack(target.thread, int_argument(L, target.first), &info) == 0) {
-    return push_nil(L);
+  const int options_at = target.first + 1;
+  const std::string_view options = string_argument(L, options_at, "flnSrtu").data();
+  require_argument(L, !options.starts_with('>'), options_at, "invalid option '>'");
+  Inspected subject{argument_at(L, target.first)};
+  if (!subject.function.is_function()) {
+    const Frame* frame = call_at_level(target.thread, int_argument(L, target.first));
+    if (frame == nullptr) return push_nil(L);
+    subject = {frame->function(), &target.thread, frame};
   }
-  const bool valid = lua_getinfo(target.thread, options, &info) != 0;
-  const bool has_function = std::strchr(options, 'f') != nullptr;
-  const bool has_lines = std::strchr(options, 'L') != nullptr;
-  require_argument(L, valid, target.first + 1, "invalid option");
-  lua_xmove(target.thread, L, (has_function ? 1 : 0) + (has_lines ? 1 : 0));
+  // All is learned before anything is allocated, which may move the frame.
+  lua_Debug info;
+  for (const char option : options) {
+    require_argument(L, describe(subject, option, info), options_at, "invalid option");
+  }
+  push_value(L, subject.function);  // keeps the texts of `info` alive
   lua_newtable(L);
-  for (const char* option = options; *option != '\0'; ++option) store_info_fields(L, *option, info);
-  if (has_lines) store_pushed_info(L, "activelines");
-  if (has_function) store_pushed_info(L, "func");
+  for (const char option : options) store_info_fields(L, option, subject, info);
   return 1;
 }
 
-lua_Debug call_at_level(const DebugTarget& target, int level) {
-  lua_Debug call;
-  require_argument(target.caller, lua_getstack(target.thread, level, &call) != 0, target.first,
-                   "level out of range");
-  return call;
+// The arguments are a level and then the number of one of its locals. The slot is good until
+// anything is allocated.
+Variable local_argument(lua_State* L, const DebugTarget& target) {
+  const int level = int_argument(L, target.first);
+  const int number = int_argument(L, target.first + 1);
+  const Frame* frame = call_at_level(target.thread, level);
+  require_argument(L, frame != nullptr, target.first, "level out of range");
+  return find_local(target.thread, *frame, number);
+}
+
+int push_name(lua_State* L, const char* name) {
+  return name != nullptr ? push_string(L, name) : push_nil(L);
+}
+
+// The value is read first, as making the name may move the stack that it is on.
+int push_name_and_value(lua_State* L, const Variable& variable) {
+  push_nil(L);
+  push_value(L, *variable.slot);
+  push_string(L, variable.name);
+  Thread& thread = Thread::of(L);
+  --thread.top;
+  thread.top[-2] = *thread.top;
+  return 2;
 }
 
 int debug_getlocal(lua_State* L) {
   const DebugTarget target(L);
-  const int local = int_argument(L, target.first + 1);
-  if (lua_isfunction(L, target.first)) {
-    lua_pushvalue(L, target.first);
-    lua_pushstring(L, lua_getlocal(L, nullptr, local));
-    return 1;
+  const int number = int_argument(L, target.first + 1);
+  if (const Value& function = argument_at(L, target.first); function.is_function()) {
+    return push_name(L, parameter_name(function, number));
   }
-  const lua_Debug call = call_at_level(target, int_argument(L, target.first));
-  target.reserve(1);
-  const char* name = lua_getlocal(target.thread, &call, local);
-  if (name == nullptr) return push_nil(L);
-  lua_xmove(target.thread, L, 1);
-  lua_pushstring(L, name);
-  lua_insert(L, -2);
-  return 2;
+  const Variable local = local_argument(L, target);
+  return local.name != nullptr ? push_name_and_value(L, local) : push_nil(L);
 }
 
 int debug_setlocal(lua_State* L) {
   const DebugTarget target(L);
-  const int level = int_argument(L, target.first);
-  const int local = int_argument(L, target.first + 1);
-  const lua_Debug call = call_at_level(target, level);
-  luaL_checkany(L, target.first + 2);
-  lua_settop(L, target.first + 2);
-  target.reserve(1);
-  lua_xmove(L, target.thread, 1);
-  const char* name = lua_setlocal(target.thread, &call, local);
-  if (name == nullptr) lua_pop(target.thread, 1);
-  lua_pushstring(L, name);
-  return 1;
+  const Variable local = local_argument(L, target);
+  const Value& value = any_argument(L, target.first + 2);
+  if (local.name != nullptr) local.assign(vm_of(L), value);
+  return push_name(L, local.name);
 }
 
 // The arguments are a function and then the number of one of its upvalues.
@@ -125,17 +123,18 @@ int upvalue_argument(lua_State* L, int function) {
 }
 
 int debug_getupvalue(lua_State* L) {
-  const char* name = lua_getupvalue(L, 1, upvalue_argument(L, 1));
-  if (name == nullptr) return 0;
-  lua_pushstring(L, name);
-  lua_insert(L, -2);
-  return 2;
+  const int number = upvalue_argument(L, 1);
+  const Variable upvalue = find_upvalue(stack_slot(L, 1), number);
+  return upvalue.name != nullptr ? push_name_and_value(L, upvalue) : 0;
 }
 
 int debug_setupvalue(lua_State* L) {
-  luaL_checkany(L, 3);
-  const char* name = lua_setupvalue(L, 1, upvalue_argument(L, 1));
-  return name != nullptr ? push_string(L, name) : 0;
+  any_argument(L, 3);
+  const int number = upvalue_argument(L, 1);
+  const Variable upvalue = find_upvalue(stack_slot(L, 1), number);
+  if (upvalue.name == nullptr) return 0;
+  upvalue.assign(vm_of(L), stack_slot(L, argument_count(L)));
+  return push_string(L, upvalue.name);
 }
 
 int debug_upvalueid(lua_State* L) {
@@ -195,13 +194,14 @@ int debug_setuservalue(lua_State* L) {
 
 int debug_traceback(lua_State* L) {
   const DebugTarget target(L);
-  const char* message = lua_tostring(L, target.first);
-  if (message == nullptr && !is_omitted(L, target.first)) {
-    lua_pushvalue(L, target.first);
-    return 1;
-  }
-  const std::int64_t level = integer_argument(L, target.first + 1, target.thread == L ? 1 : 0);
-  luaL_traceback(L, target.thread, message, static_cast<int>(level));
+  const Value& heading = argument_at(L, target.first);
+  const bool is_text = heading.is_string() || heading.is_number();
+  // As a message handler, it lets an error object through.
+  if (!is_text && !heading.is_nil()) return push_value(L, heading);
+  const int own_frames = &target.thread == &Thread::of(L) ? 1 : 0;
+  const auto level = static_cast<int>(integer_argument(L, target.first + 1, own_frames));
+  luaL_traceback(L, target.thread.state(),
+                 is_text ? string_argument(L, target.first).data() : nullptr, level);
   return 1;
 }
 

@@ -1,16 +1,16 @@
 #include "vm/stdlib/debug_hooks.h"
 
-#include <cstring>
-
 #include "vm/auxlib/stack_access.h"
+#include "vm/interpreter/calls.h"
+#include "vm/interpreter/hooks.h"
 #include "vm/stdlib/debug_target.h"
 #include "vm/stdlib/module_table.h"
 
 namespace perilune {
 namespace {
 
-// Debuggers look this key up.
-constexpr const char* kHookTable = "_HOOKKEY";
+// In the registry: each thread's hook function, by weak key. Debuggers look it up.
+constexpr std::string_view kHookTable = "_HOOKKEY";
 
 struct MaskLetter {
   char letter;
@@ -19,83 +19,84 @@ struct MaskLetter {
 constexpr MaskLetter kMaskLetters[] = {
     {'c', LUA_MASKCALL}, {'r', LUA_MASKRET}, {'l', LUA_MASKLINE}};
 
-void push_hook_table(lua_State* L) {
-  if (lua_getfield(L, LUA_REGISTRYINDEX, kHookTable) == LUA_TTABLE) return;
+// Null until a hook has been set.
+Table* find_hook_table(Vm& vm) {
+  const Value& found = vm.registry.table()->get(make_string(vm, kHookTable));
+  return found.is_table() ? found.table() : nullptr;
+}
+
+// It is its own metatable.
+Table& make_hook_table(lua_State* L) {
   lua_newtable(L);
+  const Value table = Thread::of(L).top[-1];
   set_string_field(L, "__mode", "k");
-  lua_pushvalue(L, -1);
-  lua_setmetatable(L, -2);
-  lua_copy(L, -1, -2);
-  lua_setfield(L, LUA_REGISTRYINDEX, kHookTable);
+  vm_of(L).set_metatable(table, table.table());
+  push_value(L, table);
+  lua_setfield(L, LUA_REGISTRYINDEX, kHookTable.data());
+  return *table.table();
 }
 
-void push_target_thread(const DebugTarget& target) {
-  if (target.thread == target.caller) {
-    lua_pushthread(target.caller);
-  } else {
-    lua_pushvalue(target.caller, 1);
-  }
+Value hook_function_of(const Thread& thread) {
+  const Table* hooks = find_hook_table(*thread.vm);
+  return hooks != nullptr ? hooks->get(Value::of(&thread)) : kNil;
 }
 
-void call_lua_hook(lua_State* L, lua_Debug* event) {
-  static constexpr const char* kEventNames[] = {"call", "return", "line", "count", "tail call"};
-  push_hook_table(L);
-  lua_pushthread(L);
-  if (lua_rawget(L, -2) != LUA_TFUNCTION) return;
-  lua_pushstring(L, kEventNames[event->event]);
-  if (event->currentline >= 0) {
-    lua_pushinteger(L, event->currentline);
-  } else {
-    lua_pushnil(L);
+// The C hook of every thread that has a Lua one.
+void forward_event(lua_State* L, lua_Debug* record) {
+  // By HookEvent.
+  static constexpr std::string_view kNames[] = {"call", "return", "line", "count", "tail call"};
+  Thread& thread = Thread::of(L);
+  const Value function = hook_function_of(thread);
+  if (!function.is_function()) return;
+  thread.push(function);
+  push_string(L, kNames[record->event]);
+  thread.push(record->currentline < 0 ? kNil : Value::of(std::int64_t{record->currentline}));
+  call(thread, thread.top - 3, 0);
+}
+
+int mask_of(std::string_view letters, int period) {
+  int mask = period > 0 ? LUA_MASKCOUNT : 0;
+  for (const auto [letter, bit] : kMaskLetters) {
+    if (letters.find(letter) != std::string_view::npos) mask |= bit;
   }
-  lua_call(L, 2, 0);
+  return mask;
 }
 
 }  // namespace
 
 int debug_sethook(lua_State* L) {
   const DebugTarget target(L);
-  const bool removing = is_omitted(L, target.first);
-  int mask = 0;
-  int count = 0;
-  if (removing) {
-    lua_settop(L, target.first);
-  } else {
-    const char* letters = luaL_checkstring(L, target.first + 1);
-    luaL_checktype(L, target.first, LUA_TFUNCTION);
-    count = static_cast<int>(integer_argument(L, target.first + 2, 0));
-    if (count > 0) mask = LUA_MASKCOUNT;
-    for (const auto [letter, bit] : kMaskLetters) {
-      if (std::strchr(letters, letter) != nullptr) mask |= bit;
-    }
+  const Value function = argument_at(L, target.first);
+  std::string_view letters;
+  int period = 0;
+  if (!function.is_nil()) {
+    letters = string_argument(L, target.first + 1).data();
+    if (!function.is_function()) argument_type_error(L, target.first, "function");
+    period = static_cast<int>(integer_argument(L, target.first + 2, 0));
   }
-  push_hook_table(L);
-  push_target_thread(target);
-  lua_pushvalue(L, target.first);
-  lua_rawset(L, -3);
-  lua_sethook(target.thread, removing ? nullptr : call_lua_hook, mask, count);
+  Vm& vm = vm_of(L);
+  Table* hooks = find_hook_table(vm);
+  (hooks != nullptr ? *hooks : make_hook_table(L)).set(vm, Value::of(&target.thread), function);
+  set_hook(target.thread, forward_event, mask_of(letters, period), period);
   return 0;
 }
 
 int debug_gethook(lua_State* L) {
-  const DebugTarget target(L);
-  const lua_Hook hook = lua_gethook(target.thread);
+  const Thread& thread = DebugTarget(L).thread;
+  const Thread::Hook hook = thread.hook;
   if (hook == nullptr) return push_nil(L);
-  if (hook == call_lua_hook) {
-    push_hook_table(L);
-    push_target_thread(target);
-    lua_rawget(L, -2);
+  if (hook == forward_event) {
+    push_value(L, hook_function_of(thread));
   } else {
-    lua_pushliteral(L, "external hook");
+    push_string(L, "external hook");
   }
   char letters[std::size(kMaskLetters)];
   std::size_t length = 0;
   for (const auto [letter, bit] : kMaskLetters) {
-    if ((lua_gethookmask(target.thread) & bit) != 0) letters[length++] = letter;
+    if ((thread.hook_mask & bit) != 0) letters[length++] = letter;
   }
   push_string(L, {letters, length});
-  push_integer(L, lua_gethookcount(target.thread));
-  return 3;
+  return 2 + push_integer(L, thread.hook_period);
 }
 
 }  // namespace perilune

@@ -7,20 +7,11 @@ namespace perilune {
 
 struct DebugTarget {
   explicit DebugTarget(lua_State* L)
-      : caller(L),
-        thread(lua_isthread(L, 1) ? lua_tothread(L, 1) : L),
-        first(lua_isthread(L, 1) ? 2 : 1) {}
+      : first(argument_at(L, 1).tag == Tag::Thread ? 2 : 1),
+        thread(first == 2 ? *stack_slot(L, 1).thread() : Thread::of(L)) {}
 
-  // The caller has the free slots of any C function, but another thread may have none.
-  void reserve(int slots) const {
-    if (thread != caller && !make_stack_room(caller, thread, slots)) {
-      library_error(caller, "stack overflow");
-    }
-  }
-
-  lua_State* caller;
-  lua_State* thread;
   int first;  // the argument that follows the thread
+  Thread& thread;
 };
 
 }  // namespace perilune

@@ -56,14 +56,18 @@ std::FILE* push_default_file(lua_State* L, const DefaultFile& which) {
   return stream->f;
 }
 
+// Makes the first argument an open handle: a path is opened, and its handle takes its place.
+void open_first_argument(lua_State* L, const char* mode) {
+  push_file_or_raise(L, string_argument(L, 1).data(), mode);
+  stack_slot(L, 1) = *--Thread::of(L).top;
+}
+
 int choose_default_file(lua_State* L, const DefaultFile& which) {
-  if (!is_omitted(L, 1)) {
-    if (const char* path = lua_tostring(L, 1)) {
-      push_file_or_raise(L, path, which.mode);
-    } else {
-      open_file_argument(L, 1);
-      lua_pushvalue(L, 1);
-    }
+  const Value& choice = argument_at(L, 1);
+  if (!choice.is_nil()) {
+    if (choice.is_string() || choice.is_number()) open_first_argument(L, which.mode);
+    open_file_argument(L, 1);
+    push_value(L, stack_slot(L, 1));
     lua_setfield(L, LUA_REGISTRYINDEX, which.registry_key);
   }
   lua_getfield(L, LUA_REGISTRYINDEX, which.registry_key);
@@ -110,26 +114,26 @@ int io_flush(lua_State* L) {
 int io_input(lua_State* L) { return choose_default_file(L, kDefaultInput); }
 int io_output(lua_State* L) { return choose_default_file(L, kDefaultOutput); }
 
+int lines_of_default_input(lua_State* L) {
+  lua_getfield(L, LUA_REGISTRYINDEX, kDefaultInput.registry_key);
+  if (argument_count(L) > 1) stack_slot(L, 1) = *--Thread::of(L).top;  // over the nil path
+  open_file_argument(L, 1);
+  return push_line_iterator(L, AtEndOfFile::StayOpen);
+}
+
 int io_lines(lua_State* L) {
-  if (argument_count(L) == 0) push_nil(L);
-  if (is_omitted(L, 1)) {
-    lua_getfield(L, LUA_REGISTRYINDEX, kDefaultInput.registry_key);
-    lua_replace(L, 1);
-    open_file_argument(L, 1);
-    return push_line_iterator(L, AtEndOfFile::StayOpen);
-  }
-  push_file_or_raise(L, luaL_checkstring(L, 1), "r");
-  lua_replace(L, 1);
+  if (is_omitted(L, 1)) return lines_of_default_input(L);
+  open_first_argument(L, "r");
+  const Value handle = stack_slot(L, 1);  // the iterator keeps it alive
   push_line_iterator(L, AtEndOfFile::Close);
-  push_nil(L);
-  push_nil(L);
-  lua_pushvalue(L, 1);  // the loop's closing value
+  // The handle is the loop's closing value, so that a `break` closes the file too.
+  for (const Value& value : {kNil, kNil, handle}) push_value(L, value);
   return 4;
 }
 
 int io_read(lua_State* L) {
   const int formats = argument_count(L);
-  return read_formats(L, push_default_file(L, kDefaultInput), 1, formats);
+  return push_read_results(L, push_default_file(L, kDefaultInput), 1, formats);
 }
 
 int io_write(lua_State* L) {

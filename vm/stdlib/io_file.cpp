@@ -2,6 +2,7 @@
 
 #include <cctype>
 #include <cerrno>
+#include <cstring>
 #include <utility>
 
 #include "vm/auxlib/stack_access.h"
@@ -28,23 +29,25 @@ std::optional<std::string_view> text_to_write(const Value& value, char* digits) 
   return text;
 }
 
-// Its upvalues are these, and then the formats.
-enum LineIteratorUpvalue { kIteratedFile = 1, kClosesAtEnd, kFormatCount };
+// A line iterator is a call of `read` that is made again and again: its upvalues are the arguments,
+// a handle and then formats, and they replace whatever the loop passes.
+template <AtEndOfFile kAtEnd>
+int read_again(lua_State* L) {
+  Thread& thread = Thread::of(L);
+  const std::span<Value> arguments = thread.frame->function().native_closure()->upvalues();
+  const auto count = static_cast<int>(arguments.size());
+  thread.top = thread.frame->base;
+  reserve_results(L, count, "too many arguments");
+  for (const Value& argument : arguments) thread.push(argument);
 
-int next_line(lua_State* L) {
-  auto& stream = *static_cast<luaL_Stream*>(upvalue_at(L, kIteratedFile).userdata()->memory());
+  auto& stream = *static_cast<luaL_Stream*>(arguments[0].userdata()->memory());
   if (stream.closef == nullptr) library_error(L, "file is already closed");
-  const auto formats = static_cast<int>(upvalue_at(L, kFormatCount).integer());
-  lua_settop(L, 1);
-  reserve_results(L, formats, "too many arguments");
-  for (int format = 1; format <= formats; ++format)
-    push_value(L, upvalue_at(L, kFormatCount + format));
-  const int results = read_formats(L, stream.f, 2, formats);
-  if (lua_toboolean(L, -results) != 0) return results;
-  if (results > 1) library_error(L, "%s", lua_tostring(L, 1 - results));
-  if (upvalue_at(L, kClosesAtEnd).is_true() && stream.closef != nullptr) {
-    lua_settop(L, 0);
-    push_value(L, upvalue_at(L, kIteratedFile));
+  const Reading reading = read_formats(L, stream.f, 2, count - 1);
+  // A loop would take a failure for the end of the file.
+  if (reading.failed) library_error(L, "%s", std::strerror(errno));
+  if (!thread.top[-reading.values].is_nil()) return reading.values;
+  if (kAtEnd == AtEndOfFile::Close && stream.closef != nullptr) {
+    thread.top = thread.frame->base + 1;
     close_stream(L, stream);
   }
   return 0;
@@ -60,7 +63,7 @@ int file_lines(lua_State* L) {
 }
 
 int file_read(lua_State* L) {
-  return read_formats(L, open_file_argument(L, 1), 2, argument_count(L) - 1);
+  return push_read_results(L, open_file_argument(L, 1), 2, argument_count(L) - 1);
 }
 
 int file_seek(lua_State* L) {
@@ -159,14 +162,13 @@ int write_arguments(lua_State* L, std::FILE* file, int first, int last) {
 }
 
 int push_line_iterator(lua_State* L, AtEndOfFile at_end) {
-  constexpr int kMostFormats = 250;  // a closure has at most 255 upvalues
-  const int formats = argument_count(L) - 1;
-  require_argument(L, formats <= kMostFormats, kMostFormats + 2, "too many arguments");
-  lua_pushvalue(L, 1);
-  push_boolean(L, at_end == AtEndOfFile::Close);
-  push_integer(L, formats);
-  lua_rotate(L, 2, kFormatCount);
-  lua_pushcclosure(L, next_line, kFormatCount + formats);
+  constexpr int kMostArguments = 251;  // stock Lua's limit, which a closure's is not far beyond
+  const int count = argument_count(L);
+  require_argument(L, count <= kMostArguments, kMostArguments + 1, "too many arguments");
+  lua_pushcclosure(L,
+                   at_end == AtEndOfFile::Close ? read_again<AtEndOfFile::Close>
+                                                : read_again<AtEndOfFile::StayOpen>,
+                   count);
   return 1;
 }
 

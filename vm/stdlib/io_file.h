@@ -22,7 +22,7 @@ int file_close(lua_State* L);
 // Writes the arguments from `first` to `last`. The handle is on top of the stack, as the result.
 int write_arguments(lua_State* L, std::FILE* file, int first, int last);
 
-// The stack holds a handle and then formats. Replaces the formats with an iterator.
+// The stack holds a handle and then formats. Replaces them all with an iterator.
 enum class AtEndOfFile : bool { StayOpen, Close };
 int push_line_iterator(lua_State* L, AtEndOfFile at_end);
 

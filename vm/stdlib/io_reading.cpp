@@ -161,25 +161,21 @@ bool read_line(lua_State* L, std::FILE* file, LineEnd line_end) {
   return found;
 }
 
-int read_formats(lua_State* L, std::FILE* file, int first, int count) {
+Reading read_formats(lua_State* L, std::FILE* file, int first, int count) {
   // Once the process has a second thread, such as the profiler's, `clearerr` and `ferror` lock.
   if (feof_unlocked(file) != 0 || ferror_unlocked(file) != 0) std::clearerr(file);
   errno = 0;
-  int results = 0;
-  bool found = true;
-  if (count == 0) {
-    found = read_line(L, file, LineEnd::Dropped);
-    results = 1;
-  } else {
-    if (count > 1) luaL_checkstack(L, count + LUA_MINSTACK, "too many arguments");
-    while (found && results < count) found = read_format(L, file, first + results++);
-  }
-  if (ferror_unlocked(file) != 0) return luaL_fileresult(L, 0, nullptr);
-  if (!found) {
-    lua_pop(L, 1);
-    push_nil(L);
-  }
-  return results;
+  reserve_results(L, count > 1 ? count + LUA_MINSTACK : 0, "too many arguments");
+  int values = 1;
+  bool found = count == 0 ? read_line(L, file, LineEnd::Dropped) : read_format(L, file, first);
+  while (found && values < count) found = read_format(L, file, first + values++);
+  if (!found) Thread::of(L).top[-1].set_nil();
+  return {values, ferror_unlocked(file) != 0};
+}
+
+int push_read_results(lua_State* L, std::FILE* file, int first, int count) {
+  const Reading reading = read_formats(L, file, first, count);
+  return reading.failed ? luaL_fileresult(L, 0, nullptr) : reading.values;
 }
 
 }  // namespace perilune

@@ -1,11 +1,16 @@
 // The package library and `require`. The searchers and `require` have the package table as their
 // upvalue, so they keep working when the global is replaced.
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "vm/auxlib/text_buffer.h"
+#include "vm/interpreter/calls.h"
+#include "vm/interpreter/formatting.h"
+#include "vm/interpreter/operations.h"
 #include "vm/stdlib/module_table.h"
 #include "vm/stdlib/shared_libraries.h"
 
@@ -51,17 +56,26 @@ int return_loader(lua_State* L, bool loaded, const char* path) {
   return 1 + push_string(L, path);
 }
 
-// The opener of "a.b-v2" is luaopen_a_b. Lua 5.1 dropped the part before the hyphen instead, so
-// luaopen_v2 is tried next.
-LinkResult link_opener(lua_State* L, const char* path, const char* module) {
-  const char* name = luaL_gsub(L, module, ".", "_");
-  if (const char* hyphen = std::strchr(name, '-')) {
-    const char* stem = lua_pushlstring(L, name, static_cast<std::size_t>(hyphen - name));
-    const LinkResult result = link_function(L, path, lua_pushfstring(L, "luaopen_%s", stem));
-    if (result != LinkResult::NoFunction) return result;
-    name = hyphen + 1;
+// A symbol has underscores where the module's name has dots.
+const char* push_opener_symbol(lua_State* L, std::string_view name) {
+  constexpr std::string_view kPrefix = "luaopen_";
+  push_filled_string(L, kPrefix.size() + name.size(), [&](char* out) {
+    std::ranges::replace_copy(name, copy_text(out, kPrefix), '.', '_');
+  });
+  return Thread::of(L).top[-1].string()->data();
+}
+
+// A hyphen sets a version apart from a name. That comes after it, as in "a.b-v2", or before it as
+// in Lua 5.1, so the opener is named for the first side that the library has one for.
+LinkResult link_opener(lua_State* L, const char* path, std::string_view module) {
+  const std::size_t hyphen = module.find('-');
+  const std::array sides = {module.substr(0, hyphen), module.substr(hyphen + 1)};
+  LinkResult result = LinkResult::NoFunction;
+  for (const std::string_view side : std::span(sides).first(hyphen == module.npos ? 1 : 2)) {
+    if (result == LinkResult::NoFunction)
+      result = link_function(L, path, push_opener_symbol(L, side));
   }
-  return link_function(L, path, lua_pushfstring(L, "luaopen_%s", name));
+  return result;
 }
 
 int search_preload(lua_State* L) {
@@ -97,50 +111,60 @@ int search_root_library(lua_State* L) {
   return 1;
 }
 
-// Leaves the module's loader and its extra value on top of the stack.
-void find_loader(lua_State* L, const char* module) {
+// What `require` keeps on its stack.
+enum RequireSlot { kName = 1, kLoadedTable, kSearchers, kComplaints, kLoader, kLoaderData };
+
+// Fills the slots from kSearchers on, or raises with what each searcher had to say.
+void find_loader(lua_State* L) {
+  Thread& thread = Thread::of(L);
   if (lua_getfield(L, kPackageTable, "searchers") != LUA_TTABLE) {
     library_error(L, "'package.searchers' must be a table");
   }
-  const int searchers = lua_gettop(L);
-  const int attempts = searchers + 1;
-  lua_pushliteral(L, "");
-  for (int position = 1; lua_rawgeti(L, searchers, position) != LUA_TNIL; ++position) {
-    lua_pushstring(L, module);
-    lua_call(L, 1, 2);
-    if (lua_isfunction(L, -2)) return;
-    lua_pop(L, 1);
-    if (lua_isstring(L, -1) != 0) {
-      lua_pushliteral(L, "\n\t");
-      lua_insert(L, -2);
-      lua_concat(L, 3);
-    }
-    lua_settop(L, attempts);
+  push_formatted(thread, "module '%s' not found:", string_argument(L, kName).data());
+  for (std::int64_t key = 1;; ++key) {
+    const Value searcher = stack_slot(L, kSearchers).table()->get(key);
+    if (searcher.is_nil()) library_error(L, "%s", string_argument(L, kComplaints).data());
+    thread.top = &stack_slot(L, kLoader);
+    thread.push(searcher);
+    thread.push(stack_slot(L, kName));
+    call(thread, &stack_slot(L, kLoader), 2);
+    const Value& answer = stack_slot(L, kLoader);
+    if (answer.is_function()) return;
+    if (!answer.is_string() && !answer.is_number()) continue;
+    const char* complaint = string_argument(L, kLoader).data();
+    const String* all =
+        push_formatted(thread, "%s\n\t%s", string_argument(L, kComplaints).data(), complaint);
+    stack_slot(L, kComplaints) = Value::of(all);
   }
-  library_error(L, "module '%s' not found:%s", module, lua_tostring(L, attempts));
+}
+
+// `package.loaded` may have metamethods.
+Value loaded_module(lua_State* L) {
+  return get_index(Thread::of(L), stack_slot(L, kLoadedTable), stack_slot(L, kName));
+}
+
+void record_module(lua_State* L, const Value& module) {
+  set_index(Thread::of(L), stack_slot(L, kLoadedTable), stack_slot(L, kName), module,
+            KeyOrigin::Literal);
 }
 
 int package_require(lua_State* L) {
-  constexpr int kLoaded = 2;
-  const char* module = luaL_checkstring(L, 1);
-  lua_settop(L, 1);
+  Thread& thread = Thread::of(L);
+  const std::string_view name = string_argument(L, kName).data();  // it ends at a NUL
+  push_string(L, name);
+  stack_slot(L, kName) = thread.top[-1];
+  thread.top = &stack_slot(L, kLoadedTable);
   lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-  lua_getfield(L, kLoaded, module);
-  if (lua_toboolean(L, -1) != 0) return 1;
-  find_loader(L, module);
-  const int extra = lua_gettop(L);
-  lua_pushvalue(L, extra - 1);
-  lua_pushvalue(L, 1);
-  lua_pushvalue(L, extra);
-  lua_call(L, 2, 1);
-  if (!lua_isnil(L, -1)) lua_setfield(L, kLoaded, module);
-  if (lua_getfield(L, kLoaded, module) == LUA_TNIL) {
-    lua_pushboolean(L, 1);
-    lua_copy(L, -1, -2);
-    lua_setfield(L, kLoaded, module);
-  }
-  lua_pushvalue(L, extra);
-  return 2;
+  if (const Value known = loaded_module(L); known.is_true()) return push_value(L, known);
+
+  find_loader(L);
+  for (const RequireSlot slot : {kLoader, kName, kLoaderData}) thread.push(stack_slot(L, slot));
+  call(thread, thread.top - 3, 1);
+  if (!thread.top[-1].is_nil()) record_module(L, thread.top[-1]);
+  // A loader that returns nothing may have recorded the module itself.
+  push_value(L, loaded_module(L));
+  if (thread.top[-1].is_nil()) record_module(L, thread.top[-1] = Value::of(true));
+  return 1 + push_value(L, stack_slot(L, kLoaderData));
 }
 
 int package_loadlib(lua_State* L) {
