@@ -77,9 +77,16 @@ struct Table : Object {
   Value* find(const Value& key) const {
     if (key.tag == Tag::ShortString) return find(key.string());
     if (key.is_integer()) return find(key.integer());
-    if (key.tag < Tag::Table) return find_other(key);
-    return is_dictionary() ? dictionary->find(key.tag, key.bits, Dictionary::hash_address(key.bits))
-                           : nullptr;
+    return key.tag < Tag::Table ? find_other(key) : find(ObjectKey{key});
+  }
+  // A table, or any other key that only its address identifies.
+  struct ObjectKey {
+    const Value& value;
+  };
+  Value* find(ObjectKey key) const {
+    if (!is_dictionary()) return nullptr;
+    return dictionary->find(key.value.tag, key.value.bits,
+                            Dictionary::hash_address(key.value.bits));
   }
 
   template <typename Key>
@@ -93,6 +100,14 @@ struct Table : Object {
   void set(Vm& vm, std::int64_t key, const Value& value);
   // As `set`, for a key that `find` doesn't find, or that is in the array.
   void insert(Vm& vm, const Value& key, const Value& value, KeyOrigin origin);
+
+  // Whether a dictionary can have a key that is no integer appended, with nothing else to do. Both
+  // its capacity and the counts at which the list's size is judged are powers of two.
+  bool takes_entry_as_it_is() const {
+    const std::uint32_t used = dictionary->used;
+    return unlisted_slots == 0 &&
+           ((used & (used - 1)) != 0 || (used < dictionary->capacity && !list_may_need_resizing()));
+  }
 
   // Whether the caller may store `value` straight into the array, which it then must; if not, that
   // takes `set`. A store past `length_hint` is part of the list's history, so it can't go unasked.
@@ -175,6 +190,9 @@ struct Table : Object {
 
   std::size_t array_room() const { return std::size_t{array_capacity} + spare_slots; }
   std::uint64_t promised_keys() const { return (std::uint64_t{1} << promised_width) / 2; }
+  bool list_may_need_resizing() const {
+    return array_capacity > kMaxShortList || (flags & kHasIntegerKeys) != 0;
+  }
   bool has_room_beside(std::uint32_t keys) const {
     return (keys & (keys - 1)) != 0 || keys < promised_keys();
   }
@@ -204,7 +222,7 @@ struct Table : Object {
   void set_list_size(Vm& vm, std::uint32_t size);
 
   // In table_growth.cpp.
-  Value* add_field(Vm& vm, String* key, KeyOrigin origin);
+  Value* add_field(Vm& vm, String* key);
   Value* add_entry(Vm& vm, const Value& key);
   void grow_array(Vm& vm, std::uint32_t capacity, std::uint32_t room);
   void take_items_from_dictionary(Vm& vm);

@@ -69,11 +69,13 @@ void Table::insert(Vm& vm, const Value& key, const Value& value, KeyOrigin origi
     if (slot == nullptr) return;
   } else {
     if (stored.is_nil()) return;
-    if ((array_capacity > kMaxShortList || (flags & kHasIntegerKeys) != 0) && !has_room_for_key()) {
+    if (list_may_need_resizing() && !has_room_for_key()) {
       resize_list_for(vm, normal);
     }
-    if (normal.tag == Tag::ShortString && !is_dictionary()) {
-      slot = add_field(vm, normal.string(), origin);
+    if (normal.tag == Tag::ShortString && !is_dictionary() &&
+        (origin == KeyOrigin::Literal ||
+         vm.shapes.find_branch(shape, normal.string()) != nullptr)) {
+      slot = add_field(vm, normal.string());
     }
     if (slot == nullptr) slot = add_entry(vm, normal);
   }
@@ -82,13 +84,10 @@ void Table::insert(Vm& vm, const Value& key, const Value& value, KeyOrigin origi
 }
 
 // Null if the table has to become a dictionary.
-Value* Table::add_field(Vm& vm, String* key, KeyOrigin origin) {
+Value* Table::add_field(Vm& vm, String* key) {
   const std::uint32_t count = shape->count;
-  const bool may_have_shape = origin == KeyOrigin::Literal
-                                  ? count < Shape::kMaxKeys
-                                  : vm.shapes.find_branch(shape, key) != nullptr;
-  if (!may_have_shape) return nullptr;
-  if (shape->shared && vm.shapes.find_child(shape, key) == nullptr && vm.shapes.is_crowded()) {
+  if (count == Shape::kMaxKeys) return nullptr;
+  if (vm.shapes.is_crowded() && shape->shared && vm.shapes.find_child(shape, key) == nullptr) {
     return nullptr;
   }
   if (count == field_capacity) {
@@ -103,7 +102,8 @@ Value* Table::add_field(Vm& vm, String* key, KeyOrigin origin) {
     flags |= kOwnsFields;
   }
   // This comes last, as nothing keeps a new shape alive until the table has it.
-  Shape* child = vm.shapes.add_key(vm, shape, key);
+  Shape* child = vm.shapes.find_child(shape, key);
+  if (child == nullptr) child = vm.shapes.add_key(vm, shape, key);
   if (child == nullptr) return nullptr;
   shape = child;
   vm.collector.barrier(this, child);

@@ -221,6 +221,18 @@ PERILUNE_SLOW_PATH get_by_any_key(Vm& vm, Instruction* pc, Value* base) {
   PERILUNE_NEXT(Dispatch);
 }
 
+// Sets and maps of objects are common, and their keys need no call to look up.
+PERILUNE_SLOW_PATH get_by_object(Vm& vm, Instruction* pc, Value* base) {
+  const Table& table = *RegisterB::at(pc, base).table();
+  const Value& key = RegisterC::at(pc, base);
+  if (key.tag < Tag::Table) PERILUNE_GOTO(get_by_any_key);
+  const Value* found = table.find(Table::ObjectKey{key});
+  if (found == nullptr) found = &kNil;
+  if (found->is_nil() && table.metatable != nullptr) PERILUNE_GOTO(get_by_any_key);
+  RegisterA::at(pc, base) = *found;
+  PERILUNE_NEXT(Dispatch);
+}
+
 template <typename Key>
 PERILUNE_SLOW_PATH get_outside_array(Vm& vm, Instruction* pc, Value* base) {
   const Table& table = *RegisterB::at(pc, base).table();
@@ -231,7 +243,7 @@ PERILUNE_SLOW_PATH get_outside_array(Vm& vm, Instruction* pc, Value* base) {
   } else if (key.is_integer()) {
     found = find_anywhere(vm, table, key.integer());
   } else {
-    PERILUNE_GOTO(get_by_any_key);
+    PERILUNE_GOTO(get_by_object);
   }
   if (found == nullptr) [[unlikely]]
     PERILUNE_GOTO(get_by_metamethod<RegisterB, Key>);

@@ -1,6 +1,8 @@
 // Ops that write to tables. The table is `a` and the value `c`; a literal key is cached by `b`.
 #pragma once
 
+#include <type_traits>
+
 #include "runtime/table_key.h"
 #include "vm/interpreter/handlers/table_reads.h"
 
@@ -34,6 +36,30 @@ PERILUNE_SLOW_PATH set_by_any_key(Vm& vm, Instruction* pc, Value* base) {
     vm.thread->frame->pc = pc;
     insert_key(vm, table, key.tag, key.bits, value, kOrigin);
   }
+  PERILUNE_NEXT(Dispatch);
+}
+
+// For a key that is a short string or an object. It calls nothing, so it takes only a dictionary's
+// own keys, and new ones for which that has room.
+template <typename Source>
+PERILUNE_SLOW_PATH set_entry(Vm& vm, Instruction* pc, Value* base) {
+  constexpr Handler kSlower = set_by_any_key<RegisterA, RegisterB, Source, KeyOrigin::Computed>;
+  Table& table = *RegisterA::at(pc, base).table();
+  const Value& key = RegisterB::at(pc, base);
+  if (!table.is_dictionary() || table.metatable != nullptr ||
+      (key.tag != Tag::ShortString && key.tag < Tag::Table) ||
+      vm.collector.needs_barrier(&table, key) ||
+      vm.collector.needs_barrier(&table, Source::at(pc, base))) {
+    PERILUNE_GOTO(kSlower);
+  }
+  const std::uint32_t hash =
+      key.tag == Tag::ShortString ? key.string()->hash : Dictionary::hash_address(key.bits);
+  Value* slot = table.dictionary->find(key.tag, key.bits, hash);
+  if (slot == nullptr) {
+    if (Source::at(pc, base).is_nil() || !table.takes_entry_as_it_is()) PERILUNE_GOTO(kSlower);
+    slot = table.dictionary->append(key, hash);
+  }
+  *slot = Source::at(pc, base);
   PERILUNE_NEXT(Dispatch);
 }
 
@@ -129,6 +155,10 @@ struct SetIndex {
       PERILUNE_GOTO(set_by_metamethod<RegisterA, Key, Source>);
     Table& table = *object.table();
     const Value& key = Key::at(pc, base);
+    if constexpr (std::is_same_v<Key, RegisterB>) {
+      if (!key.is_integer()) [[unlikely]]
+        PERILUNE_GOTO(set_entry<Source>);
+    }
     // If a metamethod takes the value after all, the list has been told of a store that never was.
     // That can change only which border it gives.
     if (!key.is_integer() || !table.allow_store(key.integer(), Source::at(pc, base))) [[unlikely]]
