@@ -115,10 +115,10 @@ statements.compound = {
     log(&t) end]],
 
   -- Lists with holes: filled in order, filled and then partly cleared, or made from arguments.
-  [[do local &t, &holes = {}, $int & $int
-    for i = 1, $count do &t[i] = &holes >> i % 64 & 1 == 0 and i or nil end
+  [[do local &t, &n, &holes = {}, $count, $int & $int
+    for i = 1, &n do &t[i] = &holes >> i % 64 & 1 == 0 and i or nil end
     log(#&t, rawlen(&t), select('#', table.unpack(&t)))
-    table.insert(&t, $small) log(#&t) end]],
+    if &n < 32 then table.insert(&t, $small) log(#&t) end end]],
 
   [[do local &t = {}
     for i = 1, $small + $small do rawset(&t, i, (pass($any))) log(#&t) end

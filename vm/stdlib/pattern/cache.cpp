@@ -10,7 +10,9 @@ namespace perilune {
 namespace {
 
 // A prime, so that a loop over several patterns doesn't always offer the same one.
-constexpr int kMissesPerAdmission = 61;
+constexpr std::size_t kMissesPerAdmission = 61;
+// A pattern with more steps took longer to compile, so more misses have to pay for it.
+constexpr std::size_t kUsualSteps = 16;
 // Most patterns are then first in their chain, where `find_recent` looks.
 constexpr std::size_t kChainsPerEntry = 4;
 constexpr std::size_t kFirstChainCount = 32;
@@ -38,7 +40,9 @@ const PatternProgram* PatternCache::find(String& pattern, Caret caret, Character
   const bool is_full = bytes_ + size > max_bytes();
   if (is_full) evict_down_to(max_bytes() - std::min(size, max_bytes()));
   void* block = vm_.heap.try_allocate_internal(size);
-  if (is_full || block == nullptr) misses_to_ignore_ = kMissesPerAdmission - 1;
+  if (is_full || block == nullptr) {
+    misses_to_ignore_ = kMissesPerAdmission * (1 + steps / kUsualSteps) - 1;
+  }
   return block != nullptr ? &fill(block, steps, pattern, caret, tables) : nullptr;
 }
 

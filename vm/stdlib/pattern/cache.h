@@ -68,7 +68,7 @@ class PatternCache {
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
   std::size_t next_victim_ = 0;  // a chain
-  int misses_to_ignore_ = 0;
+  std::size_t misses_to_ignore_ = 0;
 };
 
 }  // namespace perilune
