@@ -1,6 +1,7 @@
 #include "profiler/session/delivery.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/match.h"
