@@ -20,6 +20,9 @@ endforeach()
 add_library(length_probe MODULE lengths/length_probe.cpp)
 target_link_libraries(length_probe PRIVATE perilune_lua_headers)
 set_target_properties(length_probe PROPERTIES PREFIX "")
+# Stock Lua loads it too, and has no sanitizer's runtime.
+target_compile_options(length_probe PRIVATE -fno-sanitize=all)
+target_link_options(length_probe PRIVATE -fno-sanitize=all)
 add_test(NAME compat.lengths COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lengths/run
   $<TARGET_FILE:perilune> $<TARGET_FILE:length_probe> $<IF:$<BOOL:${PERILUNE_SANITIZE}>,7,12>)
 

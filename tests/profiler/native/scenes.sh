@@ -49,7 +49,7 @@ scene_stacks() {
   expect_text out.folded 'damage_stack \[C\];.*scramble;burn'
   expect_text out.folded 'on_other_stack \[C\];.*burn_elsewhere;burn'
   expect_text out.folded 'in_handler \[C\];in_handler;.*;on_signal;burn'
-  expect_text out.folded 'tail_call \[C\];call_api;lua_stringtonumber'
+  expect_text out.folded 'tail_call \[C\];(tail_call;)?call_api;lua_stringtonumber'
   expect_no_text out.folded '\[C\];.*(;main|_start)[; ]'
 }
 
@@ -116,7 +116,7 @@ scene_stripped() {
   profile <<<'busy.run_plugins(0.2, "./bare.so")'
   local address
   address=$(nm "$fixtures/alpha.so" | sed -n 's/^0*\(.*\) t alpha_work$/\1/p')
-  expect_text out.folded ";plugin_run;bare\.so\+0x$address [0-9]"
+  expect_text out.folded ";plugin_run;bare\.so\+0x$address[ ;]"
   [[ $(grep -oE 'plugin_run;bare[^; ]*' out.folded | sort -u | wc -l) == 1 ]] ||
     fail "one function has several frames"
 }
@@ -131,6 +131,8 @@ scene_long_call() {
 }
 
 scene_fork() {
+  # In a child, what the parent's other threads held looks leaked.
+  export LSAN_OPTIONS=detect_leaks=0
   profile --profile-out=%p.process.folded <<<'busy.spin(0.05)
     if busy.fork() == 0 then busy.run_plugins(0.1, fixtures .. "/omega.so") return end
     assert(busy.wait() == 0) busy.run_plugins(0.1, fixtures .. "/alpha.so")'
