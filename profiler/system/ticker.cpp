@@ -132,7 +132,8 @@ class Ticks::Ticker : public PerProcess<Ticker> {
         schedule.next_tick = schedule.last_tick;
       }
     }
-    const bool is_deserted = schedule.next_tick - schedule.last_heard > kTicksOutlastListeners;
+    const bool is_deserted = schedule.listening.empty() &&
+                             schedule.next_tick - schedule.last_heard > kTicksOutlastListeners;
     schedule.next_tick = is_deserted ? kNoDeadline : schedule.next_tick + period;
   }
 

@@ -15,6 +15,7 @@ struct Listener final : TickListener {
   bool on_tick() override {
     thread = std::this_thread::get_id();
     const bool wants_more = stays;
+    std::this_thread::sleep_for(delay);
     ++heard;
     return wants_more;
   }
@@ -22,6 +23,7 @@ struct Listener final : TickListener {
     while (heard < count) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 
+  std::chrono::milliseconds delay{};
   std::atomic<bool> stays = true;
   std::atomic<int> heard = 0;
   std::atomic<std::thread::id> thread;
@@ -52,6 +54,16 @@ TEST(Ticker, TellsOneThatSteppedOutHowManyTicksItMissed) {
   EXPECT_GE(idle.ticks.step_in().ticks, 20U);
   EXPECT_EQ(idle.ticks.step_in().ticks, 0U);
   idle.await(5);
+}
+
+TEST(Ticker, GoesOnAfterAVeryLateTick) {
+  Listener idle, slow;
+  idle.stays = false;
+  slow.delay = std::chrono::milliseconds(30);
+  ASSERT_TRUE(idle.ticks.start(1000));
+  ASSERT_TRUE(slow.ticks.start(1000));
+  slow.await(4);
+  EXPECT_EQ(idle.heard, 1);
 }
 
 TEST(Ticker, WakesForOneThatReturnsAfterAllHaveLeft) {
