@@ -33,9 +33,10 @@ inline bool has_level(lua_State* L, int level) {
 // Running, or waiting for a coroutine that it resumed.
 inline bool is_active(lua_State* L) { return lua_status(L) == LUA_OK && has_level(L, 0); }
 
-// The number of levels. In 5.1 that includes one for each tail call, so it has a bound.
+// In 5.1 there is a level for each tail call, so a count of them needs a bound.
+constexpr int kMostLevels = 1 << 28;
+
 inline int depth_of(lua_State* L) {
-  constexpr int kMostLevels = 1 << 28;
   int least = 0, most = 16;
   while (most < kMostLevels && has_level(L, most)) least = std::exchange(most, 4 * most) + 1;
   while (least < most) {

@@ -66,8 +66,8 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
   const profiler::Nanoseconds began = may_be_deep ? profiler::steady_now() : 0;
   // A zone is placed by the positions of frames, which must then be exact.
   const bool knows_outer = may_be_deep && view.is_sample && began < outer_.good_until &&
-                           walk.sections().back().coroutine->zones.empty() && is_still_deep(L);
-  const int depth = knows_outer ? outer_.depth : depth_of(L);
+                           walk.sections().back().coroutine->zones.empty() && L == outer_.thread;
+  const int depth = knows_outer ? rough_depth(L) : depth_of(L);
   const auto position = [&](int level) { return static_cast<std::uint32_t>(depth - level); };
   if (view.on_top != FunctionId::None && !walk.add_frame(view.on_top, position(-1), 0)) {
     return false;
@@ -113,8 +113,13 @@ bool StackReader::is_resting() {
   return rest_until_ != 0;
 }
 
-bool StackReader::is_still_deep(lua_State* L) const {
-  return L == outer_.thread && has_level(L, outer_.depth / 2) && !has_level(L, 2 * outer_.depth);
+// To within a factor of two.
+int StackReader::rough_depth(lua_State* L) {
+  int& depth = outer_.depth;
+  if (is_resting()) return depth;
+  while (depth < kMostLevels && has_level(L, 2 * depth)) depth *= 2;
+  while (depth > 2 * kMostWholeLevels && !has_level(L, depth / 2)) depth /= 2;
+  return depth;
 }
 
 void StackReader::read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began) {

@@ -80,7 +80,7 @@ class StackReader {
   bool walk_thread(profiler::StackWalk& walk, const Viewpoint& view, lua_State* L);
   [[nodiscard]] int line_of(profiler::FunctionId id, lua_State* L, lua_Debug& frame,
                             const LineHint& hint) const;
-  [[nodiscard]] bool is_still_deep(lua_State* L) const;
+  int rough_depth(lua_State* L);
   void read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began);
   void rest_after(profiler::Nanoseconds began, int depth);
 
