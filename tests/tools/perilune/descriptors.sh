@@ -36,7 +36,7 @@ for flags in --profile --profile-out=stdout.txt; do
 done
 
 # It has used up its descriptors.
-expect 0 '' bash -c 'ulimit -n 300; "$@"' - lua --profile-out b.json -e "$prelude" -e '
+expect 0 '' bash -c 'ulimit -n 300; LSAN_OPTIONS=detect_leaks=0 "$@"' - lua --profile-out b.json -e "$prelude" -e '
   for i = 1, 300 do _G[i] = io.open "/dev/null" end assert(profiler.dump "c.json") os.exit(0)'
 expect 0 '*"marked"*"marked"*' cat b.json c.json
 
