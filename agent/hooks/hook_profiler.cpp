@@ -16,6 +16,9 @@ void HookProfiler::begin_following() {
     calls_.reset(new (std::nothrow)
                      CallCounting(profiler(), ids(), stack(), hooks_, main_thread()));
     if (!calls_) profiler().note_lack_of_memory();
+    remark(
+        "counting slows each call, so code with many calls has too large a share of the time; "
+        "mode sample gives the true shares");
   }
   awaits_last_return_ = config.live_heap && config.mode != Mode::Metrics;
   const int usual_mask = (calls_ ? LUA_MASKCALL : 0) | (awaits_last_return_ ? LUA_MASKRET : 0);

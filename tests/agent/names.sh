@@ -39,6 +39,8 @@ compare() {
 }
 compare forms.lua
 expect_text stock 'M.inner:method'
+perilune-report stock.plcap >summary
+expect_text summary 'counting slows each call'
 compare windows.lua
 compare -e 'local parser, decoder = require "luacheck.parser", require "luacheck.decoder"
   parser.parse(decoder.decode(io.open "/usr/share/lua/5.1/pl/xml.lua":read "a"))'
