@@ -10,7 +10,7 @@ target_link_libraries(perilune_agent_library PRIVATE perilune_profiler_session)
 target_link_options(perilune_agent_library PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed)
 set_target_properties(perilune_agent_library PROPERTIES
-  OUTPUT_NAME perilune-agent SOVERSION 0 UNITY_BUILD ON EXPORT_NAME agent_library)
+  OUTPUT_NAME perilune-agent SOVERSION 0 EXPORT_NAME agent_library)
 
 # For a host that vendors its Lua.
 add_library(perilune_agent INTERFACE)

@@ -5,6 +5,7 @@
 #include "agent/anatomy.h"
 #include "agent/binding.h"
 #include "agent/frames.h"
+#include "profiler/system/program.h"
 
 namespace perilune::agent {
 namespace {
@@ -32,7 +33,7 @@ profiler::TypeId type_of(int kind) {
 }
 
 profiler::Setup agent_setup() {
-  profiler::Setup setup{.program = program_invocation_short_name,
+  profiler::Setup setup{.program = profiler::program_name(),
                         .limits = {{Figure::Allocations, Accuracy::Estimated},
                                    {Figure::LiveHeap, Accuracy::Estimated},
                                    {Figure::Tasks, Accuracy::Absent},

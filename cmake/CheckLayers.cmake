@@ -26,6 +26,9 @@ set(layers
 # The two collectors know nothing of each other: no file of the first may include the second.
 set(strangers "^agent/.* (runtime|vm)/" "^vm/.* agent/")
 
+# What only Linux has stays in profiler/system, so that a port to another system is one folder.
+set(linux_headers "^(linux/.*|sys/(auxv|epoll|eventfd|inotify|prctl|ptrace|syscall)|elf|link|malloc)\\.h$")
+
 set(level 0)
 foreach(line IN LISTS layers)
   math(EXPR level "${level} + 1")
@@ -70,6 +73,8 @@ foreach(source IN LISTS sources)
       set(fault "which is not a path from the root to a layer")
     elseif(layer AND NOT layer STREQUAL own AND level_of_${layer} GREATER_EQUAL level_of_${own})
       set(fault "but the layer ${layer} is not below ${own}")
+    elseif(included MATCHES ${linux_headers} AND NOT own STREQUAL "profiler/system")
+      set(fault "but what is particular to Linux belongs in profiler/system")
     endif()
     foreach(pattern IN LISTS strangers)
       if("${source} ${included}" MATCHES ${pattern})

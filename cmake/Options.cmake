@@ -6,6 +6,7 @@ option(PERILUNE_STRESS
 option(PERILUNE_TRAMPOLINE "Dispatch instructions without relying on tail calls" OFF)
 option(PERILUNE_NO_PROBES "Leave out the profiler's probes, as a baseline for benchmarks" OFF)
 option(PERILUNE_FUZZ "Instrument for libFuzzer, under the address sanitizer" OFF)
+option(PERILUNE_PORTABLE "Need nothing but the C library at run time; see scripts/release" OFF)
 set(PERILUNE_SANITIZE "" CACHE STRING "address (with undefined behaviour) or thread")
 
 if(PERILUNE_FUZZ)
@@ -34,7 +35,13 @@ if(PERILUNE_SANITIZE)
   add_link_options($<$<LINK_LANG_AND_ID:C,Clang>:--driver-mode=g++>)
 endif()
 
-foreach(switch IN ITEMS SYSTEM_ALLOCATOR STRESS NO_PROBES)
+if(PERILUNE_PORTABLE)
+  set(ZLIB_USE_STATIC_LIBS ON)
+  add_compile_options(-ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  add_link_options(-static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed)
+endif()
+
+foreach(switch IN ITEMS SYSTEM_ALLOCATOR STRESS NO_PROBES PORTABLE)
   if(PERILUNE_${switch})
     add_compile_definitions(PERILUNE_${switch})
   endif()

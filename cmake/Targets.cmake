@@ -30,7 +30,7 @@ function(perilune_test name)
   # Test code spends its time in the compiler, not in running.
   target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin UNITY_BUILD ON)
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 

@@ -1,2 +1,1 @@
 perilune_library(perilune_introspection perilune_profiler_session perilune_lua_headers)
-set_target_properties(perilune_introspection PROPERTIES UNITY_BUILD ON)

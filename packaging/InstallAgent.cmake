@@ -1,9 +1,7 @@
 # Installs the agent, for its three ways in.
 
-# For perilune-run, which finds these beside the libraries.
+# For perilune-run, which finds this beside the libraries.
 install(TARGETS perilune_preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/perilune)
-install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/perilune/vm
-  DESTINATION ${CMAKE_INSTALL_LIBDIR}/perilune)
 
 # For `require`. LuaJIT looks in the folders of 5.1.
 set(links ${CMAKE_CURRENT_BINARY_DIR}/modules)

@@ -9,15 +9,15 @@ if(NOT CMAKE_C_COMPILER_LOADED)
   set_source_files_properties(${perilune_agent_source} PROPERTIES LANGUAGE CXX)
 endif()
 
-find_path(PERILUNE_LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.4 lua54 lua-5.4)
-if(PERILUNE_LUA_INCLUDE_DIR)
+include(${CMAKE_CURRENT_LIST_DIR}/LuaHeaders.cmake)
+if(PERILUNE_LUA_INCLUDE_DIR AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/vm-targets.cmake)
   include(${CMAKE_CURRENT_LIST_DIR}/vm-targets.cmake)
   set_property(TARGET perilune::vm APPEND PROPERTY
     INTERFACE_INCLUDE_DIRECTORIES ${PERILUNE_LUA_INCLUDE_DIR})
   set(perilune_vm_FOUND TRUE)
 endif()
 
-if(CMAKE_CXX_COMPILER_LOADED)
+if(CMAKE_CXX_COMPILER_LOADED AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/profiler-targets.cmake)
   find_package(Threads QUIET)
   find_package(absl QUIET)
   find_package(ZLIB QUIET)
@@ -34,6 +34,7 @@ foreach(perilune_component IN LISTS perilune_FIND_COMPONENTS)
   if(perilune_FIND_REQUIRED_${perilune_component} AND NOT perilune_${perilune_component}_FOUND)
     set(perilune_FOUND FALSE)
     set(perilune_NOT_FOUND_MESSAGE "The component '${perilune_component}' is unavailable. \
-'vm' needs liblua5.4-dev; 'profiler' needs C++, libabsl-dev and zlib1g-dev.")
+'vm' needs Lua 5.4's headers. 'profiler' needs C++, abseil and zlib, and is not in the portable \
+archive. ${perilune_lua_headers_fault}")
   endif()
 endforeach()

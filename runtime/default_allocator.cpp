@@ -1,26 +1,20 @@
 #include "runtime/default_allocator.h"
 
-#include <malloc.h>
-#include <sys/mman.h>
-
-#include <cstdint>
 #include <cstdlib>
 #include <cstring>
+
+#include "profiler/system/large_blocks.h"
 
 namespace perilune {
 namespace {
 
-constexpr std::size_t kHugePage = std::size_t{2} << 20;
-
-// Growing a large array is mostly page faults, and huge pages take 512 times fewer. So the hint is
-// given before the block is first written to.
+// Growing a large array is mostly page faults, which large pages save.
 [[gnu::noinline]] void* resize_to_large(void* block, std::size_t size) {
-  const std::size_t old_size = block != nullptr ? malloc_usable_size(block) : 0;
+  const std::size_t old_size = block != nullptr ? profiler::usable_size(block) : 0;
   if (size <= old_size) return std::realloc(block, size);
-  auto* grown = static_cast<char*>(std::malloc(size));
+  void* const grown = std::malloc(size);
   if (grown == nullptr) return nullptr;
-  const std::size_t unaligned = -reinterpret_cast<std::uintptr_t>(grown) % kHugePage;
-  madvise(grown + unaligned, (size - unaligned) / kHugePage * kHugePage, MADV_HUGEPAGE);
+  profiler::prefer_large_pages(grown, size);
   if (block != nullptr) std::memcpy(grown, block, old_size);
   std::free(block);
   return grown;
@@ -35,7 +29,7 @@ void* default_allocator(void* /*context*/, void* block, std::size_t /*old_size*/
     std::free(block);
     return nullptr;
   }
-  if (new_size >= 2 * kHugePage) return resize_to_large(block, new_size);
+  if (new_size >= 2 * profiler::kLargePage) return resize_to_large(block, new_size);
   return block == nullptr ? std::malloc(new_size) : std::realloc(block, new_size);
 }
 

@@ -11,10 +11,12 @@ namespace {
 
 // LuaJIT allows any byte past ASCII in a name.
 bool is_word_character(char c) {
-  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_' || c < 0;
+  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_' ||
+         static_cast<signed char>(c) < 0;
 }
 bool is_digit(char c) { return absl::ascii_isdigit(static_cast<unsigned char>(c)); }
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+bool is_space(char c) { return absl::ascii_isspace(static_cast<unsigned char>(c)); }
 
 class Lexer {
  public:
@@ -28,37 +30,50 @@ class Lexer {
     if (rest_.empty()) return std::nullopt;
     const int line = line_;
     const char first = rest_.front();
-    if (const auto text = take_long_string()) return Token{Token::Kind::String, line, *text};
-    if (first == '"' || first == '\'') return Token{Token::Kind::String, line, take_quoted()};
     if (is_digit(first)) return Token{Token::Kind::Number, line, take_number()};
     if (is_word_character(first)) {
-      const auto* end = std::ranges::find_if_not(rest_, is_word_character);
-      return Token{Token::Kind::Word, line, take(static_cast<std::size_t>(end - rest_.begin()))};
+      return Token{Token::Kind::Word, line, take_within_line(count_while(is_word_character))};
     }
-    for (const std::string_view symbol : {"...", "..", "==", "~=", "<=", ">=", "::"}) {
-      if (rest_.starts_with(symbol)) return Token{Token::Kind::Symbol, line, take(symbol.size())};
-    }
-    return Token{Token::Kind::Symbol, line, take(1)};
+    if (const auto text = take_long_string()) return Token{Token::Kind::String, line, *text};
+    if (first == '"' || first == '\'') return Token{Token::Kind::String, line, take_quoted()};
+    return Token{Token::Kind::Symbol, line, take_within_line(size_of_symbol())};
   }
 
  private:
-  // A line ends in LF, CR, or one of each in either order.
-  std::string_view take(std::size_t size) {
-    const std::string_view text = rest_.substr(0, size);
-    for (const char c : text) {
-      const bool is_second_of_pair = is_line_end(c) && is_line_end(last_) && c != last_;
-      if (is_line_end(c) && !is_second_of_pair) ++line_;
-      last_ = is_second_of_pair ? ' ' : c;
+  [[nodiscard]] std::size_t count_while(auto holds) const {
+    return static_cast<std::size_t>(std::ranges::find_if_not(rest_, holds) - rest_.begin());
+  }
+
+  [[nodiscard]] std::size_t size_of_symbol() const {
+    if (rest_.size() < 2 || (rest_[1] != '.' && rest_[1] != '=' && rest_[1] != ':')) return 1;
+    for (const std::string_view symbol : {"...", "..", "==", "~=", "<=", ">=", "::"}) {
+      if (rest_.starts_with(symbol)) return symbol.size();
     }
+    return 1;
+  }
+
+  std::string_view take_within_line(std::size_t size) {
+    const std::string_view text = rest_.substr(0, size);
     rest_.remove_prefix(text.size());
     return text;
   }
 
+  // A line ends in LF, CR, or one of each in either order.
+  std::string_view take(std::size_t size) {
+    const std::string_view text = take_within_line(size);
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      if (!is_line_end(text[at])) continue;
+      ++line_;
+      if (at + 1 < text.size() && is_line_end(text[at + 1]) && text[at + 1] != text[at]) ++at;
+    }
+    return text;
+  }
+
   void skip_space_and_comments() {
-    for (take(rest_.find_first_not_of(kSpace)); rest_.starts_with("--");
-         take(rest_.find_first_not_of(kSpace))) {
-      take(2);
-      if (!take_long_string()) take(rest_.find_first_of("\r\n"));
+    for (take(count_while(is_space)); rest_.starts_with("--"); take(count_while(is_space))) {
+      take_within_line(2);
+      if (!take_long_string())
+        take_within_line(count_while([](char c) { return !is_line_end(c); }));
     }
   }
 
@@ -84,22 +99,18 @@ class Lexer {
 
   // An exponent's sign and digits become tokens of their own, which does no harm.
   std::string_view take_number() {
-    const auto* end =
-        std::ranges::find_if_not(rest_, [](char c) { return is_word_character(c) || c == '.'; });
-    return take(static_cast<std::size_t>(end - rest_.begin()));
+    return take_within_line(count_while([](char c) { return is_word_character(c) || c == '.'; }));
   }
-
-  static constexpr std::string_view kSpace = " \t\r\n\f\v";
 
   std::string_view rest_;
   int line_ = 1;
-  char last_ = ' ';
 };
 
 }  // namespace
 
 std::vector<Token> tokens_of(std::string_view source) {
   std::vector<Token> tokens;
+  tokens.reserve(source.size() / 6);
   Lexer lexer(source);
   while (const std::optional<Token> token = lexer.next()) tokens.push_back(*token);
   return tokens;

@@ -9,8 +9,8 @@
 namespace perilune::agent {
 namespace {
 
-bool is_any(const Token& token, std::initializer_list<std::string_view> texts) {
-  return std::ranges::any_of(texts, [&](std::string_view text) { return token.is(text); });
+bool is_any(const Token& token, std::initializer_list<Spelling> spellings) {
+  return std::ranges::find(spellings, token.spelling) != spellings.end();
 }
 
 bool is_name(const Token& token) {

@@ -1,8 +1,6 @@
 #include "agent/preload/luas.h"
 
 #include <dlfcn.h>
-#include <link.h>
-#include <sys/auxv.h>
 
 #include <atomic>
 #include <cerrno>
@@ -10,6 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+
+#include "profiler/system/program.h"
 
 namespace perilune::preload {
 namespace {
@@ -46,8 +46,7 @@ Dl_info object_of(const void* address) {
 }
 
 bool is_in_program(const void* address) {
-  return object_of(address).dli_fbase ==
-         object_of(reinterpret_cast<void*>(getauxval(AT_PHDR))).dli_fbase;
+  return object_of(address).dli_fbase == object_of(profiler::address_in_program()).dli_fbase;
 }
 
 // A handle searches its library and those that it needs, and never a preloaded one.
@@ -62,9 +61,9 @@ void* find_from_library(const char* path, const char* name) {
 
 const void* find_in_newest_library() {
   const void* newest = nullptr;
-  for (const auto* map = _r_debug.r_map; map != nullptr; map = map->l_next) {
-    if (const void* found = find_from_library(map->l_name, kIdentity)) newest = found;
-  }
+  profiler::for_each_library([&](const char* path) {
+    if (const void* found = find_from_library(path, kIdentity)) newest = found;
+  });
   return newest;
 }
 

@@ -4,10 +4,10 @@
 // Where a later Lua added arguments, they are passed on for every version, and the earlier ignore
 // them.
 #include <dlfcn.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/preload/luas.h"
+#include "profiler/system/program.h"
 
 #define CALLERS_LUA lua_of(__builtin_return_address(0))
 #define STATES_LUA lua_of(L, __builtin_return_address(0))
@@ -112,7 +112,7 @@ int lua_resume(lua_State* L, std::uintptr_t second, std::uintptr_t third, std::u
 
 void _exit(int status) {
   if (const perilune::agent::AgentCalls* const agent = loaded_agent()) agent->ending();
-  for (;;) syscall(SYS_exit_group, status);
+  perilune::profiler::end_process_at_once(status);
 }
 
 void _Exit(int status) noexcept { _exit(status); }

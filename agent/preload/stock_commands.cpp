@@ -3,13 +3,13 @@
 // process starts, to code that calls back here, and is then given its old value again.
 #include <unistd.h>
 
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "agent/preload/luas.h"
 #include "agent/preload/variables.h"
+#include "profiler/system/program.h"
 
 namespace perilune::preload {
 namespace {
@@ -58,9 +58,9 @@ void replace_init(const char* variable) {
 
 // A host that merely exports its Lua has another name.
 bool is_stock_command() {
-  char path[PATH_MAX] = {};
-  if (readlink("/proc/self/exe", path, sizeof path - 1) < 0) return false;
-  const char* const name = std::strrchr(path, '/') + 1;
+  const auto path = profiler::program_path();
+  if (path[0] == 0) return false;
+  const char* const name = std::strrchr(path.data(), '/') + 1;
   return std::strncmp(name, "lua", 3) == 0 && name[3 + std::strspn(name + 3, "0123456789.-")] == 0;
 }
 

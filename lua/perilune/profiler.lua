@@ -5,10 +5,11 @@
 
 if package and package.loadlib and package.cpath then
   for template in package.cpath:gmatch "[^;]+" do
-    local path = template:gsub("%?", "perilune/agent")
-    local open = package.loadlib(path, "luaopen_perilune_profiler")
-    local agent = open and open()
-    if agent then return agent end
+    for _, name in ipairs { "perilune/agent", "perilune" } do
+      local open = package.loadlib(template:gsub("%?", name), "luaopen_perilune_profiler")
+      local agent = open and open()
+      if agent then return agent end
+    end
   end
 end
 

@@ -1,2 +1,1 @@
 perilune_library(perilune_profiler_analysis perilune_profiler_system)
-set_target_properties(perilune_profiler_analysis PROPERTIES UNITY_BUILD ON)

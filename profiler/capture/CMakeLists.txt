@@ -1,2 +1,1 @@
 perilune_library(perilune_profiler_capture perilune_profiler_analysis ZLIB::ZLIB)
-set_target_properties(perilune_profiler_capture PROPERTIES UNITY_BUILD ON)

@@ -50,6 +50,16 @@ inline bool has_steady_cycle_counter() {
   return __get_cpuid(kPowerLeaf, &a, &b, &c, &d) != 0 && (d & kInvariantBit) != 0;
 }
 
+#elif defined(__aarch64__)
+
+// The system's timer, which always keeps one rate: from some 20 MHz up to 1 GHz.
+inline std::uint64_t read_cycle_counter() {
+  std::uint64_t count = 0;
+  asm volatile("mrs %0, cntvct_el0" : "=r"(count));
+  return count;
+}
+inline bool has_steady_cycle_counter() { return true; }
+
 #else
 
 inline std::uint64_t read_cycle_counter() { return 0; }

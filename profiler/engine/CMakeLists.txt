@@ -2,4 +2,3 @@
 perilune_library(perilune_profiler_core perilune_profiler_system)
 file(GLOB store_sources CONFIGURE_DEPENDS store/*.cpp)
 target_sources(perilune_profiler_core PRIVATE ${store_sources})
-set_target_properties(perilune_profiler_core PROPERTIES UNITY_BUILD ON)

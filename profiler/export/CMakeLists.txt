@@ -1,3 +1,3 @@
 perilune_library(perilune_profiler_export perilune_profiler_capture perilune_profiler_report
   perilune_profiler_web)
-set_target_properties(perilune_profiler_export PROPERTIES UNITY_BUILD ON)
+target_include_directories(perilune_profiler_export SYSTEM PRIVATE ${PERILUNE_PROTOZERO_INCLUDE_DIR})

@@ -1,43 +1,18 @@
 #include "profiler/live/page_server.h"
 
-#include <arpa/inet.h>
-#include <httplib.h>
-#include <unistd.h>
+#ifdef PERILUNE_HAS_SERVER
 
-#include <array>
+#include <httplib.h>
+
 #include <cerrno>
-#include <charconv>
 #include <memory>
 #include <system_error>
-
-#include "absl/strings/ascii.h"
 
 namespace perilune::profiler {
 namespace {
 
 // A scrape holds a thread for its whole length, and a browser one for each connection.
 constexpr std::size_t kServerThreads = 24;
-
-std::string without_brackets(const std::string& host) {
-  return host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2) : host;
-}
-
-bool is_numeric_address(const std::string& host) {
-  in6_addr unused{};
-  return inet_pton(AF_INET, host.c_str(), &unused) == 1 ||
-         inet_pton(AF_INET6, host.c_str(), &unused) == 1;
-}
-
-bool is_loopback(const std::string& host) {
-  return host == "localhost" || host == "::1" ||
-         (host.starts_with("127.") && is_numeric_address(host));
-}
-
-std::string own_host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return absl::AsciiStrToLower(name.data());
-}
 
 Reply reply_to(const httplib::Request& request, const ServerAddress& address,
                const Routes& routes) {
@@ -78,29 +53,6 @@ void send_reply(Reply reply, httplib::Response& response) {
 
 }  // namespace
 
-std::optional<ServerAddress> ServerAddress::parse(const std::string& text) {
-  ServerAddress address;
-  const std::size_t colon = text.rfind(':');
-  if (colon != std::string::npos && colon > 0) {
-    address.host = absl::AsciiStrToLower(without_brackets(text.substr(0, colon)));
-  }
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data() + (colon + 1), last, address.port);
-  if (error != std::errc() || end != last || address.port < 0 || address.port > UINT16_MAX ||
-      address.host.empty()) {
-    return std::nullopt;
-  }
-  return address;
-}
-
-// Any port is allowed, for tunnels. A numeric address can't be somebody else's name.
-bool ServerAddress::answers_to(const std::string& host_header) const {
-  const std::size_t end = host_header.ends_with(']') ? std::string::npos : host_header.rfind(':');
-  const std::string name = absl::AsciiStrToLower(without_brackets(host_header.substr(0, end)));
-  if (is_loopback(name) || name == host) return true;
-  return !is_loopback(host) && (is_numeric_address(name) || name == own_host_name());
-}
-
 absl::Status serve(const ServerAddress& address, const Routes& routes,
                    const std::function<void(const std::string&)>& on_ready) {
   httplib::Server server;
@@ -135,3 +87,14 @@ absl::Status serve(const ServerAddress& address, const Routes& routes,
 }
 
 }  // namespace perilune::profiler
+
+#else
+
+absl::Status perilune::profiler::serve(
+    const ServerAddress& /*address*/, const Routes& /*routes*/,
+    const std::function<void(const std::string&)>& /*on_ready*/) {
+  return absl::UnimplementedError(
+      "this build has no server, as cpp-httplib was missing; write a page with -o FILE.html");
+}
+
+#endif

@@ -1,2 +1,1 @@
 perilune_library(perilune_profiler_metrics perilune_profiler_core perilune_profiler_analysis)
-set_target_properties(perilune_profiler_metrics PROPERTIES UNITY_BUILD ON)

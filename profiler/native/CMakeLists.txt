@@ -1,2 +1,1 @@
 perilune_library(perilune_profiler_native perilune_profiler_core)
-set_target_properties(perilune_profiler_native PROPERTIES UNITY_BUILD ON)

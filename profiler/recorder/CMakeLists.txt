@@ -1,2 +1,1 @@
 perilune_library(perilune_profiler_recorder perilune_profiler_capture perilune_profiler_metrics)
-set_target_properties(perilune_profiler_recorder PROPERTIES UNITY_BUILD ON)

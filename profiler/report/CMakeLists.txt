@@ -1,2 +1,1 @@
 perilune_library(perilune_profiler_report perilune_profiler_analysis absl::str_format)
-set_target_properties(perilune_profiler_report PROPERTIES UNITY_BUILD ON)

@@ -1,3 +1,2 @@
 perilune_library(perilune_profiler_session
   perilune_profiler_recorder perilune_profiler_native perilune_profiler_export)
-set_target_properties(perilune_profiler_session PROPERTIES UNITY_BUILD ON)

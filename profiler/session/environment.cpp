@@ -3,13 +3,14 @@
 #include <cstdlib>
 
 #include "absl/strings/str_cat.h"
+#include "profiler/system/program.h"
 
 namespace perilune::profiler {
 
-bool has_environment_flags() { return secure_getenv(kOptionsVariable) != nullptr; }
+bool has_environment_flags() { return trusted_variable(kOptionsVariable) != nullptr; }
 
 absl::StatusOr<Flags> environment_flags() {
-  const char* text = secure_getenv(kOptionsVariable);
+  const char* text = trusted_variable(kOptionsVariable);
   absl::StatusOr<Flags> flags = Flags::parse(text != nullptr ? text : "");
   if (flags.ok()) return flags;
   return absl::InvalidArgumentError(absl::StrCat(kOptionsVariable, ": ", flags.status().message()));

@@ -1,3 +1,2 @@
 perilune_library(perilune_profiler_system perilune_profiler_model
   $<BUILD_INTERFACE:Boost::headers> Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(perilune_profiler_system PROPERTIES UNITY_BUILD ON)

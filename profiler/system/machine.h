@@ -1,4 +1,5 @@
-// What the profiler knows about the processor's registers and stack, for x86-64 and arm64.
+// What the profiler knows about the processor's registers, stack and cycle counter, for x86-64 and
+// arm64.
 #pragma once
 
 #include <array>
@@ -28,6 +29,24 @@ struct MachineState {
   std::array<std::uintptr_t, kRegisters> registers;
   std::uintptr_t instruction;
 };
+
+#if defined(__x86_64__)
+
+// A period of the cycle counter is under 2 to this power, in nanoseconds.
+inline constexpr int kCyclePeriodBits = 0;
+// To within a factor of two, which needs no measuring.
+inline std::uint64_t rough_cycles_per_second() { return 2'500'000'000; }
+
+#else
+
+inline constexpr int kCyclePeriodBits = 10;
+inline std::uint64_t rough_cycles_per_second() {
+  std::uint64_t hz = 0;
+  asm("mrs %0, cntfrq_el0" : "=r"(hz));
+  return hz;
+}
+
+#endif
 
 // Calls `function` on the stack that ends at `top`, which is a multiple of 16.
 extern "C" [[gnu::visibility("hidden")]] void perilune_call_on_stack(void* argument,

@@ -12,14 +12,15 @@
 
 #include "profiler/core/processor.h"
 #include "profiler/system/locks.h"
+#include "profiler/system/machine.h"
 #include "profiler/system/random.h"
 #include "profiler/system/threads.h"
 
 namespace perilune::profiler {
 namespace {
 
-// A wait that is over in fewer cycles may have begun after its deadline.
-constexpr std::uint64_t kCyclesOfTrueSleep = 200'000;
+// A wait that is over in less than this part of a second may have begun after its deadline.
+constexpr std::uint64_t kTrueSleepsPerSecond = 12'500;
 // A sleeping thread takes some 50 µs to wake, in which it sees nothing. So ticks go on for this
 // long after the last listener has stepped out, which keeps the unseen time under 0.5%.
 constexpr Nanoseconds kTicksOutlastListeners = 10'000'000;
@@ -146,7 +147,8 @@ class Ticks::Ticker : public PerProcess<Ticker> {
       const std::uint64_t cycles = read_cycle_counter();
       changed_.wait_until(lock, soonest.next_tick);
       if (changed_.notifications() != changes) continue;
-      const bool was_short = read_cycle_counter() - cycles < kCyclesOfTrueSleep;
+      const bool was_short =
+          read_cycle_counter() - cycles < rough_cycles_per_second() / kTrueSleepsPerSecond;
       // A rare early return makes an early tick, which does no harm.
       if (soonest.next_tick != kNoDeadline) tick(soonest, was_short);
     }

@@ -1,11 +1,13 @@
 file(GLOB modules CONFIGURE_DEPENDS modules/*.js)
 file(GLOB styles CONFIGURE_DEPENDS styles/*.css)
-find_file(PERILUNE_DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs REQUIRED)
+if(PERILUNE_DYGRAPHS)
+  set(plot_library ${PERILUNE_DYGRAPHS})
+endif()
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 add_custom_command(OUTPUT ${generated}
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated} -DPLOT_LIBRARY=${PERILUNE_DYGRAPHS}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated} -DPLOT_LIBRARY=${plot_library}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS embed.cmake page.cpp.in page.html ${modules} ${styles} ${PERILUNE_DYGRAPHS}
+  DEPENDS embed.cmake page.cpp.in page.html ${modules} ${styles} ${plot_library}
   COMMENT "Embedding the HTML report")
 add_custom_target(perilune_page_source DEPENDS ${generated})
 add_dependencies(perilune_generated_sources perilune_page_source)

@@ -33,9 +33,11 @@ foreach(path IN LISTS styles)
   string(APPEND style "${text}")
 endforeach()
 
-# The map that its last line names is not in the page.
-file(READ ${PLOT_LIBRARY} plots)
-string(REGEX REPLACE "\n//# sourceMappingURL=.*" "" plots "${plots}")
+if(PLOT_LIBRARY)
+  # The map that its last line names is not in the page.
+  file(READ ${PLOT_LIBRARY} plots)
+  string(REGEX REPLACE "\n//# sourceMappingURL=.*" "" plots "${plots}")
+endif()
 
 file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
 string(FIND "${page}" "@data@" data_at)

@@ -25,9 +25,10 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# install_packages GROUP...: installs what is missing on Debian 12, and names it elsewhere.
+# install_packages GROUP...: installs what is missing, where there is apt. Other systems may have the
+# same software under other names, so what can't be installed is named, and the build gets its chance.
 install_packages() {
-  local package missing=()
+  local package missing=() available=() unavailable=()
   for package in $(packages_of "$@"); do
     if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
       missing+=("$package")
@@ -35,17 +36,25 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
 
-  # Other systems may have the same software under other names, so the build gets its chance.
-  if ! is_debian_12; then
-    echo "This is not Debian 12, so nothing is installed. If a later step fails, install your" >&2
-    echo "system's equivalents of these Debian packages: ${missing[*]}" >&2
-    return 0
+  if command -v apt-get >/dev/null; then
+    ((EUID == 0)) || command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    as_root apt-get update -qq
   fi
-  ((EUID == 0)) || command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
-  step "Installing ${missing[*]}"
-  as_root apt-get update -qq
+  for package in "${missing[@]}"; do
+    if [[ $(LC_ALL=C apt-cache policy "$package" 2>/dev/null) =~ Candidate:\ [0-9] ]]; then
+      available+=("$package")
+    else
+      unavailable+=("$package")
+    fi
+  done
+  if ((${#unavailable[@]})); then
+    echo "If a later step fails, install your system's equivalents of these Debian packages:" >&2
+    echo "${unavailable[*]}" >&2
+  fi
+  ((${#available[@]})) || return 0
+  step "Installing ${available[*]}"
   as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    apt-get install -y -qq --no-install-recommends "${available[@]}" >/dev/null
 }
 
 # The JavaScript linters, and the browser driver and readers that tests use. Building needs none.
@@ -76,13 +85,15 @@ unpack_nginx_lua() {
 }
 
 # configure FOLDER CMAKE_OPTION...: a folder that was configured by hand keeps its generator.
+# PERILUNE_WERROR=ON in the environment makes warnings errors.
 configure() {
   local folder=$1 generator=()
   shift
   if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then
     generator=(-G Ninja)
   fi
-  cmake -S "$root" -B "$folder" --log-level=WARNING "${generator[@]}" "$@"
+  cmake -S "$root" -B "$folder" --log-level=WARNING "${generator[@]}" \
+    -DCMAKE_COMPILE_WARNING_AS_ERROR="${PERILUNE_WERROR:-OFF}" "$@"
 }
 
 # build FOLDER [TARGET...]
@@ -90,4 +101,13 @@ build() {
   local folder=$1
   shift
   cmake --build "$folder" --parallel "$jobs" --target "${@:-all}"
+}
+
+# snapshot_working_tree REPOSITORY: makes a bare git repository whose `main` is the working tree.
+snapshot_working_tree() {
+  local git=(git --git-dir="$PWD/$1" --work-tree="$root" -c user.name=test -c user.email=test
+    -c commit.gpgsign=false)
+  git init --quiet --bare --initial-branch=main "$1"
+  "${git[@]}" add --all "$root"
+  "${git[@]}" commit --quiet --no-verify --message snapshot
 }

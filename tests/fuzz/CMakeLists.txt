@@ -10,4 +10,4 @@ endif()
 target_link_libraries(fuzz PRIVATE
   perilune_vm perilune_lua_headers perilune_compiler perilune_chunk perilune::profiler)
 set_target_properties(fuzz PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin UNITY_BUILD ON)
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

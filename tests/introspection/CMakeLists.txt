@@ -4,4 +4,4 @@ perilune_test(introspection_test perilune::vm)
 perilune_test_threads(introspection_test)
 
 add_test(NAME introspection.scripts COMMAND ${PROJECT_SOURCE_DIR}/tests/lua/run
-  $<TARGET_FILE:perilune> ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
+  ${perilune_command} ${CMAKE_CURRENT_SOURCE_DIR}/scripts)

@@ -3,16 +3,10 @@
 # with no build type, which also tries the VM without the optimiser.
 source "$(dirname "$0")/../scratch.sh"
 
-snapshot() {
-  git --git-dir="$scratch/perilune.git" --work-tree="$root" -c user.name=test -c user.email=test \
-    -c commit.gpgsign=false "$@"
-}
-git init --quiet --bare --initial-branch=main perilune.git
-snapshot add --all "$root"
-snapshot commit --quiet --no-verify --message snapshot
+snapshot_working_tree perilune.git
 
 cp -R "$here/consumer" .
 cmake -S consumer -B build -DPERILUNE_REPOSITORY="file://$scratch/perilune.git" \
-  -DCMAKE_UNITY_BUILD=ON --log-level=WARNING
+  --log-level=WARNING
 cmake --build build --target host runtime >/dev/null
 ctest --test-dir build --output-on-failure --no-tests=error

@@ -10,6 +10,7 @@
 #include "profiler/export/formats.h"
 #include "tools/perilune-report/messages.h"
 #include "tools/perilune-report/time_argument.h"
+#include "tools/version.h"
 
 namespace perilune::profiler {
 namespace {
@@ -146,7 +147,7 @@ std::variant<Request, ExitStatus> parse_command_line(int argc, const char* const
   Request request;
   CLI::App app("Prints, converts, merges and compares saved profiles.", "perilune-report");
   app.footer(help_footer());
-  app.set_version_flag("--version", "perilune-report " PERILUNE_VERSION);
+  app.set_version_flag("--version", "perilune-report " + version());
   app.add_option("INPUT", request.inputs,
                  "A capture, a recording folder, folded stacks, or - for standard input")
       ->option_text("...")

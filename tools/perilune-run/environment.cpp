@@ -4,6 +4,7 @@
 
 #include "agent/preload/variables.h"
 #include "profiler/session/environment.h"
+#include "profiler/system/program.h"
 
 namespace perilune::run {
 namespace {
@@ -50,7 +51,7 @@ std::string options_for(const Request& request, const std::string& recording) {
 
 absl::Status set_environment(const Request& request, const fs::path& scratch,
                              const std::string& recording) {
-  const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path programs = fs::path(profiler::program_path().data()).parent_path();
   absl::StatusOr<fs::path> libraries = find_libraries(programs);
   if (!libraries.ok()) return libraries.status();
   // The loader's lists have no way to quote these.

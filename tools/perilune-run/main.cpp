@@ -7,26 +7,29 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "tools/perilune-run/child.h"
+#include "profiler/system/child_process.h"
 #include "tools/perilune-run/environment.h"
 #include "tools/perilune-run/results.h"
+#include "tools/version.h"
 
 namespace perilune::run {
 namespace {
+
+using profiler::Ending;
 
 absl::StatusOr<Ending> profile_command(const Request& request) try {
   Results results(request);
   absl::Status status = results.prepare();
   if (status.ok()) status = set_environment(request, results.scratch(), results.recording());
   if (!status.ok()) return status;
-  const Ending ending = run_child(request.command, results.writes_to_own_descriptor());
+  const Ending ending = profiler::run_child(request.command, results.writes_to_own_descriptor());
   if (ending.start_error != 0) {
     print_message(std::string(request.command.front()) + ": " + std::strerror(ending.start_error));
     return ending;
   }
   try {
     results.read();
-    accept_signals();
+    profiler::accept_signals();
     results.write();
   } catch (const std::bad_alloc&) {
     print_message("not enough memory for the profile");
@@ -45,7 +48,8 @@ int main(int argc, char** argv) {
   const absl::StatusOr<Request> request = parse_request({argv + 1, argv + argc});
   if (request.ok() && request->action != Request::Action::Run) {
     const bool is_help = request->action == Request::Action::ShowHelp;
-    std::fputs(is_help ? help_text().c_str() : "perilune-run " PERILUNE_VERSION "\n", stdout);
+    std::fputs((is_help ? help_text() : "perilune-run " + perilune::version() + "\n").c_str(),
+               stdout);
     return EXIT_SUCCESS;
   }
   const absl::StatusOr<Ending> ending = request.ok() ? profile_command(*request) : request.status();

@@ -1,6 +1,7 @@
 #include "tools/perilune/help.h"
 
 #include "profiler/core/flags.h"
+#include "tools/version.h"
 
 namespace perilune {
 namespace {
@@ -35,7 +36,8 @@ Examples:
 
 // Tools find the language version by looking for "Lua 5.4" at the start.
 void print_version() {
-  std::puts("Lua 5.4.8  Perilune " PERILUNE_VERSION ", a VM for the language designed at PUC-Rio");
+  std::printf("Lua 5.4.8  Perilune %s, a VM for the language designed at PUC-Rio\n",
+              version().c_str());
   std::fflush(stdout);
 }
 

@@ -4,7 +4,6 @@
 // A host of Lua 5.4's C++ build would run, but errors would no longer run its destructors. Symbols
 // can't be withdrawn once they are loaded, so the host is started again without this library.
 #include <dlfcn.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -14,6 +13,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "profiler/system/program.h"
 
 namespace perilune {
 namespace {
@@ -43,12 +43,10 @@ bool throws_exceptions(const Dl_info& file) {
 
 // Returns only if it fails.
 void start_again_with(const std::string& preload, char** arguments) {
-  std::error_code error;
-  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", error);
   // If the user ran the loader itself, the arguments are no longer those that it was given.
-  if (error || getauxval(AT_BASE) == 0) return;
+  if (profiler::was_started_through_loader()) return;
   setenv("LD_PRELOAD", preload.c_str(), 1);
-  execv(program.c_str(), arguments);
+  execv(profiler::program_path().data(), arguments);
 }
 
 [[gnu::constructor]] void check_preloaded_host(int /*count*/, char** arguments) {

@@ -1,3 +1,2 @@
 perilune_optimise_when_sanitized()
 perilune_library(perilune_auxlib perilune_interpreter perilune_lua_headers)
-set_target_properties(perilune_auxlib PROPERTIES UNITY_BUILD ON)

@@ -1,3 +1,2 @@
 perilune_optimise_when_sanitized()
 perilune_library(perilune_capi perilune_interpreter)
-set_target_properties(perilune_capi PROPERTIES UNITY_BUILD ON)

@@ -2,7 +2,6 @@ perilune_optimise_when_sanitized()
 perilune_library(perilune_interpreter perilune_runtime perilune_compiler perilune_chunk
   perilune_lua_headers perilune_profiler_core)
 target_sources(perilune_interpreter PRIVATE handlers/handler_tables.cpp handlers/translation.cpp)
-set_target_properties(perilune_interpreter PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(handlers/handler_tables.cpp handlers/translation.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Keeping errno would put a call, and so a stack frame, in the handler of `math.sqrt`.

@@ -1,2 +1,1 @@
 perilune_library(perilune_probes perilune_runtime perilune_introspection ${CMAKE_DL_LIBS})
-set_target_properties(perilune_probes PROPERTIES UNITY_BUILD ON)

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "introspection/module.h"
+#include "profiler/system/program.h"
 #include "vm/probes/probe_calibration.h"
 
 namespace perilune::probes {
@@ -104,7 +105,7 @@ StateProfiler* StateProfiler::find_from_any_thread(lua_State* L) { return find(L
 
 StateProfiler& StateProfiler::of(lua_State* L) {
   if (StateProfiler* existing = find(L)) return *existing;
-  return probes::VmProfiler::attach(*Thread::of(L).vm, program_invocation_short_name, nullptr);
+  return probes::VmProfiler::attach(*Thread::of(L).vm, profiler::program_name(), nullptr);
 }
 
 void raise_out_of_memory(lua_State* L) { perilune::raise_out_of_memory(*Thread::of(L).vm); }

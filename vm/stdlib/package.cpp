@@ -91,6 +91,13 @@ int search_lua_file(lua_State* L) {
   return path == nullptr ? 1 : return_loader(L, luaL_loadfile(L, path) == LUA_OK, path);
 }
 
+#ifdef PERILUNE_PORTABLE
+// The headers have only Debian's folders, and this build also runs on Red Hat's systems.
+constexpr const char* kDefaultLibraryPath = LUA_CPATH_DEFAULT ";/usr/lib64/lua/5.4/?.so";
+#else
+constexpr const char* kDefaultLibraryPath = LUA_CPATH_DEFAULT;
+#endif
+
 int search_c_library(lua_State* L) {
   const char* module = luaL_checkstring(L, 1);
   const char* path = search_package_path(L, module, "cpath");
@@ -233,7 +240,7 @@ int luaopen_package(lua_State* L) {
   push_module(L, kPackageFunctions);
   set_searchers(L);
   set_search_path(L, "path", "LUA_PATH", LUA_PATH_DEFAULT);
-  set_search_path(L, "cpath", "LUA_CPATH", LUA_CPATH_DEFAULT);
+  set_search_path(L, "cpath", "LUA_CPATH", kDefaultLibraryPath);
   set_string_field(L, "config",
                    LUA_DIRSEP "\n" LUA_PATH_SEP "\n" LUA_PATH_MARK "\n" LUA_EXEC_DIR "\n-\n");
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);

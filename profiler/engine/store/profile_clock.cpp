@@ -33,12 +33,13 @@ PairedReading read_both() {
   return best;
 }
 
-// 0 for a counter that is of no use. One below 1 GHz would need more than one multiplication.
+// 0 for a counter that is of no use: one that stands still, or is too slow for its period to be
+// kept.
 double rate_between(PairedReading first, PairedReading second) {
   if (second.cycles <= first.cycles) return 0;
   const double rate =
       static_cast<double>(second.ns - first.ns) / static_cast<double>(second.cycles - first.cycles);
-  return rate < 1 ? rate : 0;
+  return rate < (1 << kCyclePeriodBits) ? rate : 0;
 }
 
 double measure_rate() {
@@ -68,7 +69,7 @@ void ProfileClock::restart() {
 }
 
 void ProfileClock::set_rate(double rate, std::uint64_t cycles, Nanoseconds ns) {
-  ns_per_cycle_ = static_cast<std::uint64_t>(std::ldexp(rate, 64));
+  ns_per_cycle_ = static_cast<std::uint64_t>(std::ldexp(rate, kFractionBits));
   at_cycle_zero_ = 0;
   at_cycle_zero_ = static_cast<std::uint64_t>(ns) - static_cast<std::uint64_t>(from_cycles(cycles));
 }

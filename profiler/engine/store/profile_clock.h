@@ -10,6 +10,7 @@
 #include "profiler/core/ids.h"
 #include "profiler/core/processor.h"
 #include "profiler/system/clocks.h"
+#include "profiler/system/machine.h"
 
 namespace perilune::profiler {
 
@@ -51,9 +52,12 @@ class ProfileClock {
   [[nodiscard]] Nanoseconds start_unix_ns() const { return start_unix_ns_; }
 
  private:
+  static constexpr int kFractionBits = 64 - kCyclePeriodBits;
+
   [[nodiscard]] Nanoseconds from_cycles(std::uint64_t cycles) const {
     return static_cast<Nanoseconds>(
-        static_cast<std::uint64_t>((__uint128_t{cycles} * ns_per_cycle_) >> 64) + at_cycle_zero_);
+        static_cast<std::uint64_t>((__uint128_t{cycles} * ns_per_cycle_) >> kFractionBits) +
+        at_cycle_zero_);
   }
   // From here on the counter runs at `rate`, and `cycles` is the time `ns`.
   void set_rate(double rate, std::uint64_t cycles, Nanoseconds ns);
@@ -61,7 +65,7 @@ class ProfileClock {
   [[nodiscard]] Nanoseconds thread_cpu() const;
   void bind_thread();
 
-  std::uint64_t ns_per_cycle_ = 0;  // A fraction of 2^64; 0 if the counter is not used.
+  std::uint64_t ns_per_cycle_ = 0;  // In fixed point; 0 if the counter is not used.
   std::uint64_t at_cycle_zero_ = 0;
   std::uint64_t start_cycles_ = 0;
   Nanoseconds next_refinement_ = 0;

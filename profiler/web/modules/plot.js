@@ -85,11 +85,13 @@ export class Plot {
       colors: lines.map((_, line) => lineColour(line)),
       dateWindow: range,
     };
-    if (this.#graph) {
+    const Dygraph = Reflect.get(globalThis, "Dygraph");
+    if (!Dygraph) {
+      fill(this.#area, [muted("No plot: Perilune was built without dygraphs.")]);
+    } else if (this.#graph) {
       this.#graph.resize();
       this.#graph.updateOptions({ ...options, file });
     } else {
-      const Dygraph = Reflect.get(globalThis, "Dygraph");
       this.#graph = new Dygraph(this.#area, file, { ...this.#fixedOptions(), ...options });
     }
     this.#readLast();

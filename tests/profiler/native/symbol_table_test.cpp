@@ -1,4 +1,4 @@
-#include "profiler/native/symbol_table.h"
+#include "profiler/system/symbol_table.h"
 
 #include <elf.h>
 #include <gtest/gtest.h>

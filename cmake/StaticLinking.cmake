@@ -28,12 +28,18 @@ function(perilune_collect_archives target)
 endfunction()
 
 function(perilune_link_statically program)
+  # A sanitizer needs the shared runtime, and some systems package the archive apart.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(PERILUNE_SANITIZE OR NOT IS_ABSOLUTE "${runtime}")
+    return()
+  endif()
   get_target_property(libraries ${program} LINK_LIBRARIES)
   foreach(library IN LISTS libraries)
     perilune_collect_archives(${library})
   endforeach()
   # The group comes first and leaves nothing undefined, so --as-needed drops the shared abseil.
   set_property(TARGET ${program} PROPERTY LINK_LIBRARIES
-    -Wl,--start-group ${archives} -Wl,--end-group ${libraries})
+    -Wl,--start-group ${archives} -Wl,--end-group -Wl,--as-needed ${libraries})
   target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc)
 endfunction()

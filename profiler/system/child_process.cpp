@@ -1,4 +1,4 @@
-#include "tools/perilune-run/child.h"
+#include "profiler/system/child_process.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -12,10 +12,10 @@
 #include <cstdlib>
 #include <cstring>
 
-namespace perilune::run {
+namespace perilune::profiler {
 namespace {
 
-sigset_t set_of(std::initializer_list<int> signals) {
+sigset_t signal_set(std::initializer_list<int> signals) {
   sigset_t set;
   sigemptyset(&set);
   for (const int signal : signals) sigaddset(&set, signal);
@@ -57,7 +57,7 @@ class Witness {
     // The members of a group are signalled one after another.
     constexpr timespec kPatience{.tv_sec = 0, .tv_nsec = 10'000'000};
     for (char byte = 0; read(STDIN_FILENO, &byte, 1) == 1;) {
-      const sigset_t asked = set_of({byte});
+      const sigset_t asked = signal_set({byte});
       byte = sigtimedwait(&asked, nullptr, &kPatience) > 0 ? 1 : 0;
       if (write(STDIN_FILENO, &byte, 1) != 1) break;
     }
@@ -69,7 +69,7 @@ class Witness {
 };
 
 // Gives the child, or -1 with errno set.
-pid_t start(std::span<char* const> command, const sigset_t& mask, void (*on_child_end)(int)) {
+pid_t start_child(std::span<char* const> command, const sigset_t& mask, void (*on_child_end)(int)) {
   std::array<int, 2> failure{};
   if (pipe2(failure.data(), O_CLOEXEC) != 0) return -1;
   const pid_t child = fork();
@@ -99,7 +99,7 @@ Ending run_child(std::span<char* const> command, bool keeps_standard_output) {
   sigprocmask(SIG_BLOCK, &awaited, &original);
   const auto on_child_end = std::signal(SIGCHLD, SIG_DFL);
   const Witness witness(command);
-  const pid_t child = start(command, original, on_child_end);
+  const pid_t child = start_child(command, original, on_child_end);
   if (child < 0) return {.start_error = errno};
 
   // The other end of a pipe must see it close when the command closes it.
@@ -119,7 +119,7 @@ Ending run_child(std::span<char* const> command, bool keeps_standard_output) {
 }
 
 void accept_signals() {
-  const sigset_t of_writes = set_of({SIGPIPE, SIGXFSZ});
+  const sigset_t of_writes = signal_set({SIGPIPE, SIGXFSZ});
   sigprocmask(SIG_SETMASK, &of_writes, nullptr);
 }
 
@@ -130,10 +130,10 @@ void end_as(const Ending& ending) {
   // A core of this process would replace the command's.
   prctl(PR_SET_DUMPABLE, 0);
   std::signal(signal, SIG_DFL);
-  const sigset_t only = set_of({signal});
+  const sigset_t only = signal_set({signal});
   sigprocmask(SIG_UNBLOCK, &only, nullptr);
   raise(signal);
   std::exit(128 + signal);
 }
 
-}  // namespace perilune::run
+}  // namespace perilune::profiler

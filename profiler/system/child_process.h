@@ -1,9 +1,9 @@
-// Runs the command so that it, and whoever started perilune-run, see no difference.
+// Runs a command as a child, so that it and whoever started this process see no difference.
 #pragma once
 
 #include <span>
 
-namespace perilune::run {
+namespace perilune::profiler {
 
 struct Ending {
   int start_error = 0;  // An errno, if the command could not be started.
@@ -17,4 +17,4 @@ void accept_signals();
 // With the command's status, or by its signal.
 [[noreturn]] void end_as(const Ending& ending);
 
-}  // namespace perilune::run
+}  // namespace perilune::profiler

@@ -1,0 +1,25 @@
+# What `cpack` makes: the portable archive from a portable build, and otherwise the Debian package.
+
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PERILUNE_NOTICES ${notices})
+set(CPACK_PERILUNE_LEFT_OUT ${perilune_left_out})
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/CheckComplete.cmake)
+if(PERILUNE_PORTABLE)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME perilune-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+else()
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The Perilune authors")
+  set(CPACK_PACKAGE_DESCRIPTION "Profiles programs on Lua 5.1 to 5.5 and LuaJIT, or on its own Lua 5.4 VM,
+and reports their calls, time, allocations and garbage collector pauses.")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION interpreters)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # The command loads libedit only when it needs a prompt.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libedit2)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "liblua5.4-dev, libabsl-dev, zlib1g-dev")
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+endif()
+include(CPack)
