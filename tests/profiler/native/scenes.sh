@@ -143,7 +143,7 @@ scene_fork() {
 
 scene_forks_beside_thread() {
   host forks 12 >out
-  (($(grep -c 'spin \[C\];spin;burn [0-9]' out) == 12)) || fail "a child has no frames: $(cat out)"
+  for child in {0..11}; do expect_text out "^child-$child .*spin \[C\];spin;burn"; done
 }
 
 scene_threads() {
