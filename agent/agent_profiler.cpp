@@ -5,6 +5,7 @@
 #include "agent/anatomy.h"
 #include "agent/binding.h"
 #include "agent/frames.h"
+#include "agent/heap_walk.h"
 #include "profiler/system/program.h"
 
 namespace perilune::agent {
@@ -32,10 +33,16 @@ profiler::TypeId type_of(int kind) {
   return static_cast<profiler::TypeId>(found != kTypes.end() ? found - kTypes.begin() : 0);
 }
 
+int collect_in_full(lua_State* L) {
+  lua_gc(L, LUA_GCCOLLECT, 0);
+  return 0;
+}
+
 profiler::Setup agent_setup() {
   profiler::Setup setup{.program = profiler::program_name(),
                         .limits = {{Figure::Allocations, Accuracy::Estimated},
                                    {Figure::LiveHeap, Accuracy::Estimated},
+                                   {Figure::Peak, Accuracy::Estimated},
                                    {Figure::Tasks, Accuracy::Absent},
                                    {Figure::Gc, Accuracy::Absent}},
                         .vm = vm_name()};
@@ -52,6 +59,11 @@ absl::Status AgentProfiler::prepare(const profiler::Config& config) {
     return absl::InvalidArgumentError("mode trace needs the perilune VM, and this is " + vm_name() +
                                       "; use sample" + (host.is_jit() ? "" : " or count"));
   }
+  if (config.line_counts) {
+    return absl::InvalidArgumentError("line_counts needs the perilune VM, and this is " +
+                                      vm_name());
+  }
+  kept_heap_ = nullptr;
   if (allocator_.reserve(main_)) return absl::OkStatus();
   return absl::ResourceExhaustedError("the agent profiles at most 1,024 states at once");
 }
@@ -208,7 +220,7 @@ void AgentProfiler::collect_if_changed(lua_State* L) {
   };
   const profiler::Profiler::OwnWork own_work(profiler());
   if (!is_changed()) return;
-  call_protected(L, [](lua_State* L) { return lua_gc(L, LUA_GCCOLLECT, 0), 0; }, nullptr);
+  call_protected(L, collect_in_full, nullptr);
   bytes_when_collected_ = take_heap_activity().bytes_in_use;
 }
 
@@ -217,6 +229,33 @@ void AgentProfiler::collect_garbage() {
   if (may_collect_) return collect_if_changed(view_.thread);
   if (bytes_when_collected_ != 0 && bytes_in_use_ <= bytes_when_collected_ * 9 / 8) return;
   remark("the live heap includes garbage that had not been collected by the end");
+}
+
+void AgentProfiler::keep_heap_snapshot(lua_State* L) noexcept try {
+  const profiler::Profiler::OwnWork own_work(profiler());
+  kept_heap_ = nullptr;
+  kept_heap_ = walk_heap(L, main_, profiler(), ids_);
+  allocated_when_kept_ = profiler().progress().allocated_bytes;
+} catch (const std::bad_alloc&) {
+  profiler().note_lack_of_memory();
+}
+
+absl::StatusOr<profiler::HeapSnapshotPointer> AgentProfiler::snapshot_heap(bool is_closing) {
+  constexpr std::uint64_t kLittleAllocation = 4096;
+  if (is_closing && kept_heap_ &&
+      profiler().progress().allocated_bytes - allocated_when_kept_ <= kLittleAllocation) {
+    return std::move(kept_heap_);
+  }
+  if (is_closing && host.version == 501) {
+    remark(
+        "on this Lua, a snapshot at the end lacks what only the main chunk's own variables held; "
+        "to see those, end the script with profiler.heap_snapshot(FILE)");
+  }
+  lua_State* const L = view_.thread;
+  const profiler::HeapSnapshotPointer heap = walk_heap(L, main_, profiler(), ids_);
+  if (!is_closing) call_protected(L, collect_in_full, nullptr);
+  if (heap) return heap;
+  return absl::ResourceExhaustedError("not enough memory");
 }
 
 void AgentProfiler::begin_closing(lua_State* L) {

@@ -59,6 +59,8 @@ class AgentProfiler : public introspection::StateProfiler, private AllocatorList
   void watch_allocator_again();
   // Collects in full, unless next to nothing has been allocated since the last time.
   void collect_if_changed(lua_State* L);
+  // A main chunk is returning. If the program ends with that, its variables were alive to the end.
+  void keep_heap_snapshot(lua_State* L) noexcept;
   void remark(const char* text, bool is_warning = false) noexcept;
 
   [[nodiscard]] bool is_following() const { return is_following_; }
@@ -83,6 +85,7 @@ class AgentProfiler : public introspection::StateProfiler, private AllocatorList
     return pthread_equal(system_thread_, pthread_self()) != 0;
   }
   void collect_garbage() override;
+  absl::StatusOr<profiler::HeapSnapshotPointer> snapshot_heap(bool is_closing) override;
   void walk_stack(profiler::StackWalk& walk) override;
   [[nodiscard]] const void* running_builtin() const override {
     return StackReader::running_c_function(view_);
@@ -108,6 +111,8 @@ class AgentProfiler : public introspection::StateProfiler, private AllocatorList
   bool may_collect_ = false;
   std::uint64_t bytes_in_use_ = 0;
   std::uint64_t bytes_when_collected_ = 0;
+  profiler::HeapSnapshotPointer kept_heap_;
+  std::uint64_t allocated_when_kept_ = 0;
 };
 
 }  // namespace perilune::agent

@@ -91,6 +91,9 @@ bool find_functions(Find find, HostLua& lua) {
   must(lua.next, "lua_next");
   must(lua.getmetatable, "lua_getmetatable");
   must(lua.setmetatable, "lua_setmetatable");
+  must(lua.getuservalue, lua.version == 501 ? "lua_getfenv" : "lua_getiuservalue",
+       "lua_getuservalue");
+  must(lua.xmove, "lua_xmove");
   must(lua.getstack, "lua_getstack");
   must(lua.getinfo, "lua_getinfo");
   must(lua.getlocal, "lua_getlocal");

@@ -107,6 +107,8 @@ struct HostLua {
   int (*next)(lua_State*, int);
   int (*getmetatable)(lua_State*, int);
   int (*setmetatable)(lua_State*, int);
+  int (*getuservalue)(lua_State*, int, int number);  // In 5.1, `lua_getfenv`.
+  void (*xmove)(lua_State*, lua_State*, int);
 
   int (*getstack)(lua_State*, int, lua_Debug*);
   int (*getinfo)(lua_State*, const char*, lua_Debug*);

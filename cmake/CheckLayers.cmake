@@ -7,7 +7,7 @@ cmake_minimum_required(VERSION 3.25)
 set(layers
   "profiler/core"
   "profiler/system"
-  "profiler/engine/store profiler/analysis profiler/web"
+  "profiler/engine/store profiler/analysis profiler/heap profiler/web"
   "profiler/engine profiler/capture profiler/report"
   "profiler/metrics profiler/native profiler/export"
   "profiler/recorder profiler/live"

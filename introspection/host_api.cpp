@@ -69,6 +69,12 @@ const char* perilune_dump(lua_State* L, const char* path) {
       L, [&](StateProfiler& state) { return state.session().dump(path != nullptr ? path : ""); });
 }
 
+const char* perilune_heap_snapshot(lua_State* L, const char* path) {
+  return failure_of(L, [&](StateProfiler& state) {
+    return state.session().dump_heap(path != nullptr ? path : "");
+  });
+}
+
 const char* perilune_report(lua_State* L, const char* extension, size_t* size) {
   namespace profiler = perilune::profiler;
   const char* report = nullptr;

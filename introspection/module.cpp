@@ -107,11 +107,13 @@ int module_running(lua_State* L) {
   return 1;
 }
 
-int module_dump(lua_State* L) {
+template <absl::Status (profiler::Session::*kWrite)(const std::string&)>
+int module_write(lua_State* L) {
   std::size_t length = 0;
   const char* path = luaL_checklstring(L, 1, &length);
   luaL_argcheck(L, std::strlen(path) == length, 1, "the file name contains a zero");
-  return answer(L, [&](StateProfiler& state) { return state.session().dump(path); }, push_outcome);
+  return answer(
+      L, [&](StateProfiler& state) { return (state.session().*kWrite)(path); }, push_outcome);
 }
 
 int module_task_name(lua_State* L) {
@@ -140,7 +142,8 @@ constexpr luaL_Reg kModuleFunctions[] = {
     {"flame_tree", module_flame_tree},
     {"folded", module_folded},
     {"events", module_events},
-    {"dump", module_dump},
+    {"dump", module_write<&profiler::Session::dump>},
+    {"heap_snapshot", module_write<&profiler::Session::dump_heap>},
     {"task_name", module_task_name},
     {"metric", module_metric},
     {"metric_unit", module_metric_unit},

@@ -255,6 +255,7 @@ void Collector::finish_marking() {
 void Collector::settle_threads() {
   threads_.remove_if([this](const Thread& thread) {
     if (heap_.is_marked(&thread)) return false;
+    if (vm_.line_probes != nullptr) vm_.line_probes->abandoning(thread, 0);
     const_cast<Thread&>(thread).close_upvalues(thread.stack);
     return true;
   });

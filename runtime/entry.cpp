@@ -14,6 +14,7 @@ void abandon_call(Entry& entry) {
   if (thread.depth() <= entry.depth) return;
   Vm& vm = *thread.vm;
   if (vm.probe_level == ProbeLevel::Trace) vm.probes->unwinding(thread, entry.depth);
+  if (vm.line_probes != nullptr) vm.line_probes->abandoning(thread, entry.depth);
   Value* level = thread.frames[entry.depth + 1].origin();
   thread.close_upvalues(level);
   while (thread.has_to_close(level))

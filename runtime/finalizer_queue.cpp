@@ -81,7 +81,7 @@ void FinalizerQueue::shrink_if_sparse() {
 }
 
 void FinalizerQueue::mark_due(Marker& marker) const {
-  for (std::size_t index = next_due_; index < due_.size(); ++index) marker.mark(due_[index]);
+  for (Object* object : due()) marker.mark(object);
 }
 
 Object* FinalizerQueue::take_due() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "runtime/block_allocator.h"
@@ -27,6 +28,7 @@ class FinalizerQueue {
 
   void shrink_if_sparse();
 
+  std::span<Object* const> due() const { return std::span(due_).subspan(next_due_); }
   bool any_due() const { return next_due_ < due_.size(); }
   // The object is then ordinary again, and may be watched anew.
   Object* take_due();

@@ -102,23 +102,4 @@ void Heap::exceed_budget(const void* address, std::size_t size, AllocationType t
   set_budget();
 }
 
-void Heap::for_each_object(void (*visit)(Object*, void*), void* context) {
-  for (SizeClass& size_class : classes_) {
-    for (List<Page>* pages : {&size_class.unswept, &size_class.partial, &size_class.sparse,
-                              &size_class.recent, &size_class.full}) {
-      for (Page& page : *pages) {
-        for (char* at = page.begin(); at != page.end();) {
-          auto* object = reinterpret_cast<Object*>(at);
-          at += object->tag == Tag::Page ? static_cast<Page*>(object)->size : page.cell_size;
-          if (object->tag < Tag::Free) visit(object, context);
-        }
-      }
-    }
-  }
-  for (List<LargeObject>* objects :
-       {&recent_large_objects_, &large_objects_, &unswept_large_objects_}) {
-    for (LargeObject& large : *objects) visit(large.object(), context);
-  }
-}
-
 }  // namespace perilune

@@ -127,8 +127,26 @@ class Heap {
   void release_empty_pages();
   void free_everything();
 
-  // Visits live objects, and dead ones that have not been swept.
-  void for_each_object(void (*visit)(Object*, void*), void* context);
+  // Calls `visit(object, size)` for live objects, and dead ones that have not been swept.
+  template <typename Visit>
+  void for_each_object(Visit visit) {
+    for (SizeClass& size_class : classes_) {
+      for (List<Page>* pages : {&size_class.unswept, &size_class.partial, &size_class.sparse,
+                                &size_class.recent, &size_class.full}) {
+        for (Page& page : *pages) {
+          for (char* at = page.begin(); at != page.end();) {
+            auto* object = reinterpret_cast<Object*>(at);
+            at += object->tag == Tag::Page ? static_cast<Page*>(object)->size : page.cell_size;
+            if (object->tag < Tag::Free) visit(object, std::size_t{page.cell_size});
+          }
+        }
+      }
+    }
+    for (List<LargeObject>* objects :
+         {&recent_large_objects_, &large_objects_, &unswept_large_objects_}) {
+      for (LargeObject& large : *objects) visit(large.object(), large.size);
+    }
+  }
 
   Allocator allocator;
   std::uint8_t live_mark = 1;

@@ -88,12 +88,9 @@ bool Marker::advance(std::size_t work) {
       long_array_done_ = long_entries_done_ = 0;
     } else if (gray_overflowed_) {
       gray_overflowed_ = false;
-      heap_.for_each_object(
-          [](Object* object, void* context) {
-            auto* self = static_cast<Marker*>(context);
-            if (self->heap_.is_marked(object)) self->visit(object);
-          },
-          this);
+      heap_.for_each_object([this](Object* object, std::size_t /*size*/) {
+        if (heap_.is_marked(object)) visit(object);
+      });
     } else {
       return true;
     }

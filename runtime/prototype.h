@@ -9,6 +9,7 @@
 
 #include "runtime/bytecode.h"
 #include "runtime/instruction.h"
+#include "runtime/line_counts.h"
 #include "runtime/string.h"
 #include "runtime/table_site.h"
 
@@ -38,6 +39,7 @@ struct Prototype : Object {
   std::uint8_t register_count;
   bool is_vararg;
   bool has_counted_sites;   // the heap's observer wants to hear when it is freed
+  std::uint16_t first_op;   // while it has `counts`, its first instruction has another
   std::int32_t first_line;  // 0 for a main chunk
   std::int32_t last_line;
   std::uint32_t ordinal;  // how many functions of its chunk start on the same line before it
@@ -56,6 +58,7 @@ struct Prototype : Object {
 
   // These start as zero, and are the profiler's to use.
   CounterCache closure_counter;
+  InstructionCounts* counts;
   std::uint32_t probe_id;
 
   // What a call reads comes last, next to the first instruction.
@@ -77,6 +80,12 @@ struct Prototype : Object {
   }
   // -1 if stripped.
   int line_of(const Instruction* pc) const { return lines.empty() ? -1 : lines[index_of(pc)]; }
+
+  void count_jump(const Instruction* pc) const {
+    if (counts != nullptr) ++counts[pc - code()].jumps;
+  }
+
+  void count_entry() const { count_jump(code() - 1); }
 
   void note_jump_target(std::uint32_t index) { jump_targets[index / 8] |= 1 << index % 8; }
   bool is_jump_target(const Instruction* pc) const {

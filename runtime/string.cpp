@@ -22,6 +22,7 @@ String* make_long_string(Vm& vm, std::size_t length) {
   if (length > Heap::kMaxSize) raise_out_of_memory(vm);
   auto* string =
       vm.heap.make<String>(Tag::LongString, AllocationType::String, sizeof(String) + length + 1);
+  vm.charge(work::of_bytes(length));
   string->metamethod = 0;
   string->hashed = false;
   string->hash = vm.strings.seed();

@@ -176,6 +176,13 @@ struct Table : Object {
   }
   // Makes this a dictionary with room for `count` more entries.
   void reserve_entries(Vm& vm, std::uint32_t count);
+  // The bytes of the blocks that it owns.
+  std::size_t storage_bytes() const {
+    const std::size_t items = (flags & kOwnsArray) != 0 ? array_room() * sizeof(Value) : 0;
+    if ((flags & kOwnsFields) == 0) return items;
+    return items + (is_dictionary() ? Dictionary::block_size(dictionary->capacity)
+                                    : field_capacity * sizeof(Value));
+  }
   void free_storage(Heap& heap) {
     if ((flags & kOwnsArray) != 0) heap.free_block(array, array_room() * sizeof(Value));
     if ((flags & kOwnsFields) != 0) free_fields(heap);

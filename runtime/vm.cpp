@@ -22,6 +22,16 @@ void Vm::set_probes(Probes* new_probes, ProbeLevel level) {
   interrupt(kHandlersStale);
 }
 
+void Vm::charge_running_line(std::uint64_t amount) const {
+  for (const Frame* frame = thread->frame; frame != thread->frames; --frame) {
+    if (!frame->is_lua()) continue;
+    const Prototype& prototype = frame->prototype();
+    if (prototype.counts != nullptr)
+      prototype.counts[prototype.index_of(frame->pc)].charges += amount;
+    return;
+  }
+}
+
 void Vm::set_metatable(const Value& value, Table* metatable) {
   if (!value.is_table() && value.tag != Tag::Userdata) {
     type_metatables[static_cast<int>(type_of(value))] = metatable;

@@ -50,6 +50,8 @@ struct Vm {
   std::atomic<std::uint8_t> attention = 0;
   ProbeLevel probe_level = ProbeLevel::Off;
   bool hooked = false;  // `handlers` were chosen for a thread with hooks
+  bool counts_lines = false;
+  const Handler* usual_handlers = nullptr;  // those for when there is no hook or interruption
   Heap heap;
   Collector collector;
   Intrinsics intrinsics;
@@ -81,7 +83,8 @@ struct Vm {
   Instruction* native_pc = nullptr;
 
   TraceAccess trace;
-  Probes* probes = nullptr;                    // null exactly when the level is Off
+  Probes* probes = nullptr;  // null exactly when the level is Off
+  LineProbes* line_probes = nullptr;
   profiler::CallCounter no_counter;            // what call sites hold until they are counted
   NativeFunction sampled_intrinsic = nullptr;  // from one handler to the next
   Attachment profiler;
@@ -116,6 +119,13 @@ struct Vm {
   void take_sample();
   // `probes` is null exactly for Off. This takes effect at the next instruction.
   void set_probes(Probes* new_probes, ProbeLevel level);
+
+  // Adds to the work of the running line. See runtime/line_counts.h.
+  void charge(std::uint64_t amount) const {
+    if (counts_lines) [[unlikely]]
+      charge_running_line(amount);
+  }
+  void charge_running_line(std::uint64_t amount) const;
 
   void run_thread(Thread& next) {
     thread = &next;

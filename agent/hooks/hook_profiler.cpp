@@ -20,7 +20,9 @@ void HookProfiler::begin_following() {
         "counting slows each call, so code with many calls has too large a share of the time; "
         "mode sample gives the true shares");
   }
-  awaits_last_return_ = config.live_heap && config.mode != Mode::Metrics;
+  awaits_last_return_ = (config.live_heap && config.mode != Mode::Metrics) ||
+                        (config.heap_snapshot && host.version > 501);
+  time_at_returns_ = 0;
   const int usual_mask = (calls_ ? LUA_MASKCALL : 0) | (awaits_last_return_ ? LUA_MASKRET : 0);
   has_usual_events_ = usual_mask != 0;
   hooks_.set_usual_mask(usual_mask);
@@ -105,18 +107,24 @@ void HookProfiler::answer(lua_State* L, lua_Debug& event) {
 }
 
 // The last moment at which the variables of a main chunk are alive is its return. A collection then
-// leaves only what the program really held on to. It is made so often as takes 5% of the time.
+// leaves only what the program really held on to. A host may run thousands of chunks, so after a
+// first allowance this takes at most 5% of the time.
 void HookProfiler::hear_return(lua_State* L, lua_Debug& event) {
   constexpr int kTimePerTimeCollecting = 20;
+  constexpr profiler::Nanoseconds kAllowance = 50'000'000;
   constexpr int kIsRunning = 9;  // LUA_GCISRUNNING, which 5.1 lacks and 5.5 has as 6.
   if (L != main_thread() || has_level(L, 2)) return;
   lua_getinfo(L, "S", &event);
+  if (event.what[0] != 'm' ||
+      time_at_returns_ > kAllowance + (profiler().progress().now / kTimePerTimeCollecting))
+    return;
   const profiler::Nanoseconds began = profiler::steady_now();
-  if (event.what[0] != 'm' || began < next_collection_) return;
-  if (host.version > 501 && lua_gc(L, host.version == 505 ? 6 : kIsRunning, 0) <= 0) return;
   note_caller(L);
-  collect_if_changed(L);
-  next_collection_ = began + (kTimePerTimeCollecting * (profiler::steady_now() - began));
+  const bool may_collect =
+      host.version == 501 || lua_gc(L, host.version == 505 ? 6 : kIsRunning, 0) > 0;
+  if (profiler().config().live_heap && may_collect) collect_if_changed(L);
+  if (profiler().config().heap_snapshot && host.version > 501) keep_heap_snapshot(L);
+  time_at_returns_ += profiler::steady_now() - began;
 }
 
 void HookProfiler::releasing(void* block, std::size_t size) noexcept {

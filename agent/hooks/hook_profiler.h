@@ -54,7 +54,7 @@ class HookProfiler final : public AgentProfiler {
   std::unique_ptr<CallCounting> calls_;
   bool has_usual_events_ = false;
   bool awaits_last_return_ = false;
-  profiler::Nanoseconds next_collection_ = 0;
+  profiler::Nanoseconds time_at_returns_ = 0;
 };
 
 }  // namespace perilune::agent

@@ -28,13 +28,14 @@ std::string_view name_at_call(lua_State* L, lua_Debug& frame) {
   return frame.name != nullptr && std::strcmp(frame.name, "?") != 0 ? frame.name : "";
 }
 
-bool captures_variables(lua_State* L, lua_Debug& frame) {
+// `function` is its place on the stack, or 0 for that of `frame`.
+bool captures_variables(lua_State* L, lua_Debug& frame, int function) {
   const DebugFields fields = fields_of(frame);
   if (fields.first_line == 0 || fields.upvalues == 0) return false;
   if (fields.upvalues > 1 || lua_checkstack(L, 2) == 0) return true;
   const int top = lua_gettop(L);
-  lua_getinfo(L, "f", &frame);
-  const char* name = lua_getupvalue(L, -1, 1);
+  if (function == 0) lua_getinfo(L, "f", &frame);
+  const char* name = lua_getupvalue(L, function != 0 ? function : -1, 1);
   lua_settop(L, top);
   return name == nullptr || std::strcmp(name, "_ENV") != 0;
 }
@@ -62,14 +63,21 @@ FunctionId FunctionIds::of(lua_State* L, lua_Debug& frame) noexcept try {
   switch (frame.what[0]) {
     case 'C': return of_c_function(L, frame);
     case 't': return FunctionId::None;  // In 5.1, what is left of a tail call.
-    default: return of_script(L, frame);
+    default: return of_script(L, frame, 0);
   }
 } catch (const std::bad_alloc&) {
   profiler_.note_lack_of_memory();
   return FunctionId::Other;
 }
 
-FunctionId FunctionIds::of_script(lua_State* L, lua_Debug& frame) {
+FunctionId FunctionIds::of_lua_function(lua_State* L, int index) {
+  lua_Debug description;
+  lua_pushvalue(L, index);
+  lua_getinfo(L, ">Su", &description);
+  return of_script(L, description, index);
+}
+
+FunctionId FunctionIds::of_script(lua_State* L, lua_Debug& frame, int index) {
   const DebugFields fields = fields_of(frame);
   const std::string_view start(frame.source,
                                strnlen(frame.source, ScriptDefinitions::kHashedSourceBytes));
@@ -79,14 +87,15 @@ FunctionId FunctionIds::of_script(lua_State* L, lua_Debug& frame) {
   make_bounded_room(scripts_);
   if (start == kOwnChunk) return scripts_[key] = FunctionId::None;
 
-  profiler::Function function{.captures = captures_variables(L, frame)};
+  profiler::Function function{.captures = captures_variables(L, frame, index)};
   const auto outline =
       fields.first_line > 0 || start.starts_with('@') ? outline_of(frame.source) : nullptr;
   if (fields.first_line > 0) {
     const SourceOutline::Definition definition =
         outline ? outline->find(fields.first_line, fields.last_line, fields.parameters)
                 : SourceOutline::Definition();
-    function.name = definition.first_line != 0 ? definition.name : name_at_call(L, frame);
+    function.name =
+        definition.first_line != 0 || index != 0 ? definition.name : name_at_call(L, frame);
     function.line = static_cast<std::uint32_t>(fields.first_line);
     function.last_line = static_cast<std::uint32_t>(fields.last_line);
     function.ordinal = definition.ordinal;

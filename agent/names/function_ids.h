@@ -22,6 +22,8 @@ class FunctionIds {
   // `frame` is from `lua_getstack` or a hook, and gets the fields of "Su". The result is
   // `FunctionId::None` for a frame that profiles leave out.
   profiler::FunctionId of(lua_State* L, lua_Debug& frame) noexcept;
+  // For one that is a value on the stack, at a positive index. Throws `bad_alloc`.
+  profiler::FunctionId of_lua_function(lua_State* L, int index);
   // Whether it is `coroutine.resume`, or a function from `coroutine.wrap`.
   [[nodiscard]] bool resumes(profiler::FunctionId id) const;
   // The last line of the function, up to `line`, on which a table constructor begins; or 0.
@@ -36,7 +38,7 @@ class FunctionIds {
     std::shared_ptr<const SourceOutline> outline;
   };
 
-  profiler::FunctionId of_script(lua_State* L, lua_Debug& frame);
+  profiler::FunctionId of_script(lua_State* L, lua_Debug& frame, int index);
   profiler::FunctionId of_c_function(lua_State* L, lua_Debug& frame);
   std::shared_ptr<const SourceOutline> outline_of(std::string_view source);
   std::string name_of_c_function(lua_State* L, lua_Debug& frame, const void* identity);

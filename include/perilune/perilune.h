@@ -38,6 +38,10 @@ PERILUNE_API int perilune_running(struct lua_State* L);
  * Returns NULL, or the reason for failing. */
 PERILUNE_API const char* perilune_dump(struct lua_State* L, const char* path);
 
+/* Collects all garbage, and writes a snapshot of the heap to a .plcap, .heapsnapshot, .html, .txt
+ * or .json file. It needs no profile. Returns NULL, or the reason for failing. */
+PERILUNE_API const char* perilune_heap_snapshot(struct lua_State* L, const char* path);
+
 /* The profile so far, as a file with this extension would hold it: ".json", ".txt", ".folded".
  * Stores its length if `size` is not NULL. Returns NULL for an unknown extension. */
 PERILUNE_API const char* perilune_report(struct lua_State* L, const char* extension, size_t* size);

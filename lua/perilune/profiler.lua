@@ -35,6 +35,7 @@ profiler.stop = succeed
 profiler.flush = succeed
 profiler.start = refuse
 profiler.dump = refuse
+profiler.heap_snapshot = refuse
 
 function profiler.running()
   return false
@@ -49,7 +50,7 @@ function profiler.report()
     format_version = 1, wall_time_ns = 0, cpu_time_ns = 0, overhead_ns = 0, outside_ns = 0,
     samples = 0, total_events = 0, dropped_events = 0, event_counts = zeros(), gc = zeros(),
     frames = zeros(), functions = {}, allocations = {}, lines = {}, tasks = {}, metrics = {},
-    accuracy = {}, notes = {}, vm = rawget(_G, "jit") and "LuaJIT 2.1" or _VERSION,
+    findings = {}, accuracy = {}, notes = {}, vm = rawget(_G, "jit") and "LuaJIT 2.1" or _VERSION,
   }
 end
 

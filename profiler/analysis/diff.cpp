@@ -6,7 +6,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/keyed_rows.h"
 #include "profiler/analysis/merge.h"
+#include "profiler/analysis/source_text.h"
 #include "profiler/analysis/tree_builder.h"
 
 namespace perilune::profiler {
@@ -142,6 +144,39 @@ class FunctionMatcher {
   std::map<std::pair<std::string_view, std::uint32_t>, std::int64_t> shifts_;
 };
 
+// An edit moves lines too. One goes to the nearest with the same text in its function, or else
+// keeps its distance from the function's start.
+class LineMatcher {
+ public:
+  LineMatcher(const Profile& base, const Profile& current, const std::vector<FunctionId>& ids)
+      : base_(base), current_(current), ids_(ids), before_(base), after_(current) {}
+
+  SourceLine match(SourceLine where) {
+    if (where.function < FunctionId::FirstDefined) return where;
+    const Function& old = base_.function(where.function);
+    const FunctionId id = ids_[index_of(where.function)];
+    const Function& now = current_.function(id);
+    const std::int64_t guess =
+        std::max<std::int64_t>(std::int64_t{where.line} - old.line + now.line, 0);
+    const std::string_view text = before_.line(where);
+    for (std::int64_t step = 0; !text.empty() && step <= 2 * kFarthestMove; ++step) {
+      const std::int64_t line = guess + (step % 2 == 0 ? step / 2 : -(step + 1) / 2);
+      if (line < now.line || (now.last_line != 0 && line > now.last_line)) continue;
+      const SourceLine candidate{id, static_cast<std::uint32_t>(line)};
+      if (after_.line(candidate) == text) return candidate;
+    }
+    return {id, static_cast<std::uint32_t>(guess)};
+  }
+
+ private:
+  static constexpr std::int64_t kFarthestMove = 500;
+
+  const Profile& base_;
+  const Profile& current_;
+  const std::vector<FunctionId>& ids_;
+  SourceLines before_, after_;
+};
+
 void align_trees(const std::vector<FunctionId>& ids, Profile& base, Profile& current) {
   TreeBuilder builder;
   std::vector<NodeId> current_nodes(current.tree.nodes.size());
@@ -167,6 +202,22 @@ void align_trees(const std::vector<FunctionId>& ids, Profile& base, Profile& cur
 
 }  // namespace
 
+std::vector<LineChange> line_changes(const Profile& base, const Profile& current, Weight weight) {
+  std::vector<LineChange> changes;
+  KeyedRows<std::pair<std::string_view, std::uint32_t>> keys;
+  for (const Profile* side : {&current, &base}) {
+    for (const LineRow& row : line_rows(*side, weight)) {
+      const std::string_view file = source_key(current.function(row.where.function));
+      LineChange& change = keys.row(changes, {file, row.where.line}, {row.where});
+      (side == &base ? change.before : change.after) += row.self[weight];
+    }
+  }
+  std::erase_if(changes, [](const LineChange& change) { return change.before == change.after; });
+  std::ranges::stable_sort(changes, {},
+                           [](const LineChange& change) { return change.before - change.after; });
+  return changes;
+}
+
 std::int64_t compared_total(const Profile& profile, Weight weight) {
   const bool untimed = weight == Weight::Time && !profile.figures.has(Figure::Time);
   return untimed ? profile.wall_time_ns : total_weight(profile, weight);
@@ -187,16 +238,18 @@ absl::Status align_for_diff(Profile& base, Profile& current) {
     ids[i] = static_cast<FunctionId>(current.functions.size());
     current.functions.push_back(base.functions[i]);
   }
+  LineMatcher lines(base, current, ids);
+  for (LineRecord& line : base.lines) line.where = lines.match(line.where);
+  for (AllocationSite& site : base.sites) {
+    site.function = ids[index_of(site.function)];
+    site.where = lines.match(site.where);
+  }
   base.functions = current.functions;
   base.events.clear();
   base.edges.clear();
-  base.lines.clear();
+  base.branches.clear();
   base.frames.kept.clear();
   for (CallRecord& record : base.records) record.function = ids[index_of(record.function)];
-  for (AllocationSite& site : base.sites) {
-    site.function = ids[index_of(site.function)];
-    site.where = {};
-  }
   align_trees(ids, base, current);
   return absl::OkStatus();
 }

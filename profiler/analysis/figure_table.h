@@ -25,6 +25,7 @@ struct Total {};     // Grows from the start of the profile.
 struct Gain {};      // Adds up as a total does, but a snapshot has only what is new.
 struct Level {};     // Adds up over workers, and goes up and down in time.
 struct Most {};
+struct Latest {};  // Each increment has it anew.
 struct Least {};  // Comes as a tuple with the count that it is the least of, which is listed first.
 }  // namespace role
 
@@ -39,6 +40,7 @@ void for_each_field(auto visit, RowOf<CallRecord> auto&... rows) {
   visit(role::Most{}, rows.max_ns...);
   visit(role::Total{}, rows.closures_created...);
   visit(role::Total{}, rows.compiled_ns...);
+  visit(role::Total{}, rows.runs...);
 }
 
 void for_each_field(auto visit, RowOf<CallEdge> auto&... rows) {
@@ -53,6 +55,17 @@ void for_each_field(auto visit, RowOf<LineRecord> auto&... rows) {
   visit(role::Label{}, rows.where.line...);
   visit(role::Total{}, rows.self_ns...);
   visit(role::Total{}, rows.cpu_self_ns...);
+  visit(role::Total{}, rows.hits...);
+  visit(role::Total{}, rows.work...);
+  visit(role::Most{}, rows.is_counted...);
+}
+
+void for_each_field(auto visit, RowOf<Branch> auto&... rows) {
+  visit(role::Label{}, rows.where.function...);
+  visit(role::Label{}, rows.where.line...);
+  visit(role::Label{}, rows.position...);
+  visit(role::Total{}, rows.taken...);
+  visit(role::Total{}, rows.passed...);
 }
 
 void for_each_field(auto visit, RowOf<AllocationSite> auto&... rows) {
@@ -64,6 +77,7 @@ void for_each_field(auto visit, RowOf<AllocationSite> auto&... rows) {
   visit(role::Total{}, rows.bytes...);
   visit(role::Level{}, rows.live_count...);
   visit(role::Level{}, rows.live_bytes...);
+  visit(role::Level{}, rows.peak_bytes...);
 }
 
 void for_each_field(auto visit, RowOf<Task> auto&... rows) {
@@ -80,6 +94,7 @@ void for_each_field(auto visit, RowOf<Worker> auto&... rows) {
   visit(role::Total{}, rows.samples...);
   visit(role::Total{}, rows.wall_time_ns...);
   visit(role::Total{}, rows.cpu_time_ns...);
+  visit(role::Latest{}, rows.heap_floors...);
 }
 
 // Everything that is in none of a profile's tables.
@@ -109,7 +124,15 @@ void for_each_field(auto visit, RowOf<Profile> auto&... runs) {
   visit(role::Position{}, runs.stretch.until_ns...);
   visit(role::Position{}, runs.stretch.unfinished_ns...);
   visit(role::Label{}, runs.vm...);
+  visit(role::Position{}, runs.gc.peak_at_ns...);
+  visit(role::Most{}, runs.work_version...);
 }
+
+// Each increment has such a row whole, changed or not.
+inline bool holds_a_level(const AllocationSite& site) {
+  return site.live_bytes > 0 || site.peak_bytes > 0;
+}
+bool holds_a_level(const auto& /*row*/) { return false; }
 
 template <typename Role, typename... Roles>
 concept OneOf = (std::same_as<Role, Roles> || ...);
@@ -147,6 +170,8 @@ void add_figures(Row& sum, const Row& row) {
       add_amount(to, from);
     } else if constexpr (OneOf<Role, role::Most>) {
       to = std::max(to, from);
+    } else if constexpr (OneOf<Role, role::Latest>) {
+      if (!from.empty()) to = from;
     } else if constexpr (OneOf<Role, role::Least>) {
       const auto [least, count_with_row] = to;
       const auto [value, count] = from;

@@ -68,13 +68,18 @@ void filter_lines(const StackVerdicts& verdicts, Profile& profile) {
   for (LineRecord& line : profile.lines) {
     keep_share(verdicts.share_of_lines(line.where.function, Weight::Time), line.self_ns);
     keep_share(verdicts.share_of_lines(line.where.function, Weight::Cpu), line.cpu_self_ns);
+    const double share = verdicts.share_of_lines(line.where.function, Weight::Work);
+    keep_share(share, line.work);
+    keep_share(share, line.hits);
+    line.is_counted &= share > 0;
   }
-  std::erase_if(profile.lines, [](auto& line) { return line.self_ns + line.cpu_self_ns == 0; });
+  std::erase_if(profile.lines, [](auto& line) { return line == LineRecord{line.where}; });
   for (AllocationSite& site : profile.sites) {
     keep_share(verdicts.share_of_site(site, Weight::AllocCount), site.count);
     keep_share(verdicts.share_of_site(site, Weight::AllocBytes), site.bytes);
     keep_share(verdicts.share_of_site(site, Weight::LiveCount), site.live_count);
     keep_share(verdicts.share_of_site(site, Weight::LiveBytes), site.live_bytes);
+    keep_share(verdicts.share_of_site(site, Weight::PeakBytes), site.peak_bytes);
   }
   std::erase_if(profile.sites, [](auto& site) { return weights_of(site) == Weights{}; });
 }
@@ -104,7 +109,8 @@ void keep_matching_stacks(const StackFilter& filter, Profile& profile) {
   }
   replace_tree(profile, kept_stacks(profile.tree, verdicts.kept()));
   if (verdicts.splits_a_function()) {
-    for (const Figure figure : {Figure::Calls, Figure::Allocations, Figure::LiveHeap}) {
+    for (const Figure figure :
+         {Figure::Calls, Figure::Allocations, Figure::LiveHeap, Figure::Peak, Figure::Work}) {
       profile.figures[figure] = std::min(profile.figures[figure], Accuracy::Estimated);
     }
   }

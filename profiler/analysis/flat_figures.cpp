@@ -11,21 +11,11 @@
 namespace perilune::profiler {
 namespace {
 
-constexpr std::array kHeapWeights = {Weight::AllocBytes, Weight::AllocCount, Weight::LiveBytes,
-                                     Weight::LiveCount};
+// Those that sites and lines have in full, and stacks only as an estimate.
+constexpr std::array kSiteWeights = {Weight::AllocBytes, Weight::AllocCount, Weight::LiveBytes,
+                                     Weight::LiveCount,  Weight::PeakBytes,  Weight::Work};
 
-Figure flat_figure_of(Weight weight) {
-  switch (weight) {
-    case Weight::Time: return Figure::Time;
-    case Weight::Cpu: return Figure::CpuTime;
-    case Weight::Calls: return Figure::Calls;
-    case Weight::AllocBytes:
-    case Weight::AllocCount: return Figure::Allocations;
-    case Weight::LiveBytes:
-    case Weight::LiveCount: break;
-  }
-  return Figure::LiveHeap;
-}
+Figure flat_figure_of(Weight weight) { return facts_of(weight).by_function; }
 
 std::vector<FunctionRow> rows_of_tree(const Profile& profile) {
   std::vector<FunctionRow> rows(profile.functions.size());
@@ -72,7 +62,11 @@ void take_sites(const Profile& profile, std::vector<FunctionRow>& rows) {
     allocated[index_of(site.function)] += weights_of(site);
     whole += weights_of(site);
   }
-  for (const Weight weight : kHeapWeights) {
+  for (const LineRecord& line : profile.lines) {
+    allocated[index_of(line.where.function)] += weights_of(line);
+    whole += weights_of(line);
+  }
+  for (const Weight weight : kSiteWeights) {
     if (!profile.figures.has(flat_figure_of(weight))) continue;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       // The function's own part of an estimated total is replaced too.
@@ -89,6 +83,7 @@ Weights weights_of(const LineRecord& line) {
   Weights weights;
   weights[Weight::Time] = line.self_ns;
   weights[Weight::Cpu] = line.cpu_self_ns;
+  weights[Weight::Work] = static_cast<std::int64_t>(line.work);
   return weights;
 }
 
@@ -98,6 +93,7 @@ Weights weights_of(const AllocationSite& site) {
   weights[Weight::AllocCount] = static_cast<std::int64_t>(site.count);
   weights[Weight::LiveBytes] = static_cast<std::int64_t>(site.live_bytes);
   weights[Weight::LiveCount] = static_cast<std::int64_t>(site.live_count);
+  weights[Weight::PeakBytes] = static_cast<std::int64_t>(site.peak_bytes);
   return weights;
 }
 
@@ -132,13 +128,19 @@ std::vector<FunctionRow> function_rows(const Profile& profile, Weight weight) {
 std::vector<LineRow> line_rows(const Profile& profile, Weight weight) {
   std::vector<LineRow> rows;
   KeyedRows<std::pair<std::string_view, std::uint32_t>> keys;
-  const auto add = [&](SourceLine where, const Weights& weights) {
-    if (where.function == FunctionId::None) return;
+  LineRow nowhere;
+  const auto row_at = [&](SourceLine where) -> LineRow& {
+    if (where.function == FunctionId::None) return nowhere;
     const std::string_view file = source_key(profile.function(where.function));
-    keys.row(rows, {file, where.line}, {.where = where}).self += weights;
+    return keys.row(rows, {file, where.line}, {.where = where});
   };
-  for (const LineRecord& line : profile.lines) add(line.where, weights_of(line));
-  for (const AllocationSite& site : profile.sites) add(site.where, weights_of(site));
+  for (const LineRecord& line : profile.lines) {
+    LineRow& row = row_at(line.where);
+    row.self += weights_of(line);
+    row.hits += line.hits;
+    row.is_counted |= line.is_counted;
+  }
+  for (const AllocationSite& site : profile.sites) row_at(site.where).self += weights_of(site);
   std::ranges::sort(rows, {}, [weight](const LineRow& row) {
     return std::tuple(-row.self[weight], -row.self[Weight::AllocBytes], row.where.function,
                       row.where.line);
@@ -184,6 +186,8 @@ std::int64_t total_weight(const Profile& profile, Weight weight) {
     for (const TreeNode& node : profile.tree.nodes) total += node.self[weight];
   } else if (weight == Weight::Calls) {
     for (const CallRecord& row : profile.records) total += static_cast<std::int64_t>(row.calls);
+  } else if (weight == Weight::Work) {
+    for (const LineRecord& line : profile.lines) total += static_cast<std::int64_t>(line.work);
   } else {
     for (const AllocationSite& site : profile.sites) total += weights_of(site)[weight];
   }
@@ -200,6 +204,42 @@ std::vector<Weight> stack_weights(const Profile& profile) {
     }
   }
   return weights;
+}
+
+void deal_work_to_stacks(Profile& profile) {
+  if (!profile.figures.has(Figure::WorkByStack)) return;
+  std::vector<TreeNode>& nodes = profile.tree.nodes;
+  std::vector<std::int64_t> work(profile.functions.size());
+  for (const LineRecord& line : profile.lines) {
+    work[index_of(line.where.function)] += static_cast<std::int64_t>(line.work);
+  }
+  // A stack with no time gets a share only where the function has none at all.
+  std::vector<double> shares(nodes.size(), 1), shares_left(work.size());
+  std::vector<std::size_t> script(nodes.size());
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    const bool is_script = profile.function(nodes[i].function).kind == FunctionKind::Script;
+    script[i] = is_script ? i : script[index_of(nodes[i].parent)];
+    if (nodes[i].function == FunctionId::GarbageCollector) continue;
+    shares[script[i]] += static_cast<double>(nodes[i].self[Weight::Time]);
+  }
+  std::vector<std::size_t> last_node(work.size());
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    shares_left[index_of(nodes[i].function)] += shares[i];
+    last_node[index_of(nodes[i].function)] = i;
+  }
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    const std::size_t id = index_of(nodes[i].function);
+    const auto part =
+        static_cast<std::int64_t>(static_cast<double>(work[id]) * shares[i] / shares_left[id]);
+    work[id] -= nodes[i].self[Weight::Work] =
+        i == last_node[id] ? work[id] : std::min(part, work[id]);
+    shares_left[id] -= shares[i];
+  }
+  for (std::size_t id = index_of(FunctionId::Root) + 1; id < work.size(); ++id) {
+    if (work[id] == 0) continue;
+    nodes.emplace_back().function = static_cast<FunctionId>(id);
+    nodes.back().self[Weight::Work] = work[id];
+  }
 }
 
 void take_times_from_tree(Profile& profile) {

@@ -7,13 +7,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "profiler/core/profile.h"
+#include "profiler/core/weight_table.h"
 
 namespace perilune::profiler {
-
-inline constexpr std::array<Weight, kWeightCount> kAllWeights = {
-    Weight::Time,       Weight::Cpu,       Weight::Calls,    Weight::AllocBytes,
-    Weight::AllocCount, Weight::LiveBytes, Weight::LiveCount};
 
 // Readers refuse larger totals, which leaves room to add or subtract two of them.
 inline constexpr std::int64_t kLargestTotal = (std::int64_t{1} << 62) - 1;
@@ -28,6 +24,8 @@ struct FunctionRow {
 struct LineRow {
   SourceLine where{};  // Functions that share a line share a row, under one of them.
   Weights self{};
+  std::uint64_t hits = 0;
+  bool is_counted = false;
 };
 
 struct TypeRow {
@@ -58,6 +56,10 @@ std::int64_t total_weight(const Profile& profile, Weight weight);
 
 // The weights that the profile's stacks have any of.
 std::vector<Weight> stack_weights(const Profile& profile);
+
+// Work is counted by function. This deals each function's out to its stacks, in proportion to their
+// time, so that the tree adds up to the whole.
+void deal_work_to_stacks(Profile& profile);
 
 // Sets the times of the call records to those of the tree.
 void take_times_from_tree(Profile& profile);

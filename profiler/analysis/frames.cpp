@@ -116,12 +116,14 @@ void rebuild_from_frames(Profile& profile) {
   replace_tree(profile, {sum_of_trees(profile.frames.kept), std::move(to_root)});
   std::erase_if(profile.events, [](const Event& event) { return event.kind == EventKind::Sample; });
   for (const Figure figure : {Figure::LineTime, Figure::Allocations, Figure::LiveHeap,
-                              Figure::LiveHeapByStack, Figure::Calls, Figure::Tasks}) {
+                              Figure::LiveHeapByStack, Figure::Calls, Figure::Tasks, Figure::Peak,
+                              Figure::PeakByStack, Figure::Work, Figure::WorkByStack}) {
     profile.figures[figure] = Accuracy::Absent;
   }
   profile.records.clear();
   profile.edges.clear();
   profile.lines.clear();
+  profile.branches.clear();
   profile.sites.clear();
   profile.event_counts = {};
   for (Task& task : profile.tasks) task = {.name = task.name};

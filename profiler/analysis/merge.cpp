@@ -63,6 +63,7 @@ Profile ProfileMerger::result() const {
   Profile profile = sum_->profile;
   profile.tree = sum_->tree.tree();
   for (const auto& [run, time] : sum_->unfinished) add_unfinished_call(profile, run.second, time);
+  if (profile.gc.peak_heap_bytes > 0) profile.gc.peak_at_ns -= profile.start_unix_ns;
   for (Event& event : profile.events) event.timestamp_ns -= profile.start_unix_ns;
   for (GcPause& pause : profile.gc.recent) pause.start_ns -= profile.start_unix_ns;
   for (GcPause& pause : profile.gc.longest) pause.start_ns -= profile.start_unix_ns;

@@ -26,7 +26,7 @@ Id saturated_id(std::size_t index) {
 }
 
 bool has_live_figures(const Profile& profile) {
-  return std::ranges::any_of(profile.sites, [](auto& site) { return site.live_bytes > 0; });
+  return std::ranges::any_of(profile.sites, [](auto& site) { return holds_a_level(site); });
 }
 
 void add_metric(const Metric& row, Metric& sum) {
@@ -126,6 +126,15 @@ class Addition {
       out_.start_unix_ns = std::min(out_.start_unix_ns, in_.start_unix_ns);
     }
     add_vms();
+    if (out_.work_version != in_.work_version && out_.figures.has(Figure::Work) &&
+        sum_.inputs > 0 && !is_blank(in_)) {
+      out_.figures[Figure::Work] = out_.figures[Figure::WorkByStack] = Accuracy::Absent;
+      add_note({true, "the inputs count work by different rules, so it is left out"});
+    }
+    if (in_.gc.peak_heap_bytes > out_.gc.peak_heap_bytes) {
+      out_.gc.peak_at_ns = in_.start_unix_ns + in_.gc.peak_at_ns;
+    }
+    out_.heaps.insert(out_.heaps.end(), in_.heaps.begin(), in_.heaps.end());
     if (out_.program.empty()) out_.program = in_.program;
     add_figures(out_, in_);
   }
@@ -197,7 +206,8 @@ class Addition {
     sum_.time += total_weight(in_, Weight::Time);
     for (std::size_t i = 0; live_ != nullptr && i < nodes_.size(); ++i) {
       const Weights& self = in_.tree.nodes[i].self;
-      if (self[Weight::LiveBytes] > 0) live_->nodes.emplace_back(nodes_[i], self);
+      if (self[Weight::LiveBytes] > 0 || self[Weight::PeakBytes] > 0)
+        live_->nodes.emplace_back(nodes_[i], self);
     }
   }
 
@@ -217,6 +227,11 @@ class Addition {
           sum_.lines.row(out_.lines, {index_of(where.function), where.line}, {.where = where}),
           row);
     }
+    for (const Branch& row : in_.branches) {
+      const Branch blank{.where = line(row.where), .position = row.position};
+      const std::pair key(packed(blank.where.function, blank.where.line), row.position);
+      add_figures(sum_.branches.row(out_.branches, key, blank), row);
+    }
   }
 
   void add_sites() {
@@ -228,7 +243,7 @@ class Addition {
                           packed(blank.where.function, blank.where.line));
       const std::size_t index = sum_.sites.place(out_.sites, key, blank);
       add_figures(out_.sites[index], row);
-      if (live_ != nullptr && row.live_bytes > 0) live_->sites.emplace_back(index, row);
+      if (live_ != nullptr && holds_a_level(row)) live_->sites.emplace_back(index, row);
     }
   }
 
@@ -312,10 +327,12 @@ void ProfileSum::withdraw(LiveShare& share) {
   for (const auto& [index, site] : share.sites) {
     profile.sites[index].live_bytes -= site.live_bytes;
     profile.sites[index].live_count -= site.live_count;
+    profile.sites[index].peak_bytes -= site.peak_bytes;
   }
   for (const auto& [node, weights] : share.nodes) {
-    tree.self(node)[Weight::LiveBytes] -= weights[Weight::LiveBytes];
-    tree.self(node)[Weight::LiveCount] -= weights[Weight::LiveCount];
+    for (const Weight weight : kAllWeights) {
+      if (facts_of(weight).is_level) tree.self(node)[weight] -= weights[weight];
+    }
   }
   share = {};
 }

@@ -29,7 +29,7 @@ struct ProfileSum {
   std::size_t inputs = 0;
   std::int64_t time = 0;  // The tree's total.
   KeyedRows<std::string> functions, types, phases, tasks, workers, notes, sources;
-  KeyedRows<std::pair<std::uint64_t, std::uint64_t>> records, edges, lines, sites;
+  KeyedRows<std::pair<std::uint64_t, std::uint64_t>> records, edges, lines, sites, branches;
   std::vector<LiveShare> live;  // By worker.
   // By the start of each run and its worker.
   absl::flat_hash_map<std::pair<Nanoseconds, WorkerId>, Nanoseconds> unfinished;

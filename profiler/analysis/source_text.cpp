@@ -52,6 +52,20 @@ std::vector<SourceText> measured_sources(const Profile& profile) {
   return sources;
 }
 
+std::string_view SourceLines::line(SourceLine where) {
+  const Function& function = profile_.function(where.function);
+  const auto [entry, is_new] = files_.try_emplace(source_key(function));
+  File& file = entry->second;
+  if (is_new) {
+    file.text = source_text(profile_, function);
+    file.lines = split_source_lines(file.text);
+  }
+  if (where.line == 0 || where.line > file.lines.size()) return {};
+  const std::string_view line = file.lines[where.line - 1];
+  const std::size_t first = line.find_first_not_of(" \t");
+  return first == line.npos ? "" : line.substr(first, line.find_last_not_of(" \t") + 1 - first);
+}
+
 std::vector<std::string_view> split_source_lines(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<std::string_view> lines;

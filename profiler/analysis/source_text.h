@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,5 +27,23 @@ std::vector<SourceText> measured_sources(const Profile& profile);
 
 // Without their ends, each of which is LF, CR, CRLF or LFCR.
 std::vector<std::string_view> split_source_lines(std::string_view text);
+
+// Looks up lines of a profile's sources, reading each file once.
+class SourceLines {
+ public:
+  explicit SourceLines(const Profile& profile) : profile_(profile) {}
+
+  // Without the space around it. Empty if it is not to be had.
+  std::string_view line(SourceLine where);
+
+ private:
+  struct File {
+    std::string text;
+    std::vector<std::string_view> lines;
+  };
+
+  const Profile& profile_;
+  std::map<std::string, File> files_;
+};
 
 }  // namespace perilune::profiler

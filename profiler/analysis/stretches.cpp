@@ -32,7 +32,8 @@ Profile tables_of(const Profile& profile) {
                .metrics = profile.metrics,
                .system_metrics = profile.system_metrics,
                .stretch = profile.stretch,
-               .vm = profile.vm};
+               .vm = profile.vm,
+               .work_version = profile.work_version};
   for (Task& task : bare.tasks) task = {.name = task.name};
   for (Worker& worker : bare.workers) worker = {worker.name, worker.process_id};
   for (TreeNode& node : bare.tree.nodes) node.self = {};
@@ -97,6 +98,7 @@ void drop_idle_functions(Profile& profile) {
   for (Frame& frame : profile.frames.kept) keep_those_of(frame.tree.nodes);
   for (AllocationSite& site : profile.sites) keep(site.where.function);
   for (LineRecord& line : profile.lines) keep(line.where.function);
+  for (Branch& branch : profile.branches) keep(branch.where.function);
   for (CallEdge& edge : profile.edges) {
     keep(edge.caller);
     keep(edge.callee);
@@ -105,6 +107,7 @@ void drop_idle_functions(Profile& profile) {
 
 void move_start(Profile& profile, Nanoseconds start_unix_ns) {
   const Nanoseconds shift = std::exchange(profile.start_unix_ns, start_unix_ns) - start_unix_ns;
+  if (profile.gc.peak_heap_bytes > 0) profile.gc.peak_at_ns += shift;
   for (Event& event : profile.events) event.timestamp_ns += shift;
   for (GcPause& pause : profile.gc.recent) pause.start_ns += shift;
   for (GcPause& pause : profile.gc.longest) pause.start_ns += shift;

@@ -1,1 +1,2 @@
-perilune_library(perilune_profiler_capture perilune_profiler_analysis ZLIB::ZLIB)
+perilune_library(perilune_profiler_capture perilune_profiler_analysis perilune_profiler_heap
+  ZLIB::ZLIB)

@@ -6,6 +6,7 @@
 #include "profiler/capture/part_sum.h"
 #include "profiler/capture/repair.h"
 #include "profiler/capture/row_decoder.h"
+#include "profiler/heap/snapshot.h"
 
 namespace perilune::profiler {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr std::uint64_t kAnyNumber = std::numeric_limits<std::uint64_t>::max();
 
 bool belongs_to_a_part(ChunkKind kind) {
-  return kind != ChunkKind::FileEnd && kind >= ChunkKind::PartStart && kind <= ChunkKind::Events;
+  return kind != ChunkKind::FileEnd && kind >= ChunkKind::PartStart && kind <= ChunkKind::Last;
 }
 
 // Other rows refer to these by position, so a lost one must leave a gap.
@@ -30,6 +31,7 @@ std::optional<CapturePart> CaptureReader::next_part() {
   std::optional<CapturePart> part;
   std::uint64_t part_number = 0;
   const std::uint64_t lost_before = lost_rows_;
+  heap_ = nullptr;
   while (!(part && part->ended)) {
     const std::optional<Chunk> chunk = held_ ? std::exchange(held_, {}) : chunks_.next();
     if (!chunk) break;
@@ -55,12 +57,18 @@ void CaptureReader::decode_rows(const Chunk& chunk, CapturePart& part) {
   decoder.get_varint(kAnyNumber);
   const std::size_t first_row = decoder.get_varint(kMostRowsInTable);
   bool valid = true;
+  if (chunk.kind == ChunkKind::HeapBlock) {
+    if (first_row == 0) part.profile.heaps.push_back(heap_ = std::make_shared<HeapSnapshot>());
+    // Each block builds on those before it, so a snapshot ends at its first gap.
+    if (heap_ && first_row != heap_->blocks.size()) heap_ = nullptr;
+    if (heap_) heap_->blocks.emplace_back(decoder.rest());
+  }
   if (chunk.kind == ChunkKind::PartStart || chunk.kind == ChunkKind::PartEnd) {
     RunRow<Profile> row{part.profile};
     // Captures that don't name their VM are from before there was another.
     part.profile.vm = "Perilune";
     decoder.get_row(row);
-    if (!part.profile.mode) part.profile.vm.clear();
+    if (!part.profile.mode && part.profile.program.empty()) part.profile.vm.clear();
     part.coverage = std::min(row.coverage, Coverage::Increment);
     part.ended = chunk.kind == ChunkKind::PartEnd;
   }

@@ -47,7 +47,8 @@ class CaptureReader {
 
   ByteStream& stream_;
   ChunkReader chunks_;
-  std::optional<Chunk> held_;  // Read already, but of the next part.
+  std::optional<Chunk> held_;           // Read already, but of the next part.
+  std::shared_ptr<HeapSnapshot> heap_;  // The one that is being read.
   std::uint64_t allowance_;
   std::uint64_t lost_rows_ = 0;
   std::uint64_t invalid_chunks_ = 0;

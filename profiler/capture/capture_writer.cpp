@@ -5,6 +5,7 @@
 
 #include "profiler/analysis/source_text.h"
 #include "profiler/capture/schema.h"
+#include "profiler/heap/snapshot.h"
 
 namespace perilune::profiler {
 namespace {
@@ -70,6 +71,8 @@ class RowEncoder {
     size_ += prefix.size_ - 1;
   }
 
+  void append(std::string_view bytes) { size_ += bytes.copy(room_for(bytes.size()), bytes.size()); }
+
   [[nodiscard]] std::string_view bytes() const { return {bytes_.data(), size_}; }
   void clear() { size_ = 0; }
 
@@ -93,7 +96,7 @@ class RowEncoder {
   void put(const std::string& text) {
     const std::size_t size = std::min(text.size(), kLongestString);
     put_varint(size);
-    size_ += text.copy(room_for(size), size);
+    append({text.data(), size});
   }
   void put(const double& value) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
@@ -131,6 +134,7 @@ class PartEncoder {
     for_each_table(profile_, [&](ChunkKind kind, const auto& rows) {
       kind == ChunkKind::Sources ? put_table(kind, sources) : put_table(kind, rows);
     });
+    for (const HeapSnapshotPointer& heap : profile_.heaps) put_heap(*heap);
     put_run_row(ChunkKind::PartEnd);
   }
 
@@ -150,6 +154,15 @@ class PartEncoder {
       }
       emit_chunk(kind);
     }
+  }
+
+  void put_heap(const HeapSnapshot& heap) {
+    std::uint64_t index = 0;
+    heap.for_each_block([&](std::string_view block) {
+      encoder_(number_, index++);
+      encoder_.append(block);
+      emit_chunk(ChunkKind::HeapBlock);
+    });
   }
 
   void emit_chunk(ChunkKind kind) {

@@ -44,6 +44,9 @@ enum class ChunkKind : std::uint32_t {
   Sources = 20,
   Frames = 21,
   Events = 22,
+  HeapBlock = 23,
+  Branches = 24,
+  Last = Branches,
 };
 
 std::string capture_header(std::uint32_t version = kCaptureVersion);

@@ -8,6 +8,7 @@
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/tree_builder.h"
 #include "profiler/capture/line_reader.h"
+#include "profiler/core/weight_table.h"
 
 namespace perilune::profiler {
 namespace {
@@ -117,7 +118,7 @@ class FoldedStacks {
     }
     profile_.tree = std::move(tree_).finish();
     if (!weight) profile_.count_scale = static_cast<std::int64_t>(kBillion / step);
-    profile_.figures[stack_figure(weight.value_or(Weight::Time))] = Accuracy::Sampled;
+    profile_.figures[facts_of(weight.value_or(Weight::Time)).by_stack] = Accuracy::Sampled;
     return std::move(profile_);
   }
 
@@ -126,12 +127,6 @@ class FoldedStacks {
     std::size_t end;  // Of the frame's text in the line.
     NodeId node;
   };
-
-  static Figure stack_figure(Weight weight) {
-    if (weight <= Weight::Cpu) return weight == Weight::Time ? Figure::Time : Figure::CpuTime;
-    if (weight == Weight::Calls) return Figure::CallsByStack;
-    return weight < Weight::LiveBytes ? Figure::AllocationsByStack : Figure::LiveHeapByStack;
-  }
 
   FunctionId function(std::string_view label) {
     FunctionId& id = functions_[absl::string_view(label.data(), label.size())];

@@ -48,6 +48,7 @@ class Repair {
     for (Accuracy& accuracy : profile_.figures.accuracy)
       accuracy = std::min(accuracy, Accuracy::Exact);
     profile_.start_unix_ns = std::max<Nanoseconds>(profile_.start_unix_ns, 0);
+    repair_time(profile_.gc.peak_at_ns);
     Stretch& stretch = profile_.stretch;
     repair_time(stretch.from_ns);
     repair_time(stretch.until_ns);
@@ -89,6 +90,7 @@ class Repair {
       repair_function(edge.callee);
     }
     for (LineRecord& line : profile_.lines) repair_function(line.where.function, FunctionId::None);
+    for (Branch& branch : profile_.branches) repair_function(branch.where.function);
     std::vector<std::string>& types = profile_.allocation_types;
     for (AllocationSite& site : profile_.sites) {
       repair_function(site.function);

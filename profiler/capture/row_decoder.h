@@ -50,6 +50,7 @@ class RowDecoder {
   }
 
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
   [[nodiscard]] bool failed() const { return failed_; }
 
  private:

@@ -108,6 +108,7 @@ void for_each_table(RowOf<Profile> auto& profile, auto visit) {
   visit(ChunkKind::SlowestFrames, profile.frames.slowest);
   visit(ChunkKind::Notes, profile.notes);
   visit(ChunkKind::Sources, profile.sources);
+  visit(ChunkKind::Branches, profile.branches);
   visit(ChunkKind::Frames, profile.frames.kept);
   visit(ChunkKind::Events, profile.events);
 }

@@ -36,6 +36,10 @@ class Companion : public StateListener {
 
   virtual void profile_began() noexcept = 0;
   virtual void profile_ended() noexcept = 0;
+  // It begins paused, and is paused again before it ends.
+  virtual void profile_paused(bool /*is_paused*/) noexcept {}
+  // On the program's thread, before a snapshot that is taken there.
+  virtual void bring_up_to_date() noexcept {}
 
   // From any thread, before the profiler's own figures are copied, so its tables cover any id.
   virtual void add_frames_to(Profile& /*profile*/) const {}

@@ -7,8 +7,9 @@
 #include <variant>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "profiler/core/profile.h"
+#include "profiler/core/weight_table.h"
 
 namespace perilune::profiler {
 namespace {
@@ -37,10 +38,14 @@ constexpr auto kKeys = std::to_array<KeyEntry>({
     {{"mode", "MODE", "metrics, sample, count (perilune's default) or trace"}, &Config::mode},
     {{"out", "FILE", "write the profile there, in the format of its extension; repeatable"},
      &Config::out},
-    {{"weight", "W", "time, cpu, calls, alloc_bytes, alloc_count or live_bytes"}, &Config::weight},
+    {{"weight", "W", "what stacks are weighed by: time, cpu, alloc_bytes, work..."},
+     &Config::weight},
     {{"hz", "N", "timer ticks per second (999)"}, NumberField{&Config::hz, 1, kMostHz}},
     {{"track_allocations", "", "count allocations (true)"}, &Config::track_allocations},
     {{"live_heap", "", "report which allocations are still alive"}, &Config::live_heap},
+    {{"heap_snapshot", "", "end with a snapshot that says who holds the memory"},
+     &Config::heap_snapshot},
+    {{"line_counts", "", "count the hits and work of every line"}, &Config::line_counts},
     {{"native", "", "sample native call chains inside C functions"}, &Config::native},
     {{"sample_rate", "N", "in trace, keep 1 in N calls and allocations as events (1)"},
      NumberField{&Config::sample_rate, 1, kMostEntries}},
@@ -100,7 +105,9 @@ Refusal assign(Config& config, std::string Config::* member, std::string_view te
 
 Refusal assign(Config& config, std::vector<std::string> Config::* member, std::string_view text) {
   if (!is_name(text)) return "a file name";
-  (config.*member).emplace_back(text);
+  const std::string& path = (config.*member).emplace_back(text);
+  config.heap_snapshot |= absl::EndsWithIgnoreCase(path, ".heapsnapshot");
+  config.line_counts |= absl::EndsWithIgnoreCase(path, ".lcov");
   return {};
 }
 
@@ -113,7 +120,7 @@ Refusal assign(Config& config, Mode Config::* member, std::string_view text) {
 
 Refusal assign(Config& config, Weight Config::* member, std::string_view text) {
   const std::optional<Weight> weight = parse_weight(text);
-  if (!weight) return "time, cpu, calls, alloc_bytes, alloc_count or live_bytes";
+  if (!weight) return kWeightList;
   config.*member = *weight;
   return {};
 }
@@ -157,6 +164,7 @@ absl::Status Config::validate() const {
   if (max_file_size > max_total_size && max_file_size != Config{}.max_file_size) {
     return absl::InvalidArgumentError("max_file_size must not exceed max_total_size");
   }
+  if (weight == Weight::Work && line_counts) return absl::OkStatus();
   return weight == Weight::Time ? absl::OkStatus() : check_weight(*this, weight);
 }
 
@@ -173,9 +181,11 @@ std::vector<std::string> Config::warnings() const {
 }
 
 absl::Status check_weight(const Config& config, Weight weight) {
-  const Figures figures = Figures::of(config.mode, config.track_allocations, config.live_heap);
+  const Figures figures =
+      Figures::of(config.mode, config.track_allocations, config.live_heap, config.line_counts);
   if (figures.of_stacks(weight) != Accuracy::Absent) return absl::OkStatus();
   std::string needs = config.track_allocations ? "live_heap" : "track_allocations";
+  if (weight == Weight::Work) needs = "line_counts";
   const std::string current = ", not " + std::string(mode_name(config.mode));
   if (config.mode == Mode::Metrics) needs = "mode sample, count or trace" + current;
   if (weight == Weight::Calls) needs = "mode trace" + current;

@@ -27,8 +27,11 @@ struct Config {
   std::string worker_name{};
   std::uint64_t max_file_size = std::uint64_t{20} << 20;
   std::uint64_t max_total_size = std::uint64_t{100} << 20;
+  bool heap_snapshot = false;
+  bool line_counts = false;
 
-  // Sets a key from its text. Each `out` adds a file. An error names the key and what it allows.
+  // Sets a key from its text. Each `out` adds a file, and turns on what its format needs. An error
+  // names the key and what it allows.
   absl::Status set(std::string_view key, std::string_view value);
   // Checks each value, and that they fit together.
   [[nodiscard]] absl::Status validate() const;

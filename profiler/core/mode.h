@@ -12,8 +12,19 @@ namespace perilune::profiler {
 // Each mode adds to the one before it, so modes compare with `<`.
 enum class Mode : std::uint8_t { Metrics, Sample, Count, Trace };
 
-enum class Weight : std::uint8_t { Time, Cpu, Calls, AllocBytes, AllocCount, LiveBytes, LiveCount };
-inline constexpr std::size_t kWeightCount = index_of(Weight::LiveCount) + 1;
+// Captures store a stack's weights in this order: add new ones at the end.
+enum class Weight : std::uint8_t {
+  Time,
+  Cpu,
+  Calls,
+  AllocBytes,
+  AllocCount,
+  LiveBytes,
+  LiveCount,
+  PeakBytes,
+  Work,
+};
+inline constexpr std::size_t kWeightCount = index_of(Weight::Work) + 1;
 
 // The names that users write: "count", "alloc_bytes".
 std::string_view mode_name(Mode mode);

@@ -1,6 +1,7 @@
 #include "profiler/core/profile.h"
 
 #include <algorithm>
+#include "profiler/core/weight_table.h"
 
 namespace perilune::profiler {
 
@@ -35,10 +36,12 @@ std::vector<FunctionId> FlameTree::stack(NodeId node) const {
   return result;
 }
 
-Figures Figures::of(Mode mode, bool track_allocations, bool live_heap) {
+Figures Figures::of(Mode mode, bool track_allocations, bool live_heap, bool line_counts) {
   Figures figures;
   figures[Figure::Gc] = Accuracy::Exact;
+  if (line_counts) figures[Figure::Work] = Accuracy::Exact;
   if (mode == Mode::Metrics) return figures;
+  if (line_counts) figures[Figure::WorkByStack] = Accuracy::Estimated;
 
   const bool counts = mode >= Mode::Count;
   const bool traces = mode == Mode::Trace;
@@ -51,23 +54,13 @@ Figures Figures::of(Mode mode, bool track_allocations, bool live_heap) {
   figures[Figure::Allocations] = counts ? Accuracy::Exact : Accuracy::Estimated;
   figures[Figure::AllocationsByStack] = traces ? Accuracy::Exact : Accuracy::Estimated;
   if (live_heap) {
-    figures[Figure::LiveHeap] = figures[Figure::Allocations];
-    figures[Figure::LiveHeapByStack] = figures[Figure::AllocationsByStack];
+    figures[Figure::LiveHeap] = figures[Figure::Peak] = figures[Figure::Allocations];
+    figures[Figure::LiveHeapByStack] = figures[Figure::PeakByStack] =
+        figures[Figure::AllocationsByStack];
   }
   return figures;
 }
 
-Accuracy Figures::of_stacks(Weight weight) const {
-  switch (weight) {
-    case Weight::Time: return (*this)[Figure::Time];
-    case Weight::Cpu: return (*this)[Figure::CpuTime];
-    case Weight::Calls: return (*this)[Figure::CallsByStack];
-    case Weight::AllocBytes:
-    case Weight::AllocCount: return (*this)[Figure::AllocationsByStack];
-    case Weight::LiveBytes:
-    case Weight::LiveCount: return (*this)[Figure::LiveHeapByStack];
-  }
-  return Accuracy::Absent;
-}
+Accuracy Figures::of_stacks(Weight weight) const { return (*this)[facts_of(weight).by_stack]; }
 
 }  // namespace perilune::profiler

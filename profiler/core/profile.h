@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -96,6 +97,7 @@ struct CallRecord {
   Nanoseconds max_ns = 0;
   std::uint64_t closures_created = 0;
   Nanoseconds compiled_ns = 0;  // The part of `self_ns` in a JIT compiler's code.
+  std::uint64_t runs = 0;       // How often its code began to run, as `line_counts` has it.
 
   friend bool operator==(const CallRecord&, const CallRecord&) = default;
 };
@@ -110,13 +112,26 @@ struct CallEdge {
   friend bool operator==(const CallEdge&, const CallEdge&) = default;
 };
 
-// Sampled time at a line of script, with that of the builtins which the line called.
+// Sampled time and counted work at a line of script, with those of the builtins which it called.
 struct LineRecord {
   SourceLine where{};
   Nanoseconds self_ns = 0;
   Nanoseconds cpu_self_ns = 0;
+  std::uint64_t hits = 0;
+  std::uint64_t work = 0;
+  bool is_counted = false;  // It has code, and so no hits means that it never ran.
 
   friend bool operator==(const LineRecord&, const LineRecord&) = default;
+};
+
+// A test in the code, and how often it went each way.
+struct Branch {
+  SourceLine where{};
+  std::uint32_t position = 0;  // Tells apart those of one function.
+  std::uint64_t taken = 0;
+  std::uint64_t passed = 0;
+
+  friend bool operator==(const Branch&, const Branch&) = default;
 };
 
 // `function` made the allocations. `where` is the innermost line of script: its own, or for a
@@ -129,6 +144,7 @@ struct AllocationSite {
   std::uint64_t bytes = 0;
   std::uint64_t live_count = 0;
   std::uint64_t live_bytes = 0;
+  std::uint64_t peak_bytes = 0;  // Its part of the heap when that was largest.
 
   friend bool operator==(const AllocationSite&, const AllocationSite&) = default;
 };
@@ -150,6 +166,7 @@ struct GcFigures {
   std::uint64_t peak_heap_bytes = 0;
   std::vector<GcPause> recent{};   // Oldest first; at most kRecentPauses.
   std::vector<GcPause> longest{};  // Longest first; at most kLongestPauses.
+  Nanoseconds peak_at_ns = 0;
 
   static constexpr std::size_t kRecentPauses = 256;
   static constexpr std::size_t kLongestPauses = 16;
@@ -228,6 +245,8 @@ struct Worker {
   std::uint64_t samples = 0;
   Nanoseconds wall_time_ns = 0;
   Nanoseconds cpu_time_ns = 0;
+  // The least size of its heap in each of a few equal parts of its run. A leak makes them rise.
+  std::vector<std::uint64_t> heap_floors{};
 
   friend bool operator==(const Worker&, const Worker&) = default;
 };
@@ -253,14 +272,18 @@ enum class Figure : std::uint8_t {
   Tasks,         // With closures and the counts of events other than calls.
   Gc,            // Pauses, cycles and freed bytes.
   Compiled,      // `compiled_ns`.
+  Peak,          // Sites, with `peak_at_ns`.
+  PeakByStack,
+  Work,  // By function and line, with hits and branches.
+  WorkByStack,
 };
-inline constexpr std::size_t kFigureCount = index_of(Figure::Compiled) + 1;
+inline constexpr std::size_t kFigureCount = index_of(Figure::WorkByStack) + 1;
 
 struct Figures {
   std::array<Accuracy, kFigureCount> accuracy{};
 
   // What a run in `mode` knows, if its runtime gives every probe and has no JIT compiler.
-  static Figures of(Mode mode, bool track_allocations, bool live_heap);
+  static Figures of(Mode mode, bool track_allocations, bool live_heap, bool line_counts = false);
 
   Accuracy& operator[](Figure figure) { return accuracy[index_of(figure)]; }
   Accuracy operator[](Figure figure) const { return accuracy[index_of(figure)]; }
@@ -296,6 +319,8 @@ struct Stretch {
 
   friend bool operator==(const Stretch&, const Stretch&) = default;
 };
+
+struct HeapSnapshot;
 
 struct Profile {
   std::optional<Mode> mode{};  // None before any start, and for another tool's stacks.
@@ -350,6 +375,10 @@ struct Profile {
 
   // What the program ran on: "Perilune", "Lua 5.3". A merge lists each, with commas between.
   std::string vm{};
+
+  std::vector<std::shared_ptr<const HeapSnapshot>> heaps{};  // One for each state that took one.
+  std::vector<Branch> branches{};
+  std::uint32_t work_version = 0;  // Work that was counted by different rules can't be compared.
 
   [[nodiscard]] const Function& function(FunctionId id) const { return functions[index_of(id)]; }
 

@@ -27,8 +27,9 @@ Allocations::Allocations(Store& store, Tracer& tracer, CurrentStack& stack)
 void Allocations::clear() {
   for (SiteCounter& site : sites_.rows()) {
     site.count = site.bytes = 0;
-    site.live_count = site.live_bytes = 0;
+    site.live_count = site.live_bytes = site.peak_bytes = 0;
   }
+  live_bytes_ = peak_bytes_ = 0;
   forget_blocks();
   events_.reset(store_.config);
   // The same program makes the same picks, so estimates can be compared between runs.
@@ -139,14 +140,27 @@ void Allocations::charge(Pick pick, TypeId type, const void* block) noexcept {
 void Allocations::add_live(const Share& share, std::int64_t sign) {
   const std::int64_t count = sign * static_cast<std::int64_t>(share.count);
   const std::int64_t bytes = sign * static_cast<std::int64_t>(share.bytes);
-  if (share.site != nullptr) {
-    share.site->live_count += static_cast<std::uint64_t>(count);
-    share.site->live_bytes += static_cast<std::uint64_t>(bytes);
+  const std::uint32_t peaks = store_.tree.peaks;
+  if (CallTree::Node* node = share.node) {
+    if (node->peak != peaks) {
+      node->self[index_of(Weight::PeakBytes)] = node->self[index_of(Weight::LiveBytes)].get();
+      node->peak = peaks;
+    }
+    node->self[index_of(Weight::LiveCount)] += count;
+    node->self[index_of(Weight::LiveBytes)] += bytes;
   }
-  if (share.node != nullptr) {
-    share.node->self[index_of(Weight::LiveCount)] += count;
-    share.node->self[index_of(Weight::LiveBytes)] += bytes;
+  if (SiteCounter* site = share.site) {
+    if (site->peak != peaks) {
+      site->peak_bytes = site->live_bytes.get();
+      site->peak = peaks;
+    }
+    site->live_count += static_cast<std::uint64_t>(count);
+    site->live_bytes += static_cast<std::uint64_t>(bytes);
+    live_bytes_ += bytes;
   }
+  if (sign < 0 || live_bytes_ < peak_bytes_) return;
+  peak_bytes_ = live_bytes_;
+  store_.tree.peaks = peaks + 1;
 }
 
 void Allocations::remember(LiveBlocks& blocks, const void* block, const Share& share) {
@@ -159,7 +173,8 @@ void Allocations::remember(LiveBlocks& blocks, const void* block, const Share& s
     store_.losses.note(Loss::Memory);
     return;
   }
-  add_live(std::exchange(blocks[block], share), -1);
+  const auto [entry, is_new] = blocks.try_emplace(block, share);
+  if (!is_new) add_live(std::exchange(entry->second, share), -1);
   add_live(share, 1);
 }
 
@@ -180,6 +195,14 @@ void Allocations::hand_over(const void* block, const void* heir) noexcept {
   remember(picked_blocks_, heir, share);
 }
 
+Allocations::Origin Allocations::origin_of(const void* block) const {
+  const LiveBlocks& blocks = counts_sites() ? counted_blocks_ : picked_blocks_;
+  const auto found = blocks.find(block);
+  if (found == blocks.end()) return {};
+  const auto& [function, line_function, line, type] = found->second.site->key;
+  return {{line_function, line}, counts_sites() ? 0 : found->second.bytes};
+}
+
 void Allocations::copy_to(Profile& profile) const {
   for (const SiteCounter& site : sites_.rows()) {
     const auto& [function, line_function, line, type] = site.key;
@@ -191,7 +214,8 @@ void Allocations::copy_to(Profile& profile) const {
                              count,
                              site.bytes,
                              site.live_count,
-                             site.live_bytes});
+                             site.live_bytes,
+                             site.peak == store_.tree.peaks ? site.peak_bytes : site.live_bytes});
     profile.event_counts[index_of(EventKind::Allocation)] += count;
   }
 }

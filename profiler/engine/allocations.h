@@ -22,7 +22,8 @@ struct SiteCounter : AllocationCounter {
   explicit SiteCounter(Key site) : key(std::move(site)) {}
 
   Key key;
-  Relaxed<std::uint64_t> live_count, live_bytes;
+  Relaxed<std::uint64_t> live_count, live_bytes, peak_bytes;
+  Relaxed<std::uint32_t> peak;  // As in a node of the tree.
 };
 
 class Allocations {
@@ -54,6 +55,13 @@ class Allocations {
   // If the first block was picked, the second stands for its bytes from now on.
   void hand_over(const void* block, const void* heir) noexcept;
 
+  struct Origin {
+    SourceLine where{};
+    std::uint64_t picked_bytes = 0;  // What the block stands for, if it is one of a sample.
+  };
+  // With `live_heap`. It has no line for a block that was not seen.
+  [[nodiscard]] Origin origin_of(const void* block) const;
+
   // The caller holds the lock.
   void copy_to(Profile& profile) const;
 
@@ -74,7 +82,7 @@ class Allocations {
   }
   CallTree::Node& with_frame(CallTree::Node& node);
   void remember(LiveBlocks& blocks, const void* block, const Share& share);
-  static void add_live(const Share& share, std::int64_t sign);
+  void add_live(const Share& share, std::int64_t sign);
 
   Store& store_;
   Tracer& tracer_;
@@ -82,6 +90,7 @@ class Allocations {
   CounterTable<SiteCounter> sites_;
   FunctionId host_;
   LiveBlocks counted_blocks_, picked_blocks_;
+  std::int64_t live_bytes_ = 0, peak_bytes_ = 0;
   bool is_out_of_room_ = false;
   Thinning events_;
 

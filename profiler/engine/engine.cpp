@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "profiler/heap/snapshot.h"
 #include "profiler/system/threads.h"
 
 namespace perilune::profiler {
@@ -77,6 +78,7 @@ void Engine::clear() {
   tasks_.clear();
   zones_.forget_events();
   gc_ = {};
+  heap_ = nullptr;
   closures_.reset(config());
   store_.clock.restart();
 }
@@ -85,7 +87,8 @@ void Engine::stop() {
   if (!running()) return;
   pause();
   sampler_.stop_ticks();
-  allocations_.forget_blocks();
+  // A snapshot that is still to read the heap needs their sites.
+  if (!heap_ || !heap_->walk) allocations_.forget_blocks();
   zones_.drop_all();
   state_ = State::Stopped;
   announce(StateChange::Ended);
@@ -96,11 +99,13 @@ void Engine::pause() {
   halt();
   tasks_.detach();
   state_ = State::Paused;
+  for (Companion* companion : companions_) companion->profile_paused(true);
 }
 
 void Engine::resume() {
   if (state_ != State::Paused) return;
   state_ = State::Running;
+  for (Companion* companion : companions_) companion->profile_paused(false);
   if (store_.figures.has(Figure::Tasks)) tasks_.attach();
   if (config().mode >= Mode::Sample && !store_.traces()) sampler_.note_start();
   proceed();
@@ -128,7 +133,7 @@ void Engine::halt() {
   if (store_.traces()) tracer_.charge(now, 0);
   tasks_.settle(now);
   store_.clock.halt();
-  gc_.add(activity);
+  gc_.add(activity, now);
   lock.unlock();
   announce(StateChange::Collecting);
 }
@@ -139,7 +144,7 @@ void Engine::proceed() {
   allocations_.restart_gap();
   sampler_.discard_chains();
   Lock lock(store_.mutex);
-  gc_.add(HeapActivity{.bytes_in_use = activity.bytes_in_use});
+  gc_.add(HeapActivity{.bytes_in_use = activity.bytes_in_use}, store_.clock.now());
   sampler_.catch_up();
   store_.clock.proceed();
   lock.unlock();
@@ -158,6 +163,7 @@ void Engine::end_own_work() noexcept {
 
 Profile Engine::snapshot(const SnapshotOptions& options) {
   const OwnWork own_work(*this);
+  for (Companion* companion : companions_) companion->bring_up_to_date();
   return observe(options).profile;
 }
 
@@ -172,6 +178,11 @@ FlameTree Engine::take_tree_changes() {
 void Engine::add_note(const Note& note) {
   const std::lock_guard lock(store_.mutex);
   if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
+}
+
+void Engine::set_heap(std::shared_ptr<const HeapSnapshot> heap) {
+  const std::lock_guard lock(store_.mutex);
+  heap_.swap(heap);
 }
 
 void Engine::take_jit_sample(JitSample sample) noexcept {
@@ -262,7 +273,7 @@ void Engine::end_gc_pause(std::uint8_t phase) noexcept {
   const HeapActivity activity = runtime_.take_heap_activity();
   try {
     const std::lock_guard lock(store_.mutex);
-    gc_.add(activity);
+    gc_.add(activity, pause.start_ns);
     gc_.add(pause);
   } catch (const std::bad_alloc&) {
     store_.losses.note(Loss::Memory);

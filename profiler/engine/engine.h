@@ -87,6 +87,10 @@ class Engine final : public Profiler {
   [[nodiscard]] Profile snapshot_from_outside() const override { return observe().profile; }
   // From any thread.
   [[nodiscard]] Snapshot observe(const SnapshotOptions& options = {}) const;
+  // One with no figures, which only says what program this is.
+  [[nodiscard]] Profile blank_profile() const {
+    return {.program = setup_.program, .vm = setup_.vm};
+  }
   // The stacks charged since the last call, at a cost that follows their number.
   FlameTree take_tree_changes();
 
@@ -112,6 +116,12 @@ class Engine final : public Profiler {
   void hand_over_pick(const void* block, const void* heir) noexcept {
     allocations_.hand_over(block, heir);
   }
+
+  [[nodiscard]] Allocations::Origin origin_of(const void* block) const {
+    return allocations_.origin_of(block);
+  }
+  // Snapshots have it until the next start or reset.
+  void set_heap(std::shared_ptr<const HeapSnapshot> heap);
 
   // It stays through a reset, until the next start. Throws `bad_alloc`.
   void add_note(const Note& note);
@@ -292,6 +302,7 @@ class Engine final : public Profiler {
   Relaxed<bool> is_activity_awaited_;
   TreeFollower frame_follower_{TreeFollower::Live::LeftOut};
   std::vector<Note> notes_;
+  std::shared_ptr<const HeapSnapshot> heap_;
   std::vector<StateListener*> listeners_;
   std::vector<Companion*> companions_;
   std::unique_ptr<ProbeGauge> gauge_;  // From the first trace by the system's clock.

@@ -23,12 +23,32 @@ void GcLog::add(const GcPause& pause) {
       pause);
 }
 
-void GcLog::add(const HeapActivity& activity) {
+void GcLog::add(const HeapActivity& activity, Nanoseconds now) {
   allocated_bytes_ += activity.allocated_bytes;
   heap_bytes_ = activity.bytes_in_use;
   figures_.freed_bytes += activity.freed_bytes;
   figures_.cycles += activity.cycles;
-  figures_.peak_heap_bytes = std::max(figures_.peak_heap_bytes, activity.peak_bytes);
+  if (activity.peak_bytes > figures_.peak_heap_bytes) {
+    figures_.peak_heap_bytes = activity.peak_bytes;
+    figures_.peak_at_ns = now;
+  }
+  const auto lesser = [](std::uint64_t a, std::uint64_t b) {
+    return a == 0 || (b != 0 && b < a) ? b : a;
+  };
+  for (; now / floor_period_ >= std::ssize(floors_); floor_period_ *= 2) {
+    for (std::size_t i = 0; i < floors_.size(); ++i) {
+      floors_[i] = 2 * i < floors_.size() ? lesser(floors_[2 * i], floors_[(2 * i) + 1]) : 0;
+    }
+  }
+  std::uint64_t& floor =
+      floors_[static_cast<std::size_t>(std::max<Nanoseconds>(now, 0) / floor_period_)];
+  floor = lesser(floor, heap_bytes_);
+}
+
+std::vector<std::uint64_t> GcLog::heap_floors() const {
+  std::vector<std::uint64_t> floors(floors_.begin(), floors_.end());
+  std::erase(floors, 0);
+  return floors;
 }
 
 GcFigures GcLog::figures() const {

@@ -10,9 +10,10 @@ class GcLog {
  public:
   // Throws `bad_alloc`.
   void add(const GcPause& pause);
-  void add(const HeapActivity& activity);
+  void add(const HeapActivity& activity, Nanoseconds now);
 
   [[nodiscard]] GcFigures figures() const;
+  [[nodiscard]] std::vector<std::uint64_t> heap_floors() const;
   [[nodiscard]] Nanoseconds total_ns() const { return figures_.pauses.total_ns; }
   [[nodiscard]] std::uint64_t allocated_bytes() const { return allocated_bytes_; }
   [[nodiscard]] std::uint64_t heap_bytes() const { return heap_bytes_; }
@@ -22,6 +23,9 @@ class GcLog {
   std::size_t oldest_recent_ = 0;  // `figures_.recent` is a ring.
   std::uint64_t allocated_bytes_ = 0;
   std::uint64_t heap_bytes_ = 0;
+  // The heap's least size in each period, or 0. The period doubles whenever they are used up.
+  std::array<std::uint64_t, 16> floors_{};
+  Nanoseconds floor_period_ = 1'000'000;
 };
 
 }  // namespace perilune::profiler

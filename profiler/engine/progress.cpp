@@ -18,7 +18,7 @@ void Engine::note_heap() noexcept {
   if (!collecting() || pause_depth_ != 0) return;
   const HeapActivity activity = runtime_.take_heap_activity();
   const std::lock_guard lock(store_.mutex);
-  gc_.add(activity);
+  gc_.add(activity, store_.clock.now());
 }
 
 void Engine::record_frame_mark(std::uint64_t index, Nanoseconds now) noexcept {

@@ -95,12 +95,12 @@ void Engine::copy_tree_to(Profile& profile, TreeFollower* follower) const {
     profile.tree.nodes.reserve(nodes.size() + 1);
     for (const CallTree::Node& from : nodes) {
       const NodeId parent = from.parent != nullptr ? from.parent->id : NodeId::Root;
-      profile.tree.nodes.push_back({from.function, parent, from.weights()});
+      profile.tree.nodes.push_back({from.function, parent, store_.tree.weights_of(from)});
     }
     return;
   }
   profile.tree = follower->take(store_);
-  profile.tree.nodes.front().self = nodes.front().weights();
+  profile.tree.nodes.front().self = store_.tree.weights_of(nodes.front());
   const auto place = [&](auto& rows) {
     for (auto& row : rows) row.stack = follower->place(nodes[index_of(row.stack)], profile.tree);
   };
@@ -157,7 +157,8 @@ void Engine::copy_time_to(Snapshot& snapshot, const SnapshotOptions& options) co
 }
 
 Figures Engine::figures_of(const Config& config) const {
-  Figures figures = Figures::of(config.mode, config.track_allocations, config.live_heap);
+  Figures figures =
+      Figures::of(config.mode, config.track_allocations, config.live_heap, config.line_counts);
   for (const auto& [figure, best] : setup_.limits)
     figures[figure] = std::min(figures[figure], best);
   if (has_jit_) figures[Figure::Compiled] = figures[Figure::Time];
@@ -209,7 +210,9 @@ Snapshot Engine::observe(const SnapshotOptions& options) const {
                       .process_id = process_id(),
                       .samples = profile.samples,
                       .wall_time_ns = profile.wall_time_ns,
-                      .cpu_time_ns = profile.cpu_time_ns}};
+                      .cpu_time_ns = profile.cpu_time_ns,
+                      .heap_floors = gc_.heap_floors()}};
+  if (heap_) profile.heaps = {heap_};
 
   for (std::string& text : settings.warnings()) profile.notes.push_back({true, std::move(text)});
   Losses losses = store_.losses;

@@ -21,7 +21,7 @@ FlameTree TreeFollower::take_listed(CallTree& tree) {
   FlameTree changes;
   tree.for_each_change([&](const CallTree::Node& node) {
     // The root's own time is that outside the runtime.
-    if (node.parent != nullptr) take_node(node, 0, changes);
+    if (node.parent != nullptr) take_node(tree, node, 0, changes);
   });
   confirm();
   tree.forget_changes();
@@ -36,14 +36,14 @@ FlameTree TreeFollower::take(const Store& store) {
   for (std::size_t index = 1; index < known_.size(); ++index) {
     const std::uint32_t revision = tree.revision(index);
     if (revision != revisions_[index] || reads_all)
-      take_node(tree.nodes()[index], revision, changes);
+      take_node(tree, tree.nodes()[index], revision, changes);
   }
   return changes;
 }
 
-void TreeFollower::take_node(const CallTree::Node& node, std::uint32_t revision,
-                             FlameTree& changes) {
-  Weights added = node.weights();
+void TreeFollower::take_node(const CallTree& tree, const CallTree::Node& node,
+                             std::uint32_t revision, FlameTree& changes) {
+  Weights added = tree.weights_of(node);
   const Sums& before = known_[index_of(node.id)].sums;
   Sums now{};
   for (std::size_t i = 0; i < now.size(); ++i) {
@@ -53,7 +53,7 @@ void TreeFollower::take_node(const CallTree::Node& node, std::uint32_t revision,
   if (now != before || revision != revisions_[index_of(node.id)]) {
     unconfirmed_.push_back({node.id, revision, now});
   }
-  if (live_ == Live::LeftOut) added[Weight::LiveBytes] = added[Weight::LiveCount] = 0;
+  if (live_ == Live::LeftOut) std::fill(added.values.begin() + now.size(), added.values.end(), 0);
   if (added == Weights{}) return;
   const NodeId id = place(node, changes);
   changes.nodes[index_of(id)].self = added;

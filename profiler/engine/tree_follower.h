@@ -32,7 +32,7 @@ class TreeFollower {
   [[nodiscard]] Nanoseconds earlier_ns() const { return earlier_ns_; }
 
  private:
-  // The live weights come last.
+  // The live weights come next. Work, after those, is dealt to the stacks by the reader.
   using Sums = std::array<std::int64_t, index_of(Weight::LiveBytes)>;
   struct Known {
     Sums sums{};
@@ -45,7 +45,8 @@ class TreeFollower {
   };
 
   void begin_taking(const CallTree& tree);
-  void take_node(const CallTree::Node& node, std::uint32_t revision, FlameTree& changes);
+  void take_node(const CallTree& tree, const CallTree::Node& node, std::uint32_t revision,
+                 FlameTree& changes);
 
   Live live_;
   std::uint64_t generation_ = 0;

@@ -42,12 +42,10 @@ class CallgrindWriter {
 
  private:
   void write_header(const std::vector<FunctionRow>& rows) {
-    constexpr std::array<std::string_view, kWeightCount> kEvents = {
-        "WallNs", "CpuNs", "Calls", "AllocBytes", "Allocs", "LiveBytes", "LiveObjects"};
     sink_.write("# callgrind format\nversion: 1\ncreator: perilune\n");
     sink_.write("cmd: ", printable(profile_title(profile_)), "\npositions: line\nevents:");
     for (const Weight weight : weights_)
-      sink_.write(' ', profile_.count_scale != 0 ? "Count" : kEvents[index_of(weight)]);
+      sink_.write(' ', profile_.count_scale != 0 ? "Count" : facts_of(weight).callgrind_name);
     Weights whole;
     for (const FunctionRow& row : rows) whole += row.self;
     sink_.write("\nsummary:");

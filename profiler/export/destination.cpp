@@ -55,6 +55,9 @@ absl::Status Destination::write(const Profile& profile, const ReportOptions& opt
       !status.ok()) {
     return {status.code(), absl::StrCat("'", printable(path_), "': ", status.message())};
   }
+  if (const char* obstacle = format->obstacle != nullptr ? format->obstacle(profile) : nullptr) {
+    return absl::FailedPreconditionError(absl::StrCat("'", printable(path_), "': ", obstacle));
+  }
   const auto write_to = [&](const auto& target) {
     Sink sink([&](std::string_view bytes) { return target.write(bytes); });
     format->write(profile, options, sink);

@@ -13,23 +13,36 @@ void write_capture(const Profile& profile, const ReportOptions&, Sink& sink) {
   encode_capture(profile, [&sink](std::string_view bytes) { sink.write(bytes); });
 }
 
+const char* lacks_heap(const Profile& profile) {
+  return profile.heaps.empty() ? kNoHeapSnapshot : nullptr;
+}
+
+const char* lacks_counts(const Profile& profile) {
+  if (profile.figures[Figure::Work] == Accuracy::Exact) return nullptr;
+  return "this profile has no exact line counts; record it with --profile-line-counts, and don't "
+         "filter it";
+}
+
 using enum OutputFormat::Trait;
 
 // An extension comes before any that it ends with.
 constexpr auto kFormats = std::to_array<OutputFormat>({
-    {".plcap", "capture; loses nothing", write_capture, WeightUse::None, kHoldsEvents},
+    {".plcap", "capture; loses nothing", write_capture, WeightUse::None, kHoldsEvents | kHoldsHeap},
     {".folded", "folded stacks", write_folded, WeightUse::ByStack, kWholeNumbers},
-    {".txt", "text report", write_text_report, WeightUse::ByFunction},
-    {".html", "interactive report", write_html, WeightUse::ByFunction, kHoldsEvents},
+    {".txt", "text report", write_text_report, WeightUse::ByFunction, kHoldsHeap},
+    {".html", "interactive report", write_html, WeightUse::ByFunction, kHoldsEvents | kHoldsHeap},
     {".svg", "flame graph", write_svg, WeightUse::ByStack},
     {".pb.gz", "pprof", write_pprof, WeightUse::ByStack, kWholeNumbers},
     {".pprof", "pprof", write_pprof, WeightUse::ByStack, kWholeNumbers},
     {".speedscope.json", "speedscope", write_speedscope, WeightUse::ByStack},
     {".trace.json", "Chrome trace, for Perfetto and DevTools", write_chrome_trace, WeightUse::None,
      kHoldsEvents},
-    {".json", "the report table", write_json_report, WeightUse::None},
+    {".json", "the report table", write_json_report, WeightUse::None, kHoldsHeap},
     {".callgrind", "Callgrind", write_callgrind, WeightUse::ByFunction, kWholeNumbers},
     {".dot", "Graphviz call graph", write_dot, WeightUse::ByFunction},
+    {".heapsnapshot", "V8 heap snapshot, for Chrome DevTools", write_v8_heap, WeightUse::None,
+     kHoldsHeap, lacks_heap},
+    {".lcov", "coverage, for genhtml", write_lcov, WeightUse::None, 0, lacks_counts},
 });
 
 }  // namespace

@@ -18,6 +18,7 @@ struct OutputFormat {
   enum Trait : std::uint8_t {
     kWholeNumbers = 1,  // It can't hold another tool's fractional counts.
     kHoldsEvents = 2,
+    kHoldsHeap = 4,
   };
 
   std::string_view extension;
@@ -25,6 +26,8 @@ struct OutputFormat {
   WriteFormat* write;
   WeightUse weight_use;
   std::uint8_t traits = 0;
+  // If there is one, it says why a profile can't be written so, or gives null.
+  const char* (*obstacle)(const Profile&) = nullptr;
 
   [[nodiscard]] bool has(Trait trait) const { return (traits & trait) != 0; }
 };
@@ -44,6 +47,8 @@ WriteFormat write_speedscope;
 WriteFormat write_chrome_trace;
 WriteFormat write_callgrind;
 WriteFormat write_dot;
+WriteFormat write_v8_heap;
+WriteFormat write_lcov;
 
 // The printable label of each function.
 std::vector<std::string> printable_labels(const Profile& profile);

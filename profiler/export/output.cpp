@@ -15,6 +15,11 @@ bool output_holds_events(std::string_view path) {
   return format != nullptr && format->has(OutputFormat::kHoldsEvents);
 }
 
+bool output_holds_heap(std::string_view path) {
+  const OutputFormat* format = find_format(path);
+  return format != nullptr && format->has(OutputFormat::kHoldsHeap);
+}
+
 absl::Status check_output(const std::string& path) { return Destination(path).check(); }
 
 absl::Status write_output(const Profile& profile, const std::string& path,

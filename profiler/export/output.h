@@ -21,6 +21,9 @@ std::string_view output_extension(std::string_view path);
 // Whether a snapshot for such a file needs the ring's events.
 bool output_holds_events(std::string_view path);
 
+// Whether such a file says anything of a heap snapshot.
+bool output_holds_heap(std::string_view path);
+
 // Fails if the extension is unknown or the file could not be written. Leaves nothing behind.
 absl::Status check_output(const std::string& path);
 

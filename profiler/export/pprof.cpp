@@ -74,10 +74,8 @@ class PprofEncoder {
   }
 
   void add_sample_types() {
-    constexpr std::array<std::string_view, kWeightCount> kNames = {
-        "wall", "cpu", "calls", "alloc_space", "alloc_objects", "inuse_space", "inuse_objects"};
     const auto name_of = [&](Weight weight) {
-      return string_id(profile_.count_scale != 0 ? "samples" : kNames[index_of(weight)]);
+      return string_id(profile_.count_scale != 0 ? "samples" : facts_of(weight).pprof_name);
     };
     for (const Weight weight : weights_) {
       protozero::pbf_writer type(out_, pprof::kSampleType);

@@ -15,6 +15,8 @@ void write_text_report(const Profile& profile, const ReportOptions& options, Sin
     print_tree_view(profile, options, page);
     print_hot_paths_view(profile, options, page);
   }
+  print_coverage(profile, options, page);
+  if (!profile.heaps.empty()) print_retainers_view(profile, options, page);
   if (!profile.sites.empty()) print_memory_view(profile, options, page);
   if (profile.gc.pauses.count > 0) print_gc_view(profile, options, page);
   if (!task_rows(profile).empty()) print_tasks_view(profile, options, page);

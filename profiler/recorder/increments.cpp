@@ -5,13 +5,10 @@
 #include <utility>
 
 #include "profiler/analysis/figure_table.h"
+#include "profiler/analysis/flat_figures.h"
 
 namespace perilune::profiler {
 namespace {
-
-// Each increment has the whole live heap, changed or not.
-bool holds_a_level(const AllocationSite& site) { return site.live_bytes > 0; }
-bool holds_a_level(const auto& /*row*/) { return false; }
 
 // Subtracts rows of the same key, and drops those in which nothing changed.
 template <typename Row, typename KeyOf>
@@ -35,6 +32,9 @@ void take_away_tables(Profile& now, const Profile& before) {
                  [](const CallEdge& row) { return std::pair(row.caller, row.callee); });
   take_away_rows(now.lines, before.lines, [](const LineRecord& row) {
     return std::pair(row.where.function, row.where.line);
+  });
+  take_away_rows(now.branches, before.branches, [](const Branch& row) {
+    return std::tuple(row.where.function, row.where.line, row.position);
   });
   take_away_rows(now.sites, before.sites, [](const AllocationSite& row) {
     return std::tuple(row.function, row.where.function, row.where.line, row.type);
@@ -86,6 +86,8 @@ Snapshot Increments::take(const Engine& profiler, bool is_last) {
   Profile totals = profile;
   std::tie(profile.functions, profile.tree, profile.events) = std::move(spared);
   take_away_profile(profile, taken_);
+  deal_work_to_stacks(profile);
+  if (!is_last) profile.heaps.clear();
 
   // Had memory run out before this, the next increment would have had it all.
   taken_ = std::move(totals);

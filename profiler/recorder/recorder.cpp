@@ -29,8 +29,9 @@ bool is_lack_of_space(int error) { return error == ENOSPC || error == EDQUOT || 
 
 std::string describe_failure(const std::string& folder, int error) {
   return "cannot record into '" + folder + "': " +
-         (error == EMSGSIZE ? "half a second of the profile is larger than max_total_size"
-                            : std::generic_category().message(error));
+         (error == EMSGSIZE
+              ? "a heap snapshot, or half a second of the profile, is larger than max_total_size"
+              : std::generic_category().message(error));
 }
 
 }  // namespace

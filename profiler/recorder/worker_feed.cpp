@@ -99,6 +99,12 @@ std::vector<EncodedPart> encode_increment(Profile increment, std::uint64_t limit
                                           std::uint64_t& last_number) {
   std::vector<EncodedPart> parts;
   std::vector<Profile> latest_first;
+  // A snapshot is a part of its own, so that one which doesn't fit in the folder costs nothing
+  // else.
+  if (!increment.heaps.empty()) {
+    latest_first.push_back(tables_of(increment));
+    latest_first.back().heaps = std::exchange(increment.heaps, {});
+  }
   latest_first.push_back(std::move(increment));
   while (!latest_first.empty()) {
     Profile piece = trimmed(std::move(latest_first.back()));

@@ -2,6 +2,7 @@
 
 #include "profiler/analysis/diff.h"
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/source_text.h"
 #include "profiler/report/units.h"
 #include "profiler/report/views.h"
 
@@ -57,9 +58,32 @@ void print_changes(const Profile& profile, const ReportOptions& options,
   page.rows_left_out(table.rows.size(), grew.size() + shrank.size());
 }
 
+void print_line_changes(const Profile& profile, const ReportOptions& options, TextPage& page) {
+  std::vector<LineChange> changes = line_changes(*options.base, profile, options.weight);
+  std::erase_if(changes, [](const LineChange& change) { return change.after < change.before; });
+  if (changes.empty()) return;
+  page.heading("Lines that grew");
+  TextTable table = change_table("line");
+  table.columns.push_back({"", TextColumn::Align::Left});
+  SourceLines sources(profile);
+  for (const LineChange& change :
+       std::span(changes).first(std::min(changes.size(), options.rows_or(10)))) {
+    std::vector<Cell>& row = table.rows.emplace_back(
+        change_row({"", change.before, change.after}, Measure::of(profile, options.weight)));
+    row.back() = line_cell(profile, change.where);
+    row.push_back(code_cell(sources.line(change.where)));
+  }
+  page.table(table);
+  page.rows_left_out(table.rows.size(), changes.size());
+}
+
 }  // namespace
 
 void print_diff_view(const Profile& profile, const ReportOptions& options, TextPage& page) {
+  print_heap_growth(profile, options, page);
+  if (!profile.heaps.empty() && !options.base->heaps.empty() &&
+      (!profile.mode || !options.base->mode))
+    return;
   const Profile& base = *options.base;
   const Weight weight = options.weight;
   const Measure measure = Measure::of(profile, weight);
@@ -73,6 +97,7 @@ void print_diff_view(const Profile& profile, const ReportOptions& options, TextP
   page.table(total);
   if (accuracy == Accuracy::Absent) return;
 
+  print_line_changes(profile, options, page);
   page.heading("By own cost");
   print_changes(profile, options, &FunctionRow::self, page);
   const Accuracy by_stack =

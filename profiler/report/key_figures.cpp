@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/jit_shares.h"
+#include "profiler/heap/analysis.h"
 #include "profiler/report/units.h"
 
 namespace perilune::profiler {
@@ -38,7 +39,8 @@ void add_collector_figures(const Profile& profile, std::vector<KeyFigure>& figur
   }
   if (profile.gc.peak_heap_bytes == 0) return;
   figures.push_back(
-      {"Peak heap", format_bytes(static_cast<std::int64_t>(profile.gc.peak_heap_bytes))});
+      {"Peak heap", format_bytes(static_cast<std::int64_t>(profile.gc.peak_heap_bytes)),
+       profile.gc.peak_at_ns > 0 ? "after " + format_duration(profile.gc.peak_at_ns) : ""});
 }
 
 KeyFigure jit_figure(const Profile& profile) {
@@ -68,6 +70,10 @@ std::vector<KeyFigure> figures_of_folded_stacks(const Profile& profile) {
 }  // namespace
 
 std::vector<KeyFigure> key_figures(const Profile& profile) {
+  if (const auto heap = profile.mode ? nullptr : analyse_heap(profile)) {
+    return {
+        {"Heap", format_bytes(heap->total_bytes()), format_count_of(heap->object_count, "object")}};
+  }
   if (!profile.mode) return figures_of_folded_stacks(profile);
   std::vector<KeyFigure> figures = {
       {"Wall time", format_duration(profile.wall_time_ns), wall_time_detail(profile)},
@@ -79,6 +85,14 @@ std::vector<KeyFigure> key_figures(const Profile& profile) {
     for (const CallRecord& record : profile.records) called += record.calls > 0 ? 1 : 0;
     figures.push_back({"Calls", format_count(total_weight(profile, Weight::Calls)),
                        "to " + format_count_of(called, "function")});
+  }
+  if (profile.figures.has(Figure::Work)) {
+    const std::vector<LineRow> rows = line_rows(profile, Weight::Work);
+    const auto ran = std::ranges::count_if(rows, [](const LineRow& row) { return row.hits > 0; });
+    figures.push_back(
+        {"Work", format_count(total_weight(profile, Weight::Work)),
+         "on " + format_count(ran) + " of " +
+             format_count_of(std::ranges::count_if(rows, &LineRow::is_counted), "line")});
   }
   add_heap_figure(profile, "Allocated", Weight::AllocBytes, Weight::AllocCount, figures);
   add_heap_figure(profile, "Still alive", Weight::LiveBytes, Weight::LiveCount, figures);
@@ -97,6 +111,7 @@ std::string profile_title(const Profile& profile) {
 }
 
 std::string profile_method(const Profile& profile) {
+  if (!profile.mode && !profile.heaps.empty()) return profile.vm + ", heap snapshot";
   if (!profile.mode) return profile.tree.nodes.size() > 1 ? "folded stacks" : "empty";
   std::string method = profile.vm.empty() ? "mode " : profile.vm + ", mode ";
   method += mode_name(*profile.mode);

@@ -5,7 +5,10 @@
 
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/jit_shares.h"
+#include "profiler/heap/analysis.h"
+#include "profiler/report/findings.h"
 #include "profiler/report/units.h"
+#include "profiler/report/views.h"
 
 namespace perilune::profiler {
 namespace {
@@ -60,12 +63,14 @@ std::vector<std::vector<TypeRow>> types_by_function(const Profile& profile) {
   return result;
 }
 
-void add_heap_fields(const Figures& figures, const Weights& self, FieldSet& fields) {
+void add_counted_fields(const Figures& figures, const Weights& self, FieldSet& fields) {
   if (figures.has(Figure::Allocations)) {
     fields.add("alloc_count", self[Weight::AllocCount])
         .add("alloc_bytes", self[Weight::AllocBytes]);
   }
   if (figures.has(Figure::LiveHeap)) fields.add("live_bytes", self[Weight::LiveBytes]);
+  if (figures.has(Figure::Peak)) fields.add("peak_bytes", self[Weight::PeakBytes]);
+  if (figures.has(Figure::Work)) fields.add("work", self[Weight::Work]);
 }
 
 void add_time_fields(const Profile& profile, const FunctionRow& row, FieldSet& fields) {
@@ -103,7 +108,7 @@ ReportList function_list(const Profile& profile) {
     fields.add("source", std::string(reported_source(function))).add("line", function.line);
     if (figures.has(Figure::Calls)) fields.add("calls", row.record.calls);
     add_time_fields(profile, row, fields);
-    add_heap_fields(figures, row.self, fields);
+    add_counted_fields(figures, row.self, fields);
     if (figures.has(Figure::Allocations)) {
       fields.add("allocations", allocation_list(profile, types[index_of(row.function)]));
     }
@@ -118,8 +123,9 @@ ReportList line_list(const Profile& profile) {
   for (const LineRow& row : line_rows(profile, Weight::Time)) {
     FieldSet fields;
     fields.add("source", profile.function(row.where.function).source).add("line", row.where.line);
-    fields.add("self_ns", row.self[Weight::Time]);
-    add_heap_fields(profile.figures, row.self, fields);
+    if (profile.figures.has(Figure::LineTime)) fields.add("self_ns", row.self[Weight::Time]);
+    if (profile.figures.has(Figure::Work)) fields.add("hits", row.hits);
+    add_counted_fields(profile.figures, row.self, fields);
     list.push_back(fields.finish());
   }
   return list;
@@ -148,8 +154,74 @@ ReportValue gc_fields(const GcFigures& gc) {
       .add("cycles", gc.cycles)
       .add("freed_bytes", gc.freed_bytes)
       .add("peak_heap_bytes", gc.peak_heap_bytes)
+      .add("peak_at_ns", gc.peak_at_ns)
       .add("recent_ns", std::move(recent))
       .finish();
+}
+
+ReportList class_list(const std::vector<ClassShare>& classes) {
+  ReportList list;
+  for (const ClassShare& share : classes) {
+    FieldSet fields;
+    fields.add("name", share.name).add("count", share.count).add("bytes", share.bytes);
+    if (share.retained_bytes != 0) fields.add("retained_bytes", share.retained_bytes);
+    list.push_back(fields.finish());
+  }
+  return list;
+}
+
+ReportList retainer_list(const HeapAnalysis& heap) {
+  constexpr std::array<const char*, 3> kKinds = {"whole", "rest", "shared"};
+  ReportList list;
+  for (const Retainer& row : heap.retainers) {
+    ReportList paths, lines;
+    for (const HeapPath& path : row.paths) paths.emplace_back().content = path.text;
+    for (const auto& [place, bytes] : row.lines) {
+      lines.push_back(FieldSet()
+                          .add("source", std::string(place.source))
+                          .add("line", place.line)
+                          .add("bytes", bytes)
+                          .finish());
+    }
+    list.push_back(FieldSet()
+                       .add("path", row.title())
+                       .add("type", row.type)
+                       .add("self_bytes", row.self_bytes)
+                       .add("retained_bytes", row.retained_bytes)
+                       .add("retained_count", row.retained_count)
+                       .add("kind", std::string(kKinds[index_of(row.kind)]))
+                       .add("root", row.paths.front().root)
+                       .add("paths", std::move(paths))
+                       .add("classes", class_list(row.classes))
+                       .add("lines", std::move(lines))
+                       .finish());
+  }
+  return list;
+}
+
+ReportValue heap_fields(const HeapAnalysis& heap) {
+  return FieldSet()
+      .add("bytes", heap.total_bytes())
+      .add("count", heap.object_count)
+      .add("vm_bytes", heap.graph.heap_bytes)
+      .add("sizes", std::string(accuracy_name(heap.graph.sizes_are_estimates ? Accuracy::Estimated
+                                                                             : Accuracy::Exact)))
+      .add("classes", class_list(heap.by_class))
+      .finish();
+}
+
+ReportList finding_list(const Profile& profile) {
+  ReportList list;
+  for (const Finding& finding : findings_of(profile)) {
+    list.push_back(FieldSet()
+                       .add("kind", std::string(finding.kind))
+                       .add("source", profile.function(finding.where.function).source)
+                       .add("line", finding.where.line)
+                       .add("share", finding.share)
+                       .add("message", finding.message)
+                       .finish());
+  }
+  return list;
 }
 
 ReportValue jit_fields(const Profile& profile) {
@@ -203,7 +275,7 @@ ReportList metric_list(const std::vector<Metric>& metrics) {
 
 ReportList note_list(const Profile& profile) {
   ReportList list;
-  for (const Note& note : profile.notes) {
+  for (const Note& note : notes_of(profile)) {
     list.push_back(FieldSet()
                        .add("level", std::string(note.warning ? "warning" : "note"))
                        .add("text", note.text)
@@ -213,18 +285,11 @@ ReportList note_list(const Profile& profile) {
 }
 
 ReportValue accuracy_fields(const Figures& figures) {
-  constexpr std::array<const char*, kFigureCount> kKeys = {"time",
-                                                           "cpu_time",
-                                                           "line_time",
-                                                           "allocations",
-                                                           "allocations_by_stack",
-                                                           "live_heap",
-                                                           "live_heap_by_stack",
-                                                           "calls",
-                                                           "calls_by_stack",
-                                                           "tasks",
-                                                           "gc",
-                                                           "compiled"};
+  constexpr std::array<const char*, kFigureCount> kKeys = {
+      "time",         "cpu_time",           "line_time", "allocations",    "allocations_by_stack",
+      "live_heap",    "live_heap_by_stack", "calls",     "calls_by_stack", "tasks",
+      "gc",           "compiled",           "peak",      "peak_by_stack",  "work",
+      "work_by_stack"};
   FieldSet fields;
   for (std::size_t i = 0; i < kFigureCount; ++i) {
     if (figures.accuracy[i] == Accuracy::Absent) continue;
@@ -262,14 +327,28 @@ ReportValue report_data(const Profile& profile) {
   if (knows(Figure::Calls)) {
     fields.add("event_counts", event_count_fields(profile));
   }
-  if (profile.mode != Mode::Metrics) fields.add("functions", function_list(profile));
+  const bool has_work = figures.has(Figure::Work);
+  if (has_work)
+    fields.add("work", total_weight(profile, Weight::Work))
+        .add("work_version", profile.work_version);
+  if (profile.mode != Mode::Metrics || has_work) fields.add("functions", function_list(profile));
   if (knows(Figure::Allocations)) {
     fields.add("allocations", allocation_list(profile, type_rows(profile)));
   }
-  if (knows(Figure::LineTime)) fields.add("lines", line_list(profile));
+  if (knows(Figure::LineTime) || has_work) fields.add("lines", line_list(profile));
+  if (knows(Figure::LineTime)) fields.add("findings", finding_list(profile));
+  if (const auto heap = analyse_heap(profile)) {
+    fields.add("retainers", retainer_list(*heap)).add("heap", heap_fields(*heap));
+  }
   if (knows(Figure::Tasks)) fields.add("tasks", task_list(profile));
   if (figures.has(Figure::Compiled)) fields.add("jit", jit_fields(profile));
   if (knows(Figure::Gc)) fields.add("gc", gc_fields(profile.gc));
+  if (!knows(Figure::Gc) && figures.has(Figure::Peak)) {
+    fields.add("gc", FieldSet()
+                         .add("peak_heap_bytes", profile.gc.peak_heap_bytes)
+                         .add("peak_at_ns", profile.gc.peak_at_ns)
+                         .finish());
+  }
   if (is_run) {
     fields.add("frames", frame_fields(profile.frames));
     fields.add("metrics", metric_list(profile.metrics));

@@ -62,6 +62,17 @@ Cell function_cell(const Profile& profile, FunctionId function) {
   return cell;
 }
 
+Cell line_cell(const Profile& profile, SourceLine where) {
+  Cell cell(profile.function(where.function).source + ":" + std::to_string(where.line));
+  cell.subject = where;
+  return cell;
+}
+
+Cell code_cell(std::string_view line) {
+  constexpr std::size_t kSourceColumns = 100;
+  return {ellipsized(printable_source(line), kSourceColumns), Tone::Code};
+}
+
 void TextPage::heading(std::string_view title, std::string_view remark) {
   blank_line();
   blocks_.push_back({.title = printable(title), .line = printable(remark)});

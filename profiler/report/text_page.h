@@ -49,6 +49,11 @@ Cell percent_cell(std::int64_t part, std::int64_t whole);
 
 Cell function_cell(const Profile& profile, FunctionId function);
 
+// "app.lua:12"
+Cell line_cell(const Profile& profile, SourceLine where);
+// A line of source, cut to fit.
+Cell code_cell(std::string_view line);
+
 // A heading, a table or a line of text. With none of them, it is a blank line.
 struct PageBlock {
   std::string title{};

@@ -65,14 +65,7 @@ Measure Measure::of(const Profile& profile, Weight weight) {
   if (weight == Weight::Time && profile.count_scale != 0) {
     return {Unit::Count, "count", profile.count_scale};
   }
-  constexpr std::array<Measure, kWeightCount> kMeasures = {{{Unit::Duration, "wall time"},
-                                                            {Unit::Duration, "CPU time"},
-                                                            {Unit::Count, "calls"},
-                                                            {Unit::Bytes, "allocated bytes"},
-                                                            {Unit::Count, "allocations"},
-                                                            {Unit::Bytes, "live bytes"},
-                                                            {Unit::Count, "live objects"}}};
-  return kMeasures[index_of(weight)];
+  return {facts_of(weight).unit, facts_of(weight).title};
 }
 
 std::string Measure::format(std::int64_t value) const {

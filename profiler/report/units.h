@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "profiler/core/profile.h"
+#include "profiler/core/weight_table.h"
 
 namespace perilune::profiler {
 
@@ -24,7 +24,7 @@ std::string_view accuracy_name(Accuracy accuracy);
 
 // What the numbers of one weight mean in one profile.
 struct Measure {
-  enum class Unit : std::uint8_t { Duration, Bytes, Count };
+  using Unit = WeightFacts::Unit;
 
   Unit unit = Unit::Count;
   std::string_view title{};  // "wall time"

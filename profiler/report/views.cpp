@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/heap/analysis.h"
 #include "profiler/report/units.h"
 
 namespace perilune::profiler {
@@ -13,14 +14,16 @@ namespace {
 constexpr auto kViews = std::to_array<View>({
     {"summary", "key figures, with the top functions and lines", print_summary_view,
      WeightUse::ByFunction},
+    {"findings", "what to fix, and how", print_findings_view, WeightUse::None},
     {"top", "functions by their own cost", print_top_view, WeightUse::ByFunction},
     {"tree", "the call graph, cut at --percent-limit", print_tree_view, WeightUse::ByStack},
     {"callers", "who calls the top functions", print_callers_view, WeightUse::ByFunction},
     {"hot-paths", "stacks condensed around your own code", print_hot_paths_view,
      WeightUse::ByStack},
     {"suffixes", "stacks merged by their last six frames", print_suffixes_view, WeightUse::ByStack},
-    {"lines", "the costliest lines, with their text", print_lines_view, WeightUse::ByFunction},
+    {"lines", "the costliest lines, with their text", print_lines_view, WeightUse::ByLine},
     {"memory", "allocations and the live heap", print_memory_view, WeightUse::None},
+    {"retainers", "who holds the memory in a heap snapshot", print_retainers_view, WeightUse::None},
     {"gc", "collector pauses and what caused them", print_gc_view, WeightUse::None},
     {"tasks", "coroutines, by name", print_tasks_view, WeightUse::None},
     {"workers", "each worker, and the longest runs of coroutines", print_workers_view,
@@ -45,6 +48,10 @@ Remedy remedy_for(Figure figure) {
     case Figure::AllocationsByStack: return {"allocations", "--profile, tracking allocations"};
     case Figure::LiveHeap:
     case Figure::LiveHeapByStack: return {"live heap", "--profile-live-heap"};
+    case Figure::Peak:
+    case Figure::PeakByStack: return {"bytes at the peak", "--profile-live-heap"};
+    case Figure::Work: return {"line counts", "--profile-line-counts"};
+    case Figure::WorkByStack: return {"work by stack", "--profile --profile-line-counts"};
     case Figure::Calls: return {"call counts", "--profile=count"};
     case Figure::CallsByStack: return {"calls by stack", "--profile=trace"};
     case Figure::Tasks: return {"tasks", "--profile=count"};
@@ -59,8 +66,8 @@ std::string explain_absence(const Profile& profile, Figure figure) {
   const std::string missing(remedy.missing);
   if (profile.count_scale != 0) return "folded stacks hold one number each, and no " + missing;
   // A profile without the collector's pauses was made from outside its VM.
-  const bool needs_probes =
-      figure == Figure::Gc || figure == Figure::Tasks || figure == Figure::CallsByStack;
+  const bool needs_probes = figure == Figure::Gc || figure == Figure::Tasks ||
+                            figure == Figure::CallsByStack || figure >= Figure::Work;
   if (needs_probes && profile.mode && !profile.figures.has(Figure::Gc)) {
     return "this profile has no " + missing + ", which only the perilune VM can measure";
   }
@@ -68,11 +75,7 @@ std::string explain_absence(const Profile& profile, Figure figure) {
 }
 
 Figure figure_behind(Weight weight, WeightUse use) {
-  if (weight == Weight::Calls) {
-    return use == WeightUse::ByStack ? Figure::CallsByStack : Figure::Calls;
-  }
-  if (weight < Weight::Calls) return weight == Weight::Time ? Figure::Time : Figure::CpuTime;
-  return weight < Weight::LiveBytes ? Figure::Allocations : Figure::LiveHeap;
+  return use == WeightUse::ByStack ? facts_of(weight).by_stack : facts_of(weight).by_function;
 }
 
 Accuracy accuracy_for(const Profile& profile, Weight weight, WeightUse use) {
@@ -90,6 +93,10 @@ const View* find_view(std::string_view name) {
 }
 
 absl::Status check_weight(const Profile& profile, Weight weight, WeightUse use) {
+  if (use == WeightUse::ByLine && weight == Weight::Calls) {
+    return absl::FailedPreconditionError(
+        "cannot weigh lines by 'calls'; --profile-line-counts gives their hits");
+  }
   if (use == WeightUse::None || weight == Weight::Time ||
       accuracy_for(profile, weight, use) != Accuracy::Absent) {
     return absl::OkStatus();
@@ -99,9 +106,17 @@ absl::Status check_weight(const Profile& profile, Weight weight, WeightUse use) 
       "': " + explain_absence(profile, figure_behind(weight, use)));
 }
 
+std::vector<Note> notes_of(const Profile& profile) {
+  std::vector<Note> notes = profile.notes;
+  if (const auto heap = analyse_heap(profile); heap && !heap->graph.is_whole) {
+    notes.push_back({true, kPartialHeapSnapshot});
+  }
+  return notes;
+}
+
 void print_notes(const Profile& profile, TextPage& page, NoteChoice choice) {
   bool first = true;
-  for (const Note& note : profile.notes) {
+  for (const Note& note : choice == NoteChoice::All ? notes_of(profile) : profile.notes) {
     if (note.warning && choice == NoteChoice::Remarks) continue;
     if (std::exchange(first, false)) page.blank_line();
     page.line((note.warning ? "warning: " : "note: ") + note.text,
@@ -116,7 +131,13 @@ bool begin_weighted_view(std::string_view title, const Profile& profile, Weight 
     return require_figure(profile, figure_behind(weight, use), page);
   }
   const std::string measure(Measure::of(profile, weight).title);
-  page.heading(std::string(title) + " by " + measure, profile.mode ? accuracy_name(accuracy) : "");
+  std::string remark(profile.mode ? accuracy_name(accuracy) : "");
+  if (weight == Weight::PeakBytes && profile.mode) {
+    remark += profile.workers.size() > 1
+                  ? ", each worker at its own peak"
+                  : ", " + format_duration(profile.gc.peak_at_ns) + " into the run";
+  }
+  page.heading(std::string(title) + " by " + measure, remark);
   if (total_weight(profile, weight) > 0) return true;
   page.line("  nothing was recorded");
   return false;

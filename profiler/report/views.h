@@ -15,7 +15,7 @@ namespace perilune::profiler {
 using PrintView = void(const Profile& profile, const ReportOptions& options, TextPage& page);
 
 // Where a view or a format takes the chosen weight from.
-enum class WeightUse : std::uint8_t { None, ByFunction, ByStack };
+enum class WeightUse : std::uint8_t { None, ByFunction, ByLine, ByStack };
 
 struct View {
   std::string_view name;
@@ -39,6 +39,8 @@ PrintView print_hot_paths_view;
 PrintView print_suffixes_view;
 PrintView print_lines_view;
 PrintView print_memory_view;
+PrintView print_retainers_view;
+PrintView print_findings_view;
 PrintView print_gc_view;
 PrintView print_tasks_view;
 PrintView print_workers_view;
@@ -47,6 +49,23 @@ PrintView print_metrics_view;
 PrintView print_events_view;
 // Needs `options.base`.
 PrintView print_diff_view;
+
+// These are parts of other views. All but the first print nothing where they have nothing to say.
+PrintView print_costliest_lines;
+PrintView print_coverage;
+PrintView print_top_retainers;
+PrintView print_top_findings;
+PrintView print_heap_growth;
+
+inline constexpr const char* kNoHeapSnapshot =
+    "this profile has no heap snapshot; record it with --profile-heap-snapshot";
+
+inline constexpr const char* kPartialHeapSnapshot =
+    "the heap snapshot is cut short or damaged, so it lacks objects and its retained sizes are "
+    "wrong";
+
+// The profile's own notes, and those that reading its snapshot gives rise to.
+std::vector<Note> notes_of(const Profile& profile);
 
 enum class NoteChoice : std::uint8_t { All, Remarks };
 

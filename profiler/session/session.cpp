@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_replace.h"
 #include "profiler/export/output.h"
 #include "profiler/session/delivery.h"
@@ -70,10 +71,48 @@ absl::Status Session::stop(Owner asker) {
     engine_.resume();
     return absl::OkStatus();
   }
+  if (engine_.running() && engine_.config().heap_snapshot) end_with_heap_snapshot();
+  // One that reads the heap itself must not outlast this call.
+  const absl::Cleanup forget_heap = [this] {
+    if (is_closing_) engine_.set_heap(nullptr);
+  };
   engine_.stop();
   if (std::exchange(follows_programs_output_, false)) std::fflush(stdout);
   const Process::Handover delivery(*this);
   return delivery ? delivery->finish(engine_, metrics_) : absl::OkStatus();
+}
+
+void Session::end_with_heap_snapshot() {
+  absl::Status failure;
+  try {
+    const absl::StatusOr<HeapSnapshotPointer> heap = runtime_.snapshot_heap(is_closing_);
+    // Where nothing will read it after the files are written, it need never be held in memory.
+    const bool is_fleeting = is_closing_ && engine_.config().record.empty();
+    if (heap.ok()) return engine_.set_heap(is_fleeting ? *heap : stored(*heap));
+    failure = heap.status();
+  } catch (const std::bad_alloc&) {
+    failure = absl::ResourceExhaustedError("not enough memory");
+  }
+  engine_.add_note({true, "there is no heap snapshot: " + std::string(failure.message())});
+}
+
+absl::Status Session::dump_heap(const std::string& path) try {
+  follow_process();
+  if (!output_holds_heap(path)) {
+    return absl::InvalidArgumentError(
+        "a heap snapshot needs a file that ends in .plcap, .heapsnapshot, .html, .txt or .json");
+  }
+  const OwnWork own_work(engine_);
+  const absl::StatusOr<HeapSnapshotPointer> heap = runtime_.snapshot_heap(false);
+  if (!heap.ok()) return heap.status();
+  Profile profile = engine_.running()
+                        ? engine_.snapshot({.with_events = false, .with_frames = false})
+                        : engine_.blank_profile();
+  profile.heaps = {*heap};
+  const Uninterrupted leaves_no_half_file;
+  return write_output(profile, path);
+} catch (const std::bad_alloc&) {
+  return absl::ResourceExhaustedError("not enough memory");
 }
 
 void Session::discard_outputs() {
@@ -148,8 +187,10 @@ void Session::begin_closing() noexcept {
     const OwnWork own_work(engine_);
     engine_.stop();
   }
-  if (!engine_.running() || !engine_.config().live_heap) return;
-  {
+  const Config& config = engine_.config();
+  if (!engine_.running() || (!config.live_heap && !config.heap_snapshot)) return;
+  is_closing_ = true;
+  if (config.live_heap) {
     const OwnWork own_work(engine_);
     runtime_.collect_garbage();
   }

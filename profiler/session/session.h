@@ -9,8 +9,9 @@
 #include <optional>
 #include <string>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "profiler/engine/engine.h"
+#include "profiler/heap/snapshot.h"
 #include "profiler/metrics/metrics.h"
 #include "profiler/native/native_stacks.h"
 #include "profiler/report/report_options.h"
@@ -28,6 +29,8 @@ class SessionRuntime : public Runtime {
   [[nodiscard]] virtual bool last_ran_on_this_thread() const = 0;
   // Frees all that the program can't reach, before the end of a profile with `live_heap`.
   virtual void collect_garbage() = 0;
+  // The result may be one that reads the heap itself. Throws `bad_alloc`.
+  virtual absl::StatusOr<HeapSnapshotPointer> snapshot_heap(bool is_closing) = 0;
   // Comes before each start. Fails, with the reason, if the runtime can't profile so.
   virtual absl::Status prepare(const Config& /*config*/) { return absl::OkStatus(); }
   // In a forked child, where it must see to it that `follow_process` is called if any Lua runs.
@@ -54,6 +57,8 @@ class Session {
   void resume() noexcept;
   void reset() noexcept;
   absl::Status dump(const std::string& path);
+  // Writes a snapshot of the heap, with the profile so far if one is running.
+  absl::Status dump_heap(const std::string& path);
   absl::Status flush();
   void discard_outputs();
   void mark_frame();
@@ -62,7 +67,7 @@ class Session {
   // Comes before each sample and each use of the engine. A forked child's profile starts here, and
   // after a fatal signal the program stops here.
   void follow_process() noexcept;
-  // The runtime is about to close. With `live_heap` the profile ends now, while its data exists.
+  // The runtime is about to close. A profile of its heap ends now, while the heap is whole.
   void begin_closing() noexcept;
 
   Engine& engine() { return engine_; }
@@ -77,6 +82,7 @@ class Session {
 
   absl::Status begin(const Config& config, Owner owner, bool in_forked_child);
   void restart_in_child() noexcept;
+  void end_with_heap_snapshot();
   void note_gap(const char* text) noexcept;
   // Ends the profile for good. Failures go to standard error.
   void finish() noexcept;
@@ -90,6 +96,7 @@ class Session {
   std::uint64_t number_ = 0;             // In its process, from 1.
   std::atomic<bool> forked_ = false;     // The profile is the parent process's.
   bool follows_programs_output_ = false;
+  bool is_closing_ = false;
   // The Process's lock guards these two.
   std::unique_ptr<Delivery> delivery_;
   int deliveries_under_way_ = 0;

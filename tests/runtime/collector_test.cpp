@@ -67,10 +67,7 @@ TEST_F(Collecting, VisitsEachObjectOnceWhenPagesAreLent) {
   }
   std::int64_t found = 0;
   vm.heap.for_each_object(
-      [](Object* object, void* count) {
-        if (object->tag == Tag::LongString) ++*static_cast<std::int64_t*>(count);
-      },
-      &found);
+      [&](Object* object, std::size_t) { found += object->tag == Tag::LongString; });
   EXPECT_EQ(found, kept);
 }
 

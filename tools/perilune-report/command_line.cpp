@@ -116,7 +116,7 @@ void declare_view_flags(Flags flags, Request& request) {
                 options.percent_limit =
                     parse_percent(flag, text, 100, "a percentage from 0 to 100");
               });
-  flags.value("--weight", "W", "time (default), cpu, calls, alloc_bytes, alloc_count or live_bytes",
+  flags.value("--weight", "W", kWeightList,
               [&](auto& flag, auto& text) { options.weight = parse_weight_flag(flag, text); });
   flags.list("--own", "TEXT", "Frames that are your own code, for hot-paths", options.own);
 }

@@ -37,6 +37,9 @@ std::string options_for(const Request& request, const std::string& recording) {
   flags.erase("out");
   flags.erase("record");
   take(flags, record.c_str());
+  // An output may have asked for these.
+  if (request.config->heap_snapshot) take(flags, "--profile-heap-snapshot");
+  if (request.config->line_counts) take(flags, "--profile-line-counts");
   if (request.config->record.empty()) {
     // The outputs cover the whole run, so nothing may rotate away.
     flags.erase("max_file_size");

@@ -52,6 +52,9 @@ absl::Status settle_config(Request& request) {
   if (request.config && request.config->mode == profiler::Mode::Trace && !request.uses_our_vm) {
     return absl::InvalidArgumentError("mode trace needs the perilune VM; add --vm perilune");
   }
+  if (request.config && request.config->line_counts && !request.uses_our_vm) {
+    return absl::InvalidArgumentError("line_counts needs the perilune VM; add --vm perilune");
+  }
   return absl::OkStatus();
 }
 

@@ -36,6 +36,9 @@ inline void run(Vm& vm, Instruction* pc) {
   }
 }
 
+// Has the function add to `counts` while the VM counts lines. Null undoes that.
+void set_counts(Prototype& prototype, InstructionCounts* counts);
+
 // Derives the executed instructions of a prototype whose other parts are complete.
 void translate(Vm& vm, Prototype& prototype);
 

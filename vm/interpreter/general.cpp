@@ -47,6 +47,7 @@ class Step {
   }
   [[gnu::always_inline]] Instruction* jump_if(bool taken) const {
     thread_.vm->take_due_sample();
+    if (taken && thread_.vm->counts_lines) prototype_.count_jump(pc_);
     return taken ? prototype_.code() + instruction_.c : pc_ + 1;
   }
   // Calls the metamethod that an operation has pushed, if it has.
@@ -140,7 +141,10 @@ Instruction* Step::return_values() const {
 
 Instruction* Step::copy_varargs() const {
   const auto count = static_cast<int>(thread_.frame->vararg_count);
-  if (instruction_.c == kMultiple) ensure_stack(thread_, count);
+  if (instruction_.c == kMultiple) {
+    ensure_stack(thread_, count);
+    thread_.vm->charge(work::of_values(count));
+  }
   const Frame& frame = *thread_.frame;
   thread_.top = move_results(frame.base + instruction_.a, varargs_of(frame), count, instruction_.c);
   return next();

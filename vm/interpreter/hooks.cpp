@@ -52,13 +52,19 @@ Value* run_return_hook(Thread& thread, Value* first, int count) {
   return thread.stack + index;
 }
 
+Instruction* execute_and_count(Thread& thread, Instruction* pc) {
+  const Prototype& prototype = thread.frame->prototype();
+  if (thread.vm->counts_lines && pc == prototype.code()) prototype.count_entry();
+  return execute_general(thread, pc);
+}
+
 Instruction* execute_with_hooks(Thread& thread, Instruction* pc) {
   Frame& frame = *thread.frame;
   const Instruction* previous = frame.pc;
   const Prototype& prototype = frame.prototype();
   if ((frame.flags & Frame::kHookYielded) != 0) {
     frame.flags &= ~Frame::kHookYielded;
-    return execute_general(thread, pc);
+    return execute_and_count(thread, pc);
   }
   synchronise(thread, pc);
 
@@ -71,7 +77,7 @@ Instruction* execute_with_hooks(Thread& thread, Instruction* pc) {
   if (has_hook(thread, HookEvent::Line) && starts_line(prototype, previous, pc)) {
     run_hook(thread, HookEvent::Line, prototype.line_of(pc));
   }
-  if (thread.status != Status::Yield) return execute_general(thread, pc);
+  if (thread.status != Status::Yield) return execute_and_count(thread, pc);
 
   thread.status = Status::Ok;
   push_hidden_frame(thread, FrameKind::Hook);

@@ -57,6 +57,8 @@ inline bool pass_without_hook(Thread& thread, Instruction* pc) {
 void run_call_hook(Thread& thread);
 // For the running frame, which is about to return. Gives where `first` is afterwards.
 Value* run_return_hook(Thread& thread, Value* first, int count);
+// Executes one instruction, and does for line counts what its op would have.
+Instruction* execute_and_count(Thread& thread, Instruction* pc);
 // Calls the count and line hooks that are due before `pc`, and then executes it.
 Instruction* execute_with_hooks(Thread& thread, Instruction* pc);
 

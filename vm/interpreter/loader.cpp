@@ -140,6 +140,7 @@ Prototype* Instantiation::make_prototype(const FunctionImage& image) {
   prototype.name = string(image.name);
   prototype.closure_counter = nullptr;
   prototype.probe_id = 0;
+  prototype.counts = nullptr;
   prototype.frame_bytes = image.register_count * sizeof(Value);
   prototype.quick_argument_bytes =
       image.is_vararg ? UINT16_MAX : image.parameter_count * sizeof(Value);
@@ -164,6 +165,7 @@ Prototype* Instantiation::make_prototype(const FunctionImage& image) {
                          [this](const FunctionImage& each) { return make_prototype(each); });
   fill_table_sites(prototype, image, template_keys.data());
   translate(vm_, prototype);
+  if (vm_.line_probes != nullptr) vm_.line_probes->loaded(prototype);
   return &prototype;
 }
 
@@ -223,6 +225,7 @@ Status load_chunk(Thread& thread, std::string_view text, const char* chunk_name)
   };
   const std::uint32_t level = thread.index_of(thread.top);
   Status status = Status::OutOfMemory;
+  vm.charge(work::of_compiling(text.size()));
   announce(true);
   try {
     status = load_or_throw(thread, text, chunk_name);

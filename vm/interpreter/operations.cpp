@@ -121,6 +121,10 @@ Value* begin_length(Thread& thread, const Value& object, Value& result) {
 
 Value* begin_compare(Thread& thread, Metamethod relation, const Value& left, const Value& right,
                      bool& result) {
+  if (left.tag == Tag::LongString && right.tag == Tag::LongString && left.bits != right.bits) {
+    const std::size_t a = left.string()->length, b = right.string()->length;
+    thread.vm->charge(work::of_bytes(relation != Metamethod::Equal || a == b ? std::min(a, b) : 0));
+  }
   if (relation == Metamethod::Equal) {
     result = raw_equal(left, right);
     if (result || left.tag != right.tag || (!left.is_table() && left.tag != Tag::Userdata)) {

@@ -14,6 +14,7 @@ namespace {
 void drop_frames(Thread& thread, std::uint32_t depth, std::uint32_t level) {
   Vm& vm = *thread.vm;
   if (vm.probe_level == ProbeLevel::Trace) vm.probes->unwinding(thread, depth);
+  if (vm.line_probes != nullptr) vm.line_probes->abandoning(thread, depth);
   thread.frame = thread.frames + depth;
   thread.close_upvalues(thread.stack + level);
   thread.top = thread.stack + std::max(level, thread.last_to_close + 1);

@@ -1,1 +1,1 @@
-perilune_library(perilune_probes perilune_runtime perilune_introspection ${CMAKE_DL_LIBS})
+perilune_library(perilune_probes perilune_interpreter perilune_introspection ${CMAKE_DL_LIBS})

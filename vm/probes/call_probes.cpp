@@ -40,6 +40,7 @@ bool CallProbes::last_ran_on_this_thread() const {
 void CallProbes::sample(Thread& /*thread*/) {
   session_.follow_process();
   profiler_.take_sample();
+  lines_.keep_recent();
 }
 
 void CallProbes::activated(const Activation& activation) {

@@ -7,14 +7,21 @@
 #include "profiler/session/session.h"
 #include "runtime/vm.h"
 #include "vm/probes/heap_probes.h"
+#include "vm/probes/line_counter.h"
 #include "vm/probes/vm_stack.h"
 
 namespace perilune::probes {
 
 class CallProbes final : public Probes {
  public:
-  CallProbes(Vm& vm, profiler::Session& session, VmStack& stack, HeapProbes& heap)
-      : vm_(vm), session_(session), profiler_(session.engine()), stack_(stack), heap_(heap) {}
+  CallProbes(Vm& vm, profiler::Session& session, VmStack& stack, HeapProbes& heap,
+             LineCounter& lines)
+      : vm_(vm),
+        session_(session),
+        profiler_(session.engine()),
+        stack_(stack),
+        heap_(heap),
+        lines_(lines) {}
 
   // Turns the probes on or off, as the profiler now needs.
   void follow_profiler();
@@ -53,6 +60,7 @@ class CallProbes final : public Probes {
   profiler::Engine& profiler_;
   VmStack& stack_;
   HeapProbes& heap_;
+  LineCounter& lines_;
   ExtraCosts extra_costs_{};
   profiler::Relaxed<bool> inside_;
   profiler::Relaxed<pthread_t> system_thread_ = pthread_self();

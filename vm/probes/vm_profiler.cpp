@@ -7,7 +7,9 @@
 
 #include "introspection/module.h"
 #include "profiler/system/program.h"
+#include "vm/probes/heap_walk.h"
 #include "vm/probes/probe_calibration.h"
+#include "vm/probes/returned_chunk.h"
 
 namespace perilune::probes {
 
@@ -71,13 +73,26 @@ int VmProfiler::call_unseen(lua_State* L) {
 
 void VmProfiler::collect_garbage() {
   if (vm_.collector.holds != 0) return;
-  // The variables of a main chunk that has returned still lie above the top of the stack. What
-  // they hold was alive to the end of the program, and is what a hunt for a leak wants to see.
   Thread& main = *vm_.main_thread;
   const std::uint32_t top = main.index_of(main.top);
-  if (main.depth() == 0) main.top = std::max(main.top, main.stack_limit);
+  if (const ReturnedChunk chunk = ReturnedChunk::find(main); chunk.function != nullptr) {
+    // What lies between was left by calls that are over.
+    for (Value* slot = main.top; slot < main.stack + chunk.base - 1; ++slot) slot->set_nil();
+    main.top = main.stack + chunk.end;
+  }
   vm_.collector.collect_all();
   main.top = main.stack + top;
+}
+
+absl::StatusOr<profiler::HeapSnapshotPointer> VmProfiler::snapshot_heap(bool is_closing) {
+  if (vm_.collector.holds != 0) {
+    return absl::FailedPreconditionError("the heap can't be read while a chunk is being loaded");
+  }
+  is_closing ? collect_garbage() : vm_.collector.collect_all();
+  return std::make_shared<profiler::HeapSnapshot>(
+      profiler::HeapSnapshot{.walk = [this, is_closing](const profiler::HeapSnapshot::Emit& emit) {
+        walk_heap(vm_, profiler(), stack_, is_closing, emit);
+      }});
 }
 
 const void* VmProfiler::running_builtin() const {

@@ -35,6 +35,7 @@ class VmProfiler final : public introspection::StateProfiler {
     return calls_.last_ran_on_this_thread();
   }
   void collect_garbage() override;
+  absl::StatusOr<profiler::HeapSnapshotPointer> snapshot_heap(bool is_closing) override;
 
   void walk_stack(profiler::StackWalk& walk) override { stack_.walk(walk); }
   [[gnu::hot]] void request_sample() override { vm_.request_sample(); }
@@ -46,7 +47,8 @@ class VmProfiler final : public introspection::StateProfiler {
   Vm& vm_;
   VmStack stack_{vm_, profiler()};
   HeapProbes heap_{vm_, profiler(), stack_};
-  CallProbes calls_{vm_, session(), stack_, heap_};
+  LineCounter lines_{vm_, profiler(), stack_};
+  CallProbes calls_{vm_, session(), stack_, heap_, lines_};
   bool is_calibrating_ = false;
 };
 

@@ -67,6 +67,8 @@ int string_find(lua_State* L) {
   if (offset > subject.size()) return push_nil(L);
   if (is_true(L, 4) || !has_pattern_syntax(pattern.view())) {
     const char* found = find_text(subject.substr(offset), pattern.view());
+    vm_of(L).charge(
+        work::of_bytes((found != nullptr ? found - subject.data() : subject.size()) - offset));
     return found != nullptr ? push_span(L, subject, {found, pattern.length}) : push_nil(L);
   }
   Matcher matcher(L, subject);

@@ -16,6 +16,7 @@ namespace {
 // Copies `count` items, which is positive. `backward` starts with the last, for an overlap.
 void copy_items(lua_State* L, const ListArgument& source, std::int64_t from,
                 const ListArgument& target, std::int64_t to, std::int64_t count, bool backward) {
+  vm_of(L).charge(work::of_items(count));
   const std::span<Value> in = source.slots(from, from + (count - 1), ListArgument::kRead);
   const std::span<Value> out =
       in.empty() ? in : target.slots(to, to + (count - 1), ListArgument::kWrite);
@@ -123,6 +124,7 @@ int concatenate_any_items(lua_State* L, const ListArgument& list, std::string_vi
                           std::int64_t first, std::int64_t last) {
   TextBuffer text(L);
   for (std::int64_t index = first; index <= last; ++index) {
+    vm_of(L).charge(work::of_items(1));
     list.push_item(index);
     const Value item = Thread::of(L).top[-1];
     if (item.is_number()) {
@@ -149,6 +151,7 @@ int table_concat(lua_State* L) {
   const std::span<const Value> items = list.slots(first, last, ListArgument::kUnchecked);
   const std::optional<std::size_t> total = total_string_length(items);
   if (items.empty() || !total) return concatenate_any_items(L, list, separator, first, last);
+  vm_of(L).charge(work::of_items(items.size()));
   return push_filled_string(L, *total + (items.size() - 1) * separator.size(), [&](char* out) {
     out = copy_text(out, items[0].string()->view());
     for (const Value& item : items.subspan(1)) {
@@ -183,6 +186,7 @@ int table_unpack(lua_State* L) {
     library_error(L, "too many results to unpack");
   }
   const int count = static_cast<int>(span) + 1;
+  vm_of(L).charge(work::of_values(count));
   for (int offset = 0; offset < count; ++offset) list.push_item(first + offset);
   return count;
 }

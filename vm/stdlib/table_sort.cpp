@@ -48,12 +48,13 @@ class Quicksort {
   static constexpr std::int64_t kLopsidedRatio = 128;
 
   // A fixed seed keeps call counts the same from run to run. Only an input that keeps defeating
-  // that too, and so may have been made to, gets a seed that it can't know.
+  // that too, and so may have been made to, gets a seed that it can't know, unless
+  // work is being counted.
   static constexpr int kSuspiciousSplits = 32;
 
   void note_lopsided_split() {
     if (++lopsided_splits_ == 1) scramble_ = 1;
-    if (lopsided_splits_ == kSuspiciousSplits)
+    if (lopsided_splits_ == kSuspiciousSplits && !vm_of(state_).counts_lines)
       scramble_ = reinterpret_cast<std::uintptr_t>(this) | 1;
   }
 
@@ -178,6 +179,7 @@ int table_sort(lua_State* L) {
   const std::int64_t length = list.length();
   if (length < 2) return 0;
   require_argument(L, length < INT_MAX, 1, "array too big");
+  vm_of(L).charge(work::of_sorting(length));
   if (is_omitted(L, 2)) {
     const std::span<Value> items = list.slots(1, length, ListArgument::kUnchecked);
     if (!items.empty() && sort_plain_items(items)) {

@@ -80,6 +80,7 @@ int utf8_len(lua_State* L) {
   require_argument(L, first >= 1 && first - 1 <= std::ssize(text), 2,
                    "initial position out of bounds");
   require_argument(L, last <= std::ssize(text), 3, "final position out of bounds");
+  vm_of(L).charge(work::of_scanning(std::max<std::int64_t>(last - first, 0)));
   std::int64_t count = 0;
   for (std::int64_t offset = first - 1; offset < last; ++count) {
     const int length = decode_sequence(text.data() + offset, strict).length;

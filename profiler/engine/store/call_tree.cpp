@@ -6,9 +6,10 @@
 
 namespace perilune::profiler {
 
-Weights CallTree::Node::weights() const {
+Weights CallTree::weights_of(const Node& node) const {
   Weights result;
-  for (std::size_t i = 0; i < kWeightCount; ++i) result.values[i] = self[i];
+  for (std::size_t i = 0; i < kWeightCount; ++i) result.values[i] = node.self[i];
+  if (node.peak != peaks) result[Weight::PeakBytes] = result[Weight::LiveBytes];
   return result;
 }
 

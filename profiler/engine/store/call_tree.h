@@ -42,15 +42,21 @@ class CallTree {
     std::uint16_t depth = 0;
     std::array<Relaxed<std::int64_t>, kWeightCount> self{};
     Node* parent = nullptr;
+    Relaxed<std::uint32_t> peak{};  // See `peaks`.
 
     [[nodiscard]] bool is_noted() const { return noted_as != kNoFunction; }
-    [[nodiscard]] Weights weights() const;
   };
 
   CallTree(Mutex& mutex, Losses& losses);
 
   // Leaves only the root. The caller holds the mutex.
   void clear(std::size_t capacity);
+
+  [[nodiscard]] Weights weights_of(const Node& node) const;
+
+  // How often the heap has reached a new peak. A node's bytes at the peak are copied from its live
+  // bytes only when those first change afterwards, and the node then notes which peak that was.
+  Relaxed<std::uint32_t> peaks;
 
   Node& root() { return nodes_.front(); }
   [[nodiscard]] std::size_t size() const { return children_.size() + 1; }

@@ -33,7 +33,17 @@ std::vector<std::uintptr_t> functions_in(const Unwinder& unwinder,
   recurse(depth - 1, unwinder, stack);
 }
 
-TEST(Unwinder, ReachesTheFirstFunctionByEitherWayOfFindingObjects) {
+class Unwinding : public testing::Test {
+  void SetUp() override {
+    MemoryReader memory;
+    memory.start_afresh();
+    if (!memory.read<char>(address_of(&recurse)) && errno == ENOSYS) {
+      GTEST_SKIP() << "There is no process_vm_readv, as under qemu-user.";
+    }
+  }
+};
+
+TEST_F(Unwinding, ReachesTheFirstFunctionByEitherWayOfFindingObjects) {
   for (const auto method : {ObjectFinder::Method::Fastest, ObjectFinder::Method::LoadersList}) {
     const auto unwinder = std::make_unique<Unwinder>(ObjectFinder(method));
     MachineStack stack{};
@@ -43,7 +53,7 @@ TEST(Unwinder, ReachesTheFirstFunctionByEitherWayOfFindingObjects) {
   }
 }
 
-TEST(Unwinder, CutsADeepStack) {
+TEST_F(Unwinding, CutsADeepStack) {
   const auto unwinder = std::make_unique<Unwinder>(ObjectFinder());
   MachineStack stack{};
   recurse(500, *unwinder, stack);
@@ -51,7 +61,7 @@ TEST(Unwinder, CutsADeepStack) {
   EXPECT_EQ(stack.size, MachineStack::kMostFrames);
 }
 
-TEST(Unwinder, SurvivesAnyRegistersAndStack) {
+TEST_F(Unwinding, SurvivesAnyRegistersAndStack) {
   const auto unwinder = std::make_unique<Unwinder>(ObjectFinder());
   std::mt19937_64 random(1);
   std::vector<std::uintptr_t> words(4096);
@@ -76,7 +86,7 @@ TEST(Unwinder, SurvivesAnyRegistersAndStack) {
   EXPECT_GT(longest, 3U);
 }
 
-TEST(UnwindTables, MayBeDamaged) {
+TEST_F(Unwinding, SurvivesDamagedTables) {
   const auto memory = std::make_unique<MemoryReader>();
   memory->start_afresh();
   void* library = dlopen(NATIVE_FIXTURES "/alpha.so", RTLD_NOW);
@@ -102,7 +112,7 @@ TEST(UnwindTables, MayBeDamaged) {
   dlclose(library);
 }
 
-TEST(BuiltinFrames, EndAtAnInterpreterInAnotherObjectFile) {
+TEST_F(Unwinding, EndsAtAnInterpreterInAnotherObjectFile) {
   void* interpreter = dlopen(NATIVE_FIXTURES "/interpreter.so", RTLD_NOW);
   void* plugin = dlopen(NATIVE_FIXTURES "/alpha.so", RTLD_NOW);
   const void* interpret = dlsym(interpreter, "interpret");

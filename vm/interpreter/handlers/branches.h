@@ -98,38 +98,39 @@ struct IsLess : Relation<kOrEqual ? Metamethod::LessEqual : Metamethod::Less, Le
   }
 };
 
-struct Jump {
-  PERILUNE_OP { PERILUNE_GOTO(take_jump); }
+struct Jump : InLineCounts {
+  PERILUNE_OP { PERILUNE_GOTO(take_jump<Then>); }
 };
 
 template <typename Test, bool kExpected>
 PERILUNE_SLOW_PATH jump_if_related(Vm& vm, Instruction* pc, Value* base) {
+  if (vm.counts_lines) PERILUNE_GOTO(general);
   const Verdict outcome = Test::test_strings(pc, base);
   if (outcome == Verdict::Unknown) PERILUNE_GOTO(Test::ask_metamethod);
-  if (outcome == verdict(kExpected)) PERILUNE_GOTO(take_jump);
+  if (outcome == verdict(kExpected)) PERILUNE_GOTO(take_jump<Dispatch>);
   PERILUNE_NEXT(Dispatch);
 }
 
 template <typename Test, bool kExpected>
-struct JumpIf {
+struct JumpIf : InLineCounts {
   PERILUNE_OP {
     const Verdict outcome = Test::test(pc, base);
     if constexpr (requires { Test::test_strings; }) {
       if (outcome == Verdict::Unknown) [[unlikely]]
         PERILUNE_GOTO(jump_if_related<Test, kExpected>);
     }
-    if (outcome == verdict(kExpected)) PERILUNE_GOTO(take_jump);
+    if (outcome == verdict(kExpected)) PERILUNE_GOTO(take_jump<Then>);
     PERILUNE_NEXT(Then);
   }
 };
 
 template <bool kExpected>
-struct MoveAndJumpIf {
+struct MoveAndJumpIf : InLineCounts {
   PERILUNE_OP {
     const Value& value = PayloadRegister::at(pc, base);
     if (value.is_true() != kExpected) PERILUNE_NEXT(Then);
     RegisterA::at(pc, base) = value;
-    PERILUNE_GOTO(take_jump);
+    PERILUNE_GOTO(take_jump<Then>);
   }
 };
 
@@ -139,6 +140,7 @@ inline void store_verdict(const Instruction* pc, Value* base, Verdict outcome) {
 
 template <typename Test>
 PERILUNE_SLOW_PATH store_relation(Vm& vm, Instruction* pc, Value* base) {
+  if (vm.counts_lines) PERILUNE_GOTO(general);
   const Verdict outcome = Test::test_strings(pc, base);
   if (outcome == Verdict::Unknown) PERILUNE_GOTO(Test::ask_metamethod);
   store_verdict(pc, base, outcome);

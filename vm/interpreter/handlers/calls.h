@@ -210,13 +210,23 @@ struct CallNative : Counted {
   }
 };
 
+// Stands in for the first op of a function whose lines are counted.
+struct CountEntry {
+  PERILUNE_OP {
+    const Prototype& prototype = *base[-1].lua_function()->prototype;
+    if (vm.counts_lines) prototype.count_entry();
+    PERILUNE_GOTO(vm.usual_handlers[prototype.first_op]);
+  }
+};
+
 // `c` is as for a call.
-struct Vararg {
+struct Vararg : InLineCounts {
   PERILUNE_OP {
     Thread& thread = *vm.thread;
     const Frame& frame = *thread.frame;
     Value* first = &RegisterA::at(pc, base);
-    if (first + frame.vararg_count > thread.stack_limit) [[unlikely]]
+    if (first + frame.vararg_count > thread.stack_limit ||
+        (Then::kCountsLines && work::of_values(frame.vararg_count) != 0)) [[unlikely]]
       PERILUNE_GOTO(general);
     thread.top =
         move_results(first, varargs_of(frame), static_cast<int>(frame.vararg_count), pc->c - 1);

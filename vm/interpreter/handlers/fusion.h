@@ -17,8 +17,11 @@ struct Fused {
     return is_probed_at<First>(level) || is_probed_at<Second>(level);
   }
 
+  static constexpr bool kIsInLineCounts = is_in_line_counts<First>() || is_in_line_counts<Second>();
+
   template <typename Then>
   struct Rest {
+    static constexpr bool kCountsLines = Then::kCountsLines;
     static constexpr ProbeLevel kLevel = Then::kLevel;
     [[gnu::always_inline]] static Instruction* run(Vm& vm, Instruction* pc, Value* base) {
       PERILUNE_GOTO(Second::template run<Then>);

@@ -42,9 +42,10 @@
 
 namespace perilune::ops {
 
-template <ProbeLevel kProbeLevel>
+template <ProbeLevel kProbeLevel, bool kCounts = false>
 struct DispatchAt {
   static constexpr ProbeLevel kLevel = kProbeLevel;
+  static constexpr bool kCountsLines = kCounts;
 
   [[gnu::always_inline]] static Instruction* run([[maybe_unused]] Vm& vm, Instruction* pc,
                                                  [[maybe_unused]] Value* base) {
@@ -72,6 +73,17 @@ constexpr bool is_probed_at(ProbeLevel level) {
   return false;
 }
 
+// The same for the ops that have a part in counting lines: those that jump, and a few more.
+struct InLineCounts {
+  static constexpr bool kIsInLineCounts = true;
+};
+
+template <typename Op>
+constexpr bool is_in_line_counts() {
+  if constexpr (requires { Op::kIsInLineCounts; }) return Op::kIsInLineCounts;
+  return false;
+}
+
 // Goes on where a function from vm/interpreter/calls.h has said.
 [[gnu::always_inline]] inline Instruction* resume_at(Vm& vm, Instruction* pc, Value* base) {
   if (pc == nullptr) [[unlikely]]
@@ -90,7 +102,9 @@ T* offset_by(T* pointer, std::ptrdiff_t bytes) {
   return reinterpret_cast<T*>(reinterpret_cast<char*>(pointer) + bytes);
 }
 
+template <typename Then>
 [[gnu::always_inline]] inline Instruction* take_jump(Vm& vm, Instruction* pc, Value* base) {
+  if constexpr (Then::kCountsLines) base[-1].lua_function()->prototype->count_jump(pc);
   pc = offset_by(pc, pc->jump);
   PERILUNE_GOTO(Dispatch::run);
 }

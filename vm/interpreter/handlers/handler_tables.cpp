@@ -10,9 +10,9 @@ namespace {
 
 using HandlerTable = std::array<Handler, AllOps::kSize>;
 
-template <typename Op, ProbeLevel kLevel>
+template <typename Op, ProbeLevel kLevel, bool kCountsLines = false>
 Instruction* handle(Vm& vm, Instruction* pc, Value* base) {
-  PERILUNE_GOTO(Op::template run<DispatchAt<kLevel>>);
+  PERILUNE_GOTO(Op::template run<DispatchAt<kLevel, kCountsLines>>);
 }
 
 template <typename Op>
@@ -23,14 +23,17 @@ constexpr ProbeLevel level_of([[maybe_unused]] ProbeLevel wanted) {
   return ProbeLevel::Off;
 }
 
-template <ProbeLevel kLevel, typename... Ops>
+template <ProbeLevel kLevel, bool kCountsLines, typename... Ops>
 constexpr HandlerTable table_for(List<Ops...> /*ops*/) {
-  return {handle<Ops, level_of<Ops>(kLevel)>...};
+  return {handle<Ops, level_of<Ops>(kLevel), (kCountsLines && is_in_line_counts<Ops>())>...};
 }
 
+template <bool kCountsLines>
 constexpr std::array<HandlerTable, 4> kTablesByLevel = {
-    table_for<ProbeLevel::Off>(AllOps()), table_for<ProbeLevel::Sample>(AllOps()),
-    table_for<ProbeLevel::Count>(AllOps()), table_for<ProbeLevel::Trace>(AllOps())};
+    table_for<ProbeLevel::Off, kCountsLines>(AllOps()),
+    table_for<ProbeLevel::Sample, kCountsLines>(AllOps()),
+    table_for<ProbeLevel::Count, kCountsLines>(AllOps()),
+    table_for<ProbeLevel::Trace, kCountsLines>(AllOps())};
 
 constexpr HandlerTable table_of(Handler handler) {
   HandlerTable table{};
@@ -44,8 +47,8 @@ constexpr Handler single_step() {
   if constexpr (requires { typename Op::First; }) {
     return single_step<typename Op::First>();
   } else {
-    const bool is_probed =
-        is_probed_at<Op>(ProbeLevel::Count) || is_probed_at<Op>(ProbeLevel::Trace);
+    const bool is_probed = is_probed_at<Op>(ProbeLevel::Count) ||
+                           is_probed_at<Op>(ProbeLevel::Trace) || std::is_same_v<Op, CountEntry>;
     return is_probed ? general : handle<Op, ProbeLevel::Off>;
   }
 }
@@ -64,9 +67,13 @@ PERILUNE_SLOW_PATH run_due_hooks(Vm& vm, Instruction* pc, Value* base) {
 
 Instruction* handle_with_hooks(Vm& vm, Instruction* pc, Value* base) {
   if (pc->op < kPseudoCount || !vm.thread->hooks_allowed) {
-    PERILUNE_GOTO(kTablesByLevel[static_cast<int>(vm.probe_level)][pc->op]);
+    PERILUNE_GOTO(vm.usual_handlers[pc->op]);
   }
   if (!pass_without_hook(*vm.thread, pc)) PERILUNE_GOTO(run_due_hooks);
+  if (vm.counts_lines) [[unlikely]] {
+    pc = execute_and_count(*vm.thread, pc);
+    PERILUNE_GOTO(resume_at);
+  }
   PERILUNE_GOTO(kSingleSteps[pc->op]);
 }
 
@@ -78,8 +85,9 @@ void choose_handlers(Vm& vm) {
   do {
     vm.attention.fetch_and(Vm::kSampleDue);
     vm.hooked = vm.thread->hook_mask != 0;
-    vm.handlers =
-        (vm.hooked ? kHookTable : kTablesByLevel[static_cast<int>(vm.probe_level)]).data();
+    const auto& tables = vm.counts_lines ? kTablesByLevel<true> : kTablesByLevel<false>;
+    vm.usual_handlers = tables[static_cast<int>(vm.probe_level)].data();
+    vm.handlers = vm.hooked ? kHookTable.data() : vm.usual_handlers;
   } while ((vm.attention & Vm::kHandlersStale) != 0);
   if (vm.hooked || vm.probe_level == ProbeLevel::Trace) vm.attention.fetch_or(Vm::kWatched);
 }
@@ -111,8 +119,15 @@ constexpr HandlerTable kTrapTable = table_of(trap);
 
 namespace perilune {
 
+void set_counts(Prototype& prototype, InstructionCounts* counts) {
+  std::uint16_t& op = prototype.code()->op;
+  if (op == ops::kOp<ops::CountEntry>) op = prototype.first_op;
+  if (counts != nullptr) prototype.first_op = std::exchange(op, ops::kOp<ops::CountEntry>);
+  prototype.counts = counts;
+}
+
 void install_handlers(Vm& vm) {
-  vm.handlers = ops::kTablesByLevel[0].data();
+  vm.handlers = vm.usual_handlers = ops::kTablesByLevel<false>[0].data();
   vm.trap_handlers = ops::kTrapTable.data();
   vm.native_pc = pseudo_instruction(Pseudo::ReturnToNative) - 1;
 }

@@ -214,7 +214,7 @@ PERILUNE_SHORTCUT(TableUnpack) {
   const std::uint32_t length = count == 1 ? plain_length(slot[1]) : Table::kUnknown;
   const Table* list = slot[1].table();
   if (length == Table::kUnknown || list->metatable != nullptr ||
-      slot + length > vm.thread->stack_limit) {
+      slot + length > vm.thread->stack_limit || (work::of_values(length) != 0 && vm.counts_lines)) {
     return kDeclined;
   }
   for (std::uint32_t index = 0; index < length; ++index) slot[index] = list->array[index];

@@ -9,20 +9,20 @@ namespace perilune::ops {
 
 // The step is the constant 1 or -1.
 template <int kStep>
-struct PrepareCounting {
+struct PrepareCounting : InLineCounts {
   PERILUNE_OP {
     Value* loop = &RegisterA::at(pc, base);
     if (!loop[0].is_integer() || !loop[1].is_integer()) [[unlikely]]
       PERILUNE_GOTO(general);
     if (kStep > 0 ? loop[0].integer() > loop[1].integer() : loop[0].integer() < loop[1].integer()) {
-      PERILUNE_GOTO(take_jump);
+      PERILUNE_GOTO(take_jump<Then>);
     }
     loop[3] = loop[0];
     PERILUNE_NEXT(Then);
   }
 };
 
-struct PrepareNumericLoop {
+struct PrepareNumericLoop : InLineCounts {
   PERILUNE_OP {
     const Value& step = (&RegisterA::at(pc, base))[2];
     if (step.is_integer() && step.integer() == 1) PERILUNE_GOTO(PrepareCounting<1>::run<Then>);
@@ -31,30 +31,30 @@ struct PrepareNumericLoop {
   }
 };
 
-struct NumericLoop {
+struct NumericLoop : InLineCounts {
   PERILUNE_OP {
     if (step_numeric_loop(&RegisterA::at(pc, base))) [[likely]]
-      PERILUNE_GOTO(take_jump);
+      PERILUNE_GOTO(take_jump<Then>);
     PERILUNE_NEXT(Then);
   }
 };
 
-struct PrepareGenericLoop {
+struct PrepareGenericLoop : InLineCounts {
   PERILUNE_OP {
     Value* loop = &RegisterA::at(pc, base);
     if (loop[3].is_true()) [[unlikely]]
       PERILUNE_GOTO(general);
     prepare_generic_loop(loop);
-    PERILUNE_GOTO(take_jump);
+    PERILUNE_GOTO(take_jump<Then>);
   }
 };
 
-struct GenericLoop {
+struct GenericLoop : InLineCounts {
   PERILUNE_OP {
     Value* loop = &RegisterA::at(pc, base);
     if (loop[4].is_nil()) PERILUNE_NEXT(Then);
     loop[2] = loop[4];
-    PERILUNE_GOTO(take_jump);
+    PERILUNE_GOTO(take_jump<Then>);
   }
 };
 
@@ -73,7 +73,7 @@ PERILUNE_SLOW_PATH call_iterator(Vm& vm, Instruction* pc, Value* base) {
 
 // With `next` or the iterator of `ipairs`, this does the following GenericLoop's work too.
 template <bool kAtMostTwoVariables>
-struct Iterate : Counted {
+struct Iterate : Counted, InLineCounts {
   PERILUNE_OP {
     constexpr ProbeLevel kLevel = Then::kLevel;
     Value* loop = &RegisterA::at(pc, base) + kIteratorOffset;
@@ -106,7 +106,7 @@ struct Iterate : Counted {
     count_call<kLevel>(pc);
     ++pc;
     if (goes_on) [[likely]]
-      PERILUNE_GOTO(take_jump);
+      PERILUNE_GOTO(take_jump<Then>);
     PERILUNE_NEXT(Dispatch);
   }
 };

@@ -104,8 +104,8 @@ using TableOps = Join<List<GetField<RegisterB>, GetField<UpvalueB>, GetGlobal, G
                       WriteOps<RegisterC>, WriteOps<ConstantC>>;
 
 using OtherOps =
-    List<General, Move, LoadConstant, LoadNils, GetUpvalue, SetUpvalue, Not, NewTable, InitList,
-         Closure, Concat, Close, CallNative, CallControl, Vararg, Return<0, false>,
+    List<General, CountEntry, Move, LoadConstant, LoadNils, GetUpvalue, SetUpvalue, Not, NewTable,
+         InitList, Closure, Concat, Close, CallNative, CallControl, Vararg, Return<0, false>,
          Return<1, false>, Return<kMultiple, false>, Return<0, true>, Return<1, true>,
          Return<kMultiple, true>, PrepareCounting<1>, PrepareNumericLoop, NumericLoop,
          PrepareGenericLoop, GenericLoop, Iterate<false>, Iterate<true>>;

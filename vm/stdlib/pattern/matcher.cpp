@@ -42,13 +42,20 @@ bool Matcher::search_by_text(String& pattern, Caret caret, const char* from,
   LibraryState& library = library_state(state_);
   const PatternProgram* program =
       library.patterns().find(pattern, caret, library.current_characters());
-  if (program == nullptr) {
+  // Work must not depend on what the cache has, so the pattern is then always compiled.
+  const Vm& vm = vm_of(state_);
+  if (program == nullptr && !vm.counts_lines) {
     if (const auto found = search_while_reading(pattern.view(), caret, from, previous_end)) {
       return *found;
     }
-    program = &library.patterns().add(pattern, caret, library.current_characters());
   }
-  return search_by_program(*program, from, previous_end);
+  if (program == nullptr)
+    program = &library.patterns().add(pattern, caret, library.current_characters());
+  if (!vm.counts_lines) return search_by_program<false>(*program, from, previous_end);
+  steps_ = scanned_bytes_ = 0;
+  const bool found = search_by_program<true>(*program, from, previous_end);
+  vm.charge(steps_ + work::of_scanning(scanned_bytes_));
+  return found;
 }
 
 // Nothing if matching gets to more steps than there is room for.
@@ -67,7 +74,7 @@ std::optional<bool> Matcher::search_while_reading(std::string_view pattern, Care
     while (first->is_capture_mark()) first = &reading.read_step();
     program.starters = first->starters();
   }
-  const bool found = search_by_program(program, from, previous_end);
+  const bool found = search_by_program<false>(program, from, previous_end);
   reading_ = nullptr;
   if (reading.count == Reading::kMaxSteps) return std::nullopt;
   capture_count_ = reading.parser.capture_count();
@@ -107,31 +114,35 @@ inline const char* Matcher::take_balanced(const PatternStep& step, const char* a
   return nullptr;
 }
 
+template <bool kCounts>
 const char* Matcher::run_greedy(const PatternStep& step, const char* at, int depth) {
   const char* const shortest = at + step.operand;
-  for (const char* stop = take_all(step, at); stop >= shortest; --stop) {
+  for (const char* stop = scanned<kCounts>(at, take_all(step, at)); stop >= shortest; --stop) {
     if (stop != end_ && !step.followers.contains(*stop)) continue;
-    if (const char* end = run(&step + 1, stop, depth + 1)) return end;
+    if (const char* end = run<kCounts>(&step + 1, stop, depth + 1)) return end;
   }
   return nullptr;
 }
 
+template <bool kCounts>
 const char* Matcher::run_lazy(const PatternStep& step, const char* at, int depth) {
   for (;; ++at) {
-    if (step.landmark != ByteSet::kNoByte) at = seek(at, step.landmark);
-    for (; at != end_ && !step.followers.contains(*at); ++at) {
+    if (step.landmark != ByteSet::kNoByte) at = scanned<kCounts>(at, seek(at, step.landmark));
+    for (; at != end_ && !step.followers.contains(*at); at = scanned<kCounts>(at, at + 1)) {
       if (!step.takes_any && !step.set.contains(*at)) return nullptr;
     }
-    if (const char* end = run(&step + 1, at, depth + 1)) return end;
+    if (const char* end = run<kCounts>(&step + 1, at, depth + 1)) return end;
     if (at == end_ || !step.set.contains(*at)) return nullptr;
   }
 }
 
+template <bool kCounts>
 const char* Matcher::run(const PatternStep* step, const char* at, int depth) {
   using enum PatternStep::Kind;
   if (depth == kMaxBacktrackDepth) library_error(state_, "pattern too complex");
   const auto next_is_in_set = [&] { return at != end_ && step->set.contains(*at); };
   for (;; ++step) {
+    if constexpr (kCounts) ++steps_;
     switch (step->kind) {
       case Text:
         if (at = take_text(step->text, at); at == nullptr) return nullptr;
@@ -142,19 +153,19 @@ const char* Matcher::run(const PatternStep* step, const char* at, int depth) {
         break;
       case Optional:
         if (!next_is_in_set()) break;
-        if (const char* end = run(step + 1, at + 1, depth + 1)) return end;
+        if (const char* end = run<kCounts>(step + 1, at + 1, depth + 1)) return end;
         break;
       case PossessiveOptional:
         if (next_is_in_set()) ++at;
         break;
       case Possessive: {
-        const char* stop = take_all(*step, at);
+        const char* stop = scanned<kCounts>(at, take_all(*step, at));
         if (stop - at < step->operand) return nullptr;
         at = stop;
         break;
       }
-      case Greedy: return run_greedy(*step, at, depth);
-      case Lazy: return run_lazy(*step, at, depth);
+      case Greedy: return run_greedy<kCounts>(*step, at, depth);
+      case Lazy: return run_lazy<kCounts>(*step, at, depth);
       case Open: captures_[step->operand] = {at, Capture::kUnfinished}; break;
       case Position: captures_[step->operand] = {at, Capture::kPosition}; break;
       case Close: captures_[step->operand].length = at - captures_[step->operand].start; break;
@@ -164,9 +175,13 @@ const char* Matcher::run(const PatternStep* step, const char* at, int depth) {
         if (at == nullptr) return nullptr;
         break;
       }
-      case Balanced:
-        if (at = take_balanced(*step, at); at == nullptr) return nullptr;
+      case Balanced: {
+        const char* stop = take_balanced(*step, at);
+        // One that is never closed has been looked for to the end.
+        scanned<kCounts>(at, stop == nullptr && *at == step->text[0] ? end_ : stop);
+        if (at = stop; at == nullptr) return nullptr;
         break;
+      }
       case Frontier:
         if (step->set.contains(at == begin_ ? '\0' : at[-1])) return nullptr;
         if (!step->set.contains(*at)) return nullptr;
@@ -174,11 +189,13 @@ const char* Matcher::run(const PatternStep* step, const char* at, int depth) {
       case AtEnd: return at == end_ ? at : nullptr;
       case Accept: return at;
       case Fault: library_error(state_, step->text.data(), int{step->operand});
-      case Unread: reading_->read_step(); return run(step, at, depth);
+      case Unread: reading_->read_step(); return run<kCounts>(step, at, depth);
       default: __builtin_unreachable();
     }
   }
 }
+
+template const char* Matcher::run<false>(const PatternStep*, const char*, int);
 
 inline Matcher::Capture Matcher::checked_capture(int index) const {
   if (index >= capture_count_) {

@@ -28,9 +28,9 @@ class Matcher {
   [[gnu::always_inline]] bool search(String& pattern, Caret caret, const char* from,
                                      const char* previous_end = nullptr) {
     const PatternProgram* program = library_state(state_).recent_program(pattern, caret);
-    if (program == nullptr) [[unlikely]]
+    if (program == nullptr || vm_of(state_).counts_lines) [[unlikely]]
       return search_by_text(pattern, caret, from, previous_end);
-    return search_by_program(*program, from, previous_end);
+    return search_by_program<false>(*program, from, previous_end);
   }
 
   std::string_view match() const { return match_; }
@@ -53,16 +53,18 @@ class Matcher {
 
   struct Reading;
 
+  // With `kCounts`, these add up the work that they do.
+  template <bool kCounts>
   [[gnu::always_inline]] bool search_by_program(const PatternProgram& program, const char* from,
                                                 const char* previous_end) {
     for (const char* start = from;; ++start) {
       if (!program.anchored) {
-        start = next_start(program, start);
+        start = scanned<kCounts>(start, next_start(program, start));
       } else if (start != end_ && !program.starters.contains(*start)) {
         return false;
       }
       const char* stop = program.takes_one_byte ? (start != end_ ? start + 1 : nullptr)
-                                                : run(program.steps, start, 0);
+                                                : run<kCounts>(program.steps, start, 0);
       if (stop != nullptr && stop != previous_end) {
         match_ = {start, stop};
         capture_count_ = program.capture_count;
@@ -74,6 +76,13 @@ class Matcher {
   bool search_by_text(String& pattern, Caret caret, const char* from, const char* previous_end);
   std::optional<bool> search_while_reading(std::string_view pattern, Caret caret, const char* from,
                                            const char* previous_end);
+
+  // Gives `to`.
+  template <bool kCounts>
+  const char* scanned(const char* from, const char* to) {
+    if constexpr (kCounts) scanned_bytes_ += (to != nullptr ? to : from) - from;
+    return to;
+  }
 
   const char* seek(const char* at, int byte) const {
     if (at != end_ && static_cast<unsigned char>(*at) == byte) return at;
@@ -88,8 +97,11 @@ class Matcher {
   }
 
   // Each of these gives the end of what it matched, or null.
+  template <bool kCounts>
   const char* run(const PatternStep* step, const char* at, int depth);
+  template <bool kCounts>
   const char* run_greedy(const PatternStep& step, const char* at, int depth);
+  template <bool kCounts>
   const char* run_lazy(const PatternStep& step, const char* at, int depth);
   const char* take_all(const PatternStep& step, const char* at) const;
   const char* take_text(std::string_view text, const char* at) const;
@@ -102,7 +114,8 @@ class Matcher {
   const char* end_;
   std::string_view match_;
   int capture_count_ = 0;
-  Reading* reading_;  // only during `search_while_reading`
+  std::uint64_t steps_, scanned_bytes_;  // only while work is counted
+  Reading* reading_;                     // only during `search_while_reading`
   // Backtracking undoes nothing here: a path that succeeds has written each capture anew.
   Capture captures_[kMaxCaptures];
 };
