@@ -10,6 +10,9 @@
 #include "profiler/report/printable.h"
 #include "profiler/report/units.h"
 #include "profiler/web/page.h"
+#include "profiler/heap/analysis.h"
+#include "profiler/report/findings.h"
+#include "profiler/report/views.h"
 
 namespace perilune::profiler {
 namespace {
@@ -48,16 +51,17 @@ class PageDataWriter {
         json_(json),
         weights_(page_weights(profile, options)) {
     for (const LineRow& row : line_rows(profile, options.weight)) {
-      const auto [entry, added] = file_indices_.try_emplace(
-          source_key(profile.function(row.where.function)), files_.size());
-      if (added) files_.emplace_back();
-      files_[entry->second].push_back(row);
+      files_[file_index(profile.function(row.where.function))].rows.push_back(row);
     }
   }
 
   void write() {
     json_.begin_object();
     write_heading();
+    write_findings();
+    if (const auto heap = analyse_heap(profile_)) {
+      write_page_heap(*heap, std::bind_front(&PageDataWriter::file_index, this), json_.key("heap"));
+    }
     write_weights();
     write_functions();
     const ExportedTree exported = exported_tree(profile_, options_, weights_);
@@ -76,6 +80,30 @@ class PageDataWriter {
   }
 
  private:
+  struct File {
+    Function any_function;
+    std::vector<LineRow> rows;
+  };
+
+  std::size_t file_index(const Function& function) {
+    const auto [entry, added] = file_indices_.try_emplace(source_key(function), files_.size());
+    if (added) files_.push_back({function, {}});
+    return entry->second;
+  }
+
+  void write_findings() {
+    std::vector<Finding> findings;
+    if (options_.base == nullptr) findings = findings_of(profile_);
+    findings.resize(std::min(findings.size(), kTopFindings));
+    json_.key("findings").begin_array();
+    for (const Finding& finding : findings) {
+      json_.begin_object().field("file", file_index(profile_.function(finding.where.function)));
+      json_.field("line", finding.where.line).field("text", printable(finding.message));
+      json_.end_object();
+    }
+    json_.end_array();
+  }
+
   void write_heading() {
     json_.field("title", printable(profile_title(profile_)))
         .field("method", profile_method(profile_));
@@ -85,7 +113,7 @@ class PageDataWriter {
       json_.field("detail", figure.detail).end_object();
     }
     json_.end_array().key("notes").begin_array();
-    for (const Note& note : profile_.notes) {
+    for (const Note& note : notes_of(profile_)) {
       json_.begin_object()
           .field("warning", note.warning)
           .field("text", printable(note.text))
@@ -161,8 +189,7 @@ class PageDataWriter {
 
   void write_files() {
     json_.key("files").begin_array();
-    for (const std::vector<LineRow>& rows : files_) {
-      const Function& function = profile_.function(rows.front().where.function);
+    for (const auto& [function, rows] : files_) {
       const std::string text = source_text(profile_, function);
       json_.begin_object().field("name", printable(function.source));
       json_.column("text", split_source_lines(text), [](std::string_view line) {
@@ -171,6 +198,7 @@ class PageDataWriter {
       json_.key("measured").begin_array();
       for (const LineRow& row : rows) {
         json_.begin_object().field("line", row.where.line);
+        if (row.is_counted) json_.field("hits", row.hits);
         json_.column("costs", weights_, [&](Weight weight) { return row.self[weight]; })
             .end_object();
       }
@@ -183,7 +211,7 @@ class PageDataWriter {
   const ReportOptions& options_;
   JsonWriter& json_;
   std::vector<Weight> weights_;
-  std::vector<std::vector<LineRow>> files_;
+  std::vector<File> files_;
   absl::flat_hash_map<std::string, std::size_t> file_indices_;
 };
 

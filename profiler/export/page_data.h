@@ -1,6 +1,7 @@
 // The JSON that the HTML report draws from. profiler/web/modules/report_types.js describes it.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "profiler/core/profile.h"
@@ -8,6 +9,8 @@
 #include "profiler/report/report_options.h"
 
 namespace perilune::profiler {
+
+class HeapAnalysis;
 
 void write_page_data(const Profile& profile, const ReportOptions& options, JsonWriter& json);
 
@@ -17,5 +20,10 @@ void write_page_timeline(const Profile& profile, JsonWriter& json);
 // That of "frames", with about `limit` points at most. Without any weights it has no trees.
 void write_page_frames(const Profile& profile, std::span<const Weight> weights, std::size_t limit,
                        JsonWriter& json);
+
+// Adds a function's source to those that the page lists, and gives its place among them.
+using FileIndex = std::function<std::size_t(const Function&)>;
+// The value of "heap".
+void write_page_heap(const HeapAnalysis& heap, const FileIndex& file_index, JsonWriter& json);
 
 }  // namespace perilune::profiler

@@ -83,6 +83,10 @@ void HeapAnalysis::count_classes() {
     ClassShare& share = by_class[classes.of(node)];
     ++share.count;
     share.bytes += static_cast<std::int64_t>(graph.nodes[node].size);
+    if (share.count == 1 ||
+        dominators.retained_bytes[node] > dominators.retained_bytes[share.largest]) {
+      share.largest = node;
+    }
     if (dominators.position(node) < counted_until[classes.of(node)]) continue;
     counted_until[classes.of(node)] = dominators.position(node) + dominators.retained(node).size();
     share.retained_bytes += dominators.retained_bytes[node];
@@ -104,6 +108,7 @@ Retainer HeapAnalysis::describe(const Holding& holding) const {
   if (holding.kind == Holding::Kind::Shared) {
     row.type = "shared";
     for (const HeapNode each : holding.holders) row.paths.push_back(paths.best(each));
+    std::ranges::sort(row.paths, {}, &HeapPath::text);
   } else {
     row.type = classes.names()[classes.of(holder)];
     row.paths = paths.all(holder);

@@ -12,7 +12,8 @@ struct ClassShare {
   std::string name{};
   std::int64_t count = 0;
   std::int64_t bytes = 0;
-  std::int64_t retained_bytes = 0;  // Only in the list for the whole heap.
+  std::int64_t retained_bytes = 0;  // Only in the list for the whole heap, as is the next.
+  HeapNode largest = 0;
 };
 
 struct PlaceShare {

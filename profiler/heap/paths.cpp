@@ -162,6 +162,8 @@ std::vector<HeapPath> HeapPaths::all(HeapNode node) const {
       std::vector<Step> other = steps_to(referrer);
       const HeapGraph::Edge* edge = graph_.edges_of(referrer).data();
       while (edge->target != fork || !edge->retains()) ++edge;
+      const auto is_from_fork = [&](const Step& step) { return step.from == fork; };
+      if (std::ranges::any_of(other, is_from_fork)) continue;
       other.push_back({referrer, static_cast<std::uint32_t>(edge - graph_.edges.data())});
       other.insert(other.end(), last + 1, steps.end());
       HeapPath path = spell(other, true);

@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kMostHolders = 4;
 // A child that refers to so many of the others is a container of them.
 constexpr std::uint32_t kFewestContained = 16;
+constexpr std::size_t kStrayReferences = 8;  // One in this many, at either end.
 
 // It works on the children of one node, by their indices. A child that the node does not refer to
 // is there because two others lead to it. Its holders are the nearest containers on the way, or
@@ -62,17 +63,23 @@ class Siblings {
     return holders;
   }
 
-  // Within `holder`, the narrowest object that has all its references to `members`.
+  // Within `holder`, the narrowest object that has nearly all its references to `members`. The
+  // rest are such things as the names of fields, which both sides happen to use.
   [[nodiscard]] HeapNode narrow(std::uint32_t holder, std::span<const HeapNode> members) const {
-    HeapNode narrowest = kNoHeapNode;
+    std::vector<HeapNode> referrers;
     for (const HeapNode member : members) {
       for_each_referrer(above(member), [&](HeapNode referrer, std::uint32_t from) {
-        if (from != holder) return;
-        if (narrowest == kNoHeapNode) narrowest = referrer;
-        while (!dominators_.retains(narrowest, referrer)) narrowest = dominators_.parent(narrowest);
+        if (from == holder) referrers.push_back(referrer);
       });
     }
-    return narrowest != kNoHeapNode ? narrowest : children_[holder];
+    if (referrers.empty()) return children_[holder];
+    std::ranges::sort(referrers, {}, [this](HeapNode node) { return dominators_.position(node); });
+    const std::size_t strays = referrers.size() / kStrayReferences;
+    HeapNode narrowest = referrers[strays];
+    while (!dominators_.retains(narrowest, referrers[referrers.size() - 1 - strays])) {
+      narrowest = dominators_.parent(narrowest);
+    }
+    return narrowest;
   }
 
  private:

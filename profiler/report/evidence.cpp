@@ -73,6 +73,15 @@ SourceLine Evidence::line_in(FunctionId function, std::string_view word) {
   };
   for (const LineRecord& line : profile.lines) consider(line.where, line.self_ns);
   for (const AllocationSite& site : profile.sites) consider(site.where, 0);
+  // The collector's time is no line's, so the line that calls it may have no figures at all.
+  constexpr std::uint32_t kLongestSearch = 10'000;
+  const Function& whole_function = profile.function(function);
+  const std::uint32_t last = whole_function.line > 0 ? whole_function.last_line : kLongestSearch;
+  for (std::uint32_t line = whole_function.line; !best_rank.first && line <= last; ++line) {
+    if (sources.line({function, line}).find(word) != std::string_view::npos) {
+      consider({function, line}, 0);
+    }
+  }
   return best;
 }
 

@@ -35,31 +35,45 @@ std::span<const Row> suspects(const std::vector<Row>& rows) {
   return std::span(rows).first(std::min(rows.size(), kSuspectLines));
 }
 
+bool is_in_name(char c) {
+  return absl::ascii_isalnum(static_cast<unsigned char>(c)) ||
+         std::string_view("_[]#").find(c) != std::string_view::npos;
+}
+
+// Whether `name`, and no longer name that contains it, is an operand of `..` in `code`.
+bool is_concatenated(std::string_view name, std::string_view code) {
+  for (std::size_t at = 0; (at = code.find(name, at)) != std::string_view::npos; ++at) {
+    std::string_view before = code.substr(0, at), after = code.substr(at + name.size());
+    const bool is_part = (!before.empty() && is_in_name(before.back())) ||
+                         (before.ends_with('.') && !before.ends_with("..")) ||
+                         (!after.empty() && is_in_name(after.front())) ||
+                         (after.starts_with('.') && !after.starts_with(".."));
+    // `(text or "") .. piece` begins the string.
+    if (after.starts_with(" or ")) after.remove_prefix(std::min(after.find(')'), after.size() - 1) + 1);
+    before.remove_suffix(before.size() - (before.find_last_not_of(' ') + 1));
+    after.remove_prefix(std::min(after.find_first_not_of(' '), after.size()));
+    if (!is_part && (before.ends_with("..") || after.starts_with(".."))) return true;
+  }
+  return false;
+}
+
 // `text = text .. piece` or `self.log = piece .. self.log`, which may begin a few lines earlier.
 bool appends_to_itself(SourceLines& sources, SourceLine where) {
   constexpr std::uint32_t kLongestStatement = 4;
-  std::string code;
-  for (std::uint32_t back = 0; back < kLongestStatement && back < where.line; ++back) {
-    code.insert(0, std::string(sources.line({where.function, where.line - back})) + " ");
+  std::string code(sources.line(where));
+  for (std::uint32_t back = 1; back < kLongestStatement && back < where.line; ++back) {
+    const std::string earlier(sources.line({where.function, where.line - back}));
+    if (!earlier.ends_with("..") && !earlier.ends_with('=') && !code.starts_with("..")) break;
+    code.insert(0, earlier + " ");
   }
-  const auto is_in_name = [](unsigned char c) {
-    return absl::ascii_isalnum(c) ||
-           std::string_view("_.[]#").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  for (std::size_t equals = code.find('='); equals != std::string::npos;
-       equals = code.find('=', equals + 1)) {
-    if (equals == 0 || code[equals + 1] == '=') continue;
+  for (std::size_t equals = 0; (equals = code.find('=', equals + 1)) != std::string::npos;) {
     const std::size_t end = code.find_last_not_of(' ', equals - 1) + 1;
     std::size_t start = end;
-    while (start > 0 && is_in_name(static_cast<unsigned char>(code[start - 1]))) --start;
-    const std::string name = code.substr(start, end - start);
-    for (std::size_t use = equals;
-         !name.empty() && (use = code.find(name, use + 1)) != std::string::npos;) {
-      const bool is_whole =
-          !absl::ascii_isalnum(static_cast<unsigned char>(code[use - 1])) &&
-          !absl::ascii_isalnum(static_cast<unsigned char>(code[use + name.size()]));
-      if (is_whole && code.find("..", equals) != std::string::npos) return true;
-    }
+    while (start > 0 && (is_in_name(code[start - 1]) || code[start - 1] == '.')) --start;
+    const std::string_view text = code, before = text.substr(0, start);
+    const bool is_new = before.ends_with("for ") || before.ends_with("local ");
+    if (start == end || is_new || code[equals + 1] == '=') continue;
+    if (is_concatenated(text.substr(start, end - start), text.substr(equals + 1))) return true;
   }
   return false;
 }
@@ -232,9 +246,13 @@ void find_long_pause(Evidence& evidence, Findings& found) {
   // More than a frame at 60 a second.
   constexpr Nanoseconds kLongPause = 17 * kMillisecond;
   const Profile& profile = evidence.profile;
+  // On a busy machine a pause also waits for the processor, which is not the program's doing.
+  const FunctionRow collector = figures_by_function(profile)[index_of(FunctionId::GarbageCollector)];
+  const double running = share_of(collector.self[Weight::Cpu], collector.self[Weight::Time]);
   Nanoseconds time = 0;
-  for (const GcPause& pause : profile.gc.longest)
-    time += pause.duration_ns >= kLongPause ? pause.duration_ns : 0;
+  for (const GcPause& pause : profile.gc.longest) {
+    if (running * static_cast<double>(pause.duration_ns) >= kLongPause) time += pause.duration_ns;
+  }
   if (time == 0) return;
   NodeId cause = profile.tree[profile.gc.longest.front().stack].parent;
   const bool was_asked_for =

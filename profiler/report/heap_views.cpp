@@ -27,7 +27,7 @@ void add_details(const Retainer& row, TextTable& table) {
   add(is_shared ? "shared: it is freed only when all of these let go"
                 : row.type + (root.empty() ? "" : ", " + root));
   for (const HeapPath& path : std::span(row.paths).subspan(is_shared ? row.paths.size() : 1)) {
-    add("shared with " + path.text);
+    add("also reached by " + path.text);
   }
   std::string classes;
   for (const ClassShare& share : row.classes) {

@@ -1,5 +1,5 @@
 # Debian's programs, C modules and hosts, compared with the same on Debian's lua5.4.
-set(checks luacheck module_names dkjson commands modules)
+set(checks luacheck module_names dkjson commands modules line_counts)
 # A sanitized library cannot be preloaded into a plain program.
 if(NOT PERILUNE_SANITIZE)
   list(APPEND checks call_counts workloads gnuplot lighttpd preload)
@@ -8,6 +8,7 @@ endif()
 set(tools_of_luacheck luacheck)
 set(tools_of_module_names luacheck)
 set(tools_of_call_counts luacheck)
+set(tools_of_line_counts luacheck)
 set(tools_of_commands busted luarocks)
 set(tools_of_gnuplot gnuplot)
 set(tools_of_lighttpd /usr/sbin/lighttpd /usr/lib/lighttpd/mod_magnet.so)

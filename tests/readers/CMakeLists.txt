@@ -1,5 +1,7 @@
 # perilune-report as users run it, and its files as their real readers see them.
 set(tools_of_exports go dot callgrind_annotate perl)
+set(tools_of_heap chromium)
+set(tools_of_line_counts chromium genhtml)
 set(tools_of_live chromium go)
 set(tools_of_page chromium)
 set(tools_of_speedscope chromium)

@@ -7,9 +7,9 @@ import {
   functionName,
   growthText,
   noStacksText,
+  placeLink,
   shapeSwitches,
   shareBar,
-  shortPlace,
   swatch,
 } from "./widgets.js";
 
@@ -97,15 +97,13 @@ function topLinesCard(session, id) {
     { title: "", style: "wide code" },
   ];
   const rows = costliest(own.length > 0 ? own : all, ({ costs }) => costs[weight]).map(
-    ({ file, line, costs }) => {
-      const place = `${shortPlace(files[file].name).slice(-32)}:${line}`;
-      return tableRow(columns, [
+    ({ file, line, costs }) =>
+      tableRow(columns, [
         shareBar(costs[weight] / session.costs.whole),
         session.format(costs[weight]),
-        button({ class: "link" }, () => session.showSource(file, line), place),
+        placeLink(session, { file, line }),
         files[file].text[line - 1]?.trim(),
-      ]);
-    },
+      ]),
   );
   const scope = own.length > 0 ? `in ${functions.names[id]}` : "in the whole program";
   return rows.length > 0 && card("Top lines", scope, table(columns, rows));

@@ -2,7 +2,7 @@
 
 import { button, element, muted, onKeys } from "./dom.js";
 import { capitalized, formatAmount } from "./units.js";
-import { growthText } from "./widgets.js";
+import { growthText, placeLink } from "./widgets.js";
 
 /** @import { Report } from "./report_types.js" */
 /** @import { Session } from "./session.js" */
@@ -99,6 +99,9 @@ export function pageHeader(session, titles) {
       theme,
     ),
     figureList(report),
+    ...report.findings.map((finding) =>
+      element("p", { class: "note finding" }, placeLink(session, finding), capitalized(finding.text)),
+    ),
     ...report.notes.map(({ warning, text }) =>
       element("p", { class: warning ? "note warning" : "note" }, capitalized(text)),
     ),

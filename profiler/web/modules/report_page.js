@@ -5,6 +5,7 @@ import { flameView } from "./flame_view.js";
 import { framesView } from "./frames_view.js";
 import { functionView } from "./function_view.js";
 import { pageHeader } from "./header.js";
+import { heapView } from "./heap_view.js";
 import { patternView } from "./pattern_view.js";
 import { sectionView } from "./section_view.js";
 import { Session } from "./session.js";
@@ -25,13 +26,15 @@ function tabsOf(report) {
   const hasCosts = [...report.costs, ...(report.baseCosts ?? [])].some(({ whole }) => whole > 0);
   const { marked, columns } = report.frames;
   const hasFrames = marked.length > 1 || marked[0] || (marked.length > 0 && !columns[0]?.isSystem);
+  const hasOthers = report.sections.length > 0 || report.heap !== undefined;
   /** @type {Tab[]} */
   const tabs = [
-    { title: "Flame graph", shown: hasCosts || report.sections.length === 0, build: flameView },
+    { title: "Flame graph", shown: hasCosts || !hasOthers, build: flameView },
     { title: "Functions", shown: hasCosts, build: functionView },
     { title: "Call tree", shown: hasCosts, build: treeView },
     { title: "Hot paths", shown: hasCosts, build: (session) => patternView(session, "hotPaths") },
     { title: "Suffixes", shown: hasCosts, build: (session) => patternView(session, "suffixes") },
+    { title: "Heap", shown: report.heap !== undefined, build: heapView },
     { title: "Source", shown: report.files.length > 0, build: sourceView },
     { title: "Timeline", shown: report.timeline.tracks.length > 0, build: timelineView },
     { title: "Frames", shown: hasFrames && !report.baseCosts, build: framesView },

@@ -7,6 +7,8 @@
  * @property {string} method
  * @property {{title: string, value: string, detail: string}[]} figures
  * @property {{warning: boolean, text: string}[]} notes
+ * @property {(Place & {text: string})[]} findings The largest few.
+ * @property {Heap} [heap]
  * @property {Weight[]} weights The first is the one to start with.
  * @property {Functions} functions
  * @property {{parents: number[], functions: number[]}} tree A node comes after its parent.
@@ -54,7 +56,32 @@
  * @typedef {object} SourceFile
  * @property {string} name
  * @property {string[]} text Its lines; none if the text was not to be had.
- * @property {{line: number, costs: number[]}[]} measured Costs are by weight.
+ * @property {{line: number, costs: number[], hits?: number}[]} measured Costs are by weight.
+ */
+
+/** @typedef {{file: number, line: number}} Place `file` is an index into `Report.files`. */
+
+/**
+ * @typedef {object} Heap
+ * @property {number} bytes
+ * @property {number} count
+ * @property {boolean} estimated
+ * @property {HeapRow[]} holders
+ * @property {(HeapRow & {parent: number})[]} groups A tree, in which each comes after its parent.
+ * @property {(HeapRow & {own: number})[]} classes The largest of `allClasses`.
+ * @property {number} allClasses
+ */
+
+/**
+ * @typedef {object} HeapRow For a group or a class, the paths and place are its largest object's.
+ * @property {string} name
+ * @property {string} type
+ * @property {number} count
+ * @property {number} retained
+ * @property {{text: string, root: string}[]} paths
+ * @property {Place} [place]
+ * @property {{name: string, count: number, bytes: number}[]} [holds] Only for a holder.
+ * @property {(Place & {bytes: number})[]} [lines] Where that was allocated.
  */
 
 /** @typedef {{title: string, blocks: Block[]}} Section A terminal view, as tables. */

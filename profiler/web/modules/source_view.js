@@ -1,7 +1,7 @@
 // Source text, with each line's figures beside it.
 
 import { button, card, element, fill, muted, table, tableRow } from "./dom.js";
-import { capitalized, formatAmount, formatShare } from "./units.js";
+import { capitalized, formatAmount, formatCount, formatShare } from "./units.js";
 
 /** @import { SourceFile } from "./report_types.js" */
 /** @import { Session, View } from "./session.js" */
@@ -32,7 +32,8 @@ function linesToShow({ text, measured }, wanted) {
 function listing(session, file, wanted) {
   const { weights } = session.report;
   const chosen = session.choices.weight;
-  const costsAt = new Map(file.measured.map(({ line, costs }) => [line, costs]));
+  const measuredAt = new Map(file.measured.map((entry) => [entry.line, entry]));
+  const hasHits = file.measured.some(({ hits }) => hits !== undefined);
   const shown = [...weights.keys()].filter(
     (i) =>
       i === chosen ||
@@ -46,19 +47,31 @@ function listing(session, file, wanted) {
       title: capitalized(weights[i].title),
       style: i === chosen ? "" : "muted",
     })),
+    ...(hasHits ? [{ title: "Hits", style: "hits" }] : []),
     { title: "Line", style: "line-number" },
     { title: "", style: "code" },
   ];
   const rows = linesToShow(file, wanted).map((line) => {
-    const costs = costsAt.get(line) ?? [];
+    const { costs = [], hits } = measuredAt.get(line) ?? {};
     const share = costs[chosen] > 0 && formatShare(costs[chosen] / session.costs.whole);
     const amounts = shown.map((i) => costs[i] > 0 && formatAmount(weights[i], costs[i]));
+    if (hasHits) amounts.push(hits === 0 ? "never" : hits !== undefined && formatCount(hits));
     const row = tableRow(columns, [share, ...amounts, String(line), file.text[line - 1]]);
+    if (hits === 0) row.classList.add("never-ran");
     if (share) row.style.setProperty("--warmth", `${4 + (38 * costs[chosen]) / hottest}%`);
     if (line === wanted) row.ariaCurrent = "true";
     return row;
   });
   return table(columns, rows, { class: "listing" });
+}
+
+/** @param {SourceFile} file */
+function remarkOn({ text, measured }) {
+  if (text.length === 0) return "the text is missing, or has changed since the run";
+  const counted = measured.filter(({ hits }) => hits !== undefined);
+  if (counted.length === 0) return "a line's time includes the C functions it calls";
+  const ran = counted.filter(({ hits }) => hits !== 0);
+  return `${formatCount(ran.length)} of its ${formatCount(counted.length)} lines of code ran`;
 }
 
 /**
@@ -105,13 +118,9 @@ export function sourceView(session) {
     fill(list, entries);
 
     const file = files[current];
-    const hottest = file.measured.reduce((a, b) => (b.costs[weight] > a.costs[weight] ? b : a));
-    const missing = "the text is missing, or has changed since the run";
-    fill(heading, [
-      file.name,
-      muted(file.text.length > 0 ? "a line's time includes the C functions it calls" : missing),
-    ]);
-    fill(body, [listing(session, file, place?.line || hottest.line)]);
+    const [hottest] = [...file.measured].sort((a, b) => b.costs[weight] - a.costs[weight]);
+    fill(heading, [file.name, muted(remarkOn(file))]);
+    fill(body, [listing(session, file, place?.line || (hottest?.line ?? 1))]);
     const row = /** @type {HTMLElement} */ (body.querySelector("[aria-current]"));
     body.scrollTop = (row?.offsetTop ?? 0) - body.clientHeight / 3;
   }

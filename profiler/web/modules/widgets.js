@@ -4,6 +4,7 @@ import { button, element, fill } from "./dom.js";
 import { formatGrowth, formatShare } from "./units.js";
 
 /** @import { Child } from "./dom.js" */
+/** @import { Place } from "./report_types.js" */
 /** @import { Session } from "./session.js" */
 
 /** @param {string} colour */
@@ -52,6 +53,16 @@ export function functionName(session, id, { brief = false } = {}) {
   const name = element("span", { class: "name" }, names[id]);
   const attributes = { class: "function", title: session.label(id) };
   return element("span", attributes, swatch(session.colour(id)), name, places[id] && place);
+}
+
+/**
+ * @param {Session} session
+ * @param {Place} place
+ */
+export function placeLink(session, { file, line }) {
+  const { name } = session.report.files[file];
+  const text = `${shortPlace(name).slice(-32)}:${line}`;
+  return button({ class: "link", title: name }, () => session.showSource(file, line), text);
 }
 
 /**

@@ -14,7 +14,7 @@ for seed = first, last do
     print(source)
   else
     local globals, lines = new_environment(is_portable)
-    globals.try(assert(load(source, "=program", "t", globals)), seed, nil, "x")
+    globals.try(assert(load(source, "=program " .. seed, "t", globals)), seed, nil, "x")
     io.write(seed, ": ", table.concat(lines, "\n" .. seed .. ": "), "\n")
   end
 end

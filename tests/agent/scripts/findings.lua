@@ -1,0 +1,158 @@
+-- Each kind of finding appears where its fault is planted, and not once that is repaired.
+local t = require "support"
+local profiler = t.profiler
+
+local function for_a_while(work, seconds)
+  local deadline = os.clock() + (seconds or 0.2)
+  repeat work() until os.clock() > deadline
+end
+
+local function finding_in(kind, program)
+  collectgarbage()
+  collectgarbage()
+  profiler.start { mode = t.is_jit and "sample" or "count" }
+  program()
+  profiler.stop()
+  for _, finding in ipairs(profiler.report().findings) do
+    if finding.kind == kind then return finding end
+  end
+end
+
+local lines = {}
+for line in io.lines(arg[0]) do lines[#lines + 1] = line end
+
+-- The line to fix ends with the finding's kind.
+local function check(kind, faulty, ...)
+  local finding = assert(finding_in(kind, faulty), kind .. " was not found")
+  t.contains(lines[finding.line], "-- " .. kind)
+  t.contains(finding.message, "line " .. finding.line)
+  assert(finding.share >= 0.05 and finding.share <= 1)
+  for _, repaired in ipairs { ... } do
+    finding = finding_in(kind, repaired)
+    assert(not finding, finding and finding.message)
+  end
+end
+
+local function repeated(work) return function() for_a_while(work) end end
+
+check("quadratic_concat", repeated(function()
+  local text = ""
+  for i = 1, 5000 do
+    text = text .. "line number " .. i -- quadratic_concat
+  end
+  return text
+end), repeated(function()
+  local pieces = {}
+  for i = 1, 5000 do pieces[i] = "line number " .. i end
+  return table.concat(pieces)
+end), repeated(function()
+  local long, copies = ("x"):rep(20000), {}
+  for i = 1, 500 do copies[i] = long .. i end
+  return copies
+end))
+
+-- LuaJIT's compiler leaves no calls to count, and it has no ticks to spare for these.
+if not t.is_jit then
+  check("list_shifting", repeated(function()
+    local queue = {}
+    for i = 1, 8000 do queue[i] = i end
+    while #queue > 0 do
+      table.remove(queue, 1) -- list_shifting
+    end
+  end), repeated(function()
+    local stack = {}
+    for i = 1, 8000 do stack[i] = i end
+    while #stack > 0 do table.remove(stack) end
+  end))
+
+  local formula = "local x = ... " .. ("x = x * 2 % 7 + 1 "):rep(20) .. "return x"
+  local compiled = t.load(formula)
+  check("repeated_compile", repeated(function()
+    for i = 1, 100 do
+      t.load(formula)(i) -- repeated_compile
+    end
+  end), repeated(function()
+    for i = 1, 100 do compiled(i) end
+  end))
+
+  local function parse(text)
+    if not tonumber(text) then
+      error("not a number: " .. text) -- error_flow
+    end
+  end
+  check("error_flow", repeated(function()
+    for _ = 1, 1000 do pcall(parse, "word") end
+  end), repeated(function()
+    for _ = 1, 1000 do pcall(parse, "12") end
+  end))
+end
+
+local kept
+local function grow(keeps)
+  return function()
+    kept = {}
+    for round = 1, 40 do
+      for i = 1, 8000 do
+        kept[keeps and #kept + 1 or i] = { round, i, i, i, i, i } -- heap_growth
+      end
+      for_a_while(function() t.spin(2000) end, 0.005)
+    end
+  end
+end
+check("heap_growth", grow(true), grow(false))
+kept = nil
+
+check("mostly_waiting", function()
+  t.spin(1000)
+  os.execute "sleep 0.3" -- mostly_waiting
+end, function()
+  for_a_while(function() t.spin(2000) end)
+end)
+
+-- The rest need the types of objects, and the times of pauses and tasks, which only our VM knows.
+if t.is_agent then return end
+
+local function loop(seconds_between_yields)
+  local function work()
+    for_a_while(function() t.spin(2000) end, seconds_between_yields)
+  end
+  return function()
+    local heavy = coroutine.wrap(function()
+      for _ = 1, 0.2 / seconds_between_yields do work() coroutine.yield(true) end
+    end)
+    local light = coroutine.wrap(function() while true do coroutine.yield() end end)
+    repeat for _ = 1, 20 do light() end until not heavy()
+  end
+end
+t.contains(assert(finding_in("long_run", loop(0.2))).message, "without yielding")
+t.equal(finding_in("long_run", loop(0.001)), nil)
+
+local function apply(action, value) return action(value) end
+local function double(value) return value * 2 end
+check("closure_churn", repeated(function()
+  for i = 1, 10000 do
+    apply(function(value) return value * i end, i) -- closure_churn
+  end
+end), repeated(function()
+  for i = 1, 10000 do apply(double, i) end
+end))
+
+local point = { x = 0, y = 0 }
+check("gc_pressure", repeated(function()
+  for i = 1, 10000 do
+    t.last = { { i }, { i }, tostring(i) } -- gc_pressure
+  end
+end), repeated(function()
+  for i = 1, 10000 do point.x, point.y = i, i end
+end))
+
+kept = {}
+for i = 1, 3000000 do kept[i] = { kept[math.floor(i / 2)], kept[math.floor(i / 3)] } end
+check("long_pause", function()
+  for _ = 1, 3 do
+    collectgarbage() -- long_pause
+  end
+end, function()
+  collectgarbage "incremental"
+  for_a_while(function() collectgarbage("step", 0) end)
+end)
