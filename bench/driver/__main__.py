@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import agent, costs, idle, limits, speed, worst
+from . import agent, costs, heap, idle, limits, speed, work, worst
 from .catalog import ROOT, Bench, find_interpreters, find_workloads
 from .process import BenchError
 
@@ -23,6 +23,9 @@ MEASURES = {
     "idle": idle.measure_idle,
     "pauses": costs.measure_pauses,
     "scaling": costs.measure_scaling,
+    "heap": heap.measure_heap,
+    "work": work.measure_work,
+    "findings": work.list_findings,
     "limits": limits.measure_limits,
 }
 
@@ -42,12 +45,16 @@ EPILOG = """measures:
   idle          threads, CPU time and memory of idle states, and of a sleeping program
   pauses        GC pauses with a 500 MB heap
   scaling       cost per call with ten times the length, depth, functions or coroutines
+  heap          snapshots of five million objects, and their reports
+  work          the weight work against CPU time
+  findings      what the default mode finds in each workload
   limits        very large inputs, under caps on memory and time
   all           all of these but instructions
 
 columns (the first is the baseline):
   lua5.4, luajit (with its compiler off), luajit-jit (with it on), perilune, metrics,
-  sample, count, trace, record (a recording in sample mode), empty-ticker (no profile,
+  sample, count, trace, record (a recording in sample mode), line-counts and live-heap
+  (count with that option), coverage (metrics with line counts), empty-ticker (no profile,
   but a thread that wakes at 999 Hz), or the path of any other interpreter
 
 example:

@@ -90,6 +90,9 @@ def find_interpreters(names: list[str], build: Path, scratch: Path) -> list[Inte
     unprofiled = {"luajit": ("luajit", "-joff"), "luajit-jit": ("luajit",), "perilune": (perilune,)}
     profiled = {mode: (perilune, f"--profile={mode}", output) for mode in PROFILER_MODES}
     profiled["record"] = (perilune, "--profile=sample", f"--profile-record={scratch}/recording")
+    for option in ("line-counts", "live-heap"):
+        profiled[option] = (*profiled["count"], f"--profile-{option}")
+    profiled["coverage"] = (*profiled["metrics"], "--profile-line-counts")
     profiled["empty-ticker"] = (perilune, "-e", "require('bench_machine').start_empty_ticker(999)")
 
     found = []

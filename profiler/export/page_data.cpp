@@ -6,13 +6,13 @@
 #include "profiler/analysis/stack_patterns.h"
 #include "profiler/export/exported_tree.h"
 #include "profiler/export/formats.h"
+#include "profiler/heap/analysis.h"
+#include "profiler/report/findings.h"
 #include "profiler/report/key_figures.h"
 #include "profiler/report/printable.h"
 #include "profiler/report/units.h"
-#include "profiler/web/page.h"
-#include "profiler/heap/analysis.h"
-#include "profiler/report/findings.h"
 #include "profiler/report/views.h"
+#include "profiler/web/page.h"
 
 namespace perilune::profiler {
 namespace {

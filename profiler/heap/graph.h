@@ -29,7 +29,8 @@ struct HeapGraph {
   };
   struct Edge {
     Edge() = default;
-    Edge(HeapNode to, EdgeKind of_kind, std::uint32_t labelled) : target(to), label(labelled), kind(of_kind) {}
+    Edge(HeapNode to, EdgeKind of_kind, std::uint32_t labelled)
+        : target(to), label(labelled), kind(of_kind) {}
 
     HeapNode target;
     std::uint32_t label : kLabelBits;

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kMostHolders = 4;
 // A child that refers to so many of the others is a container of them.
 constexpr std::uint32_t kFewestContained = 16;
-constexpr std::size_t kStrayReferences = 8;  // One in this many, at either end.
+constexpr std::size_t kStrayReferences = 16;  // One in this many, at either end.
 
 // It works on the children of one node, by their indices. A child that the node does not refer to
 // is there because two others lead to it. Its holders are the nearest containers on the way, or
@@ -19,7 +19,11 @@ class Siblings {
  public:
   Siblings(const HeapGraph& graph, const Dominators& dominators, HeapNode parent,
            std::span<const HeapNode> children)
-      : dominators_(dominators), parent_(parent), children_(children), is_direct_(children.size()) {
+      : graph_(graph),
+        dominators_(dominators),
+        parent_(parent),
+        children_(children),
+        is_direct_(children.size()) {
     for (const HeapGraph::Edge& edge : graph.edges_of(parent)) {
       if (edge.retains() && edge.target != parent && dominators.parent(edge.target) == parent) {
         is_direct_[above(edge.target)] = true;
@@ -64,25 +68,42 @@ class Siblings {
   }
 
   // Within `holder`, the narrowest object that has nearly all its references to `members`. The
-  // rest are such things as the names of fields, which both sides happen to use.
-  [[nodiscard]] HeapNode narrow(std::uint32_t holder, std::span<const HeapNode> members) const {
+  // rest are such things as the names of fields, which both sides happen to use. A call is no
+  // answer, so that gives way to its variables.
+  [[nodiscard]] std::vector<HeapNode> narrow(std::uint32_t holder,
+                                             std::span<const HeapNode> members) const {
     std::vector<HeapNode> referrers;
     for (const HeapNode member : members) {
       for_each_referrer(above(member), [&](HeapNode referrer, std::uint32_t from) {
         if (from == holder) referrers.push_back(referrer);
       });
     }
-    if (referrers.empty()) return children_[holder];
+    if (referrers.empty()) return {children_[holder]};
     std::ranges::sort(referrers, {}, [this](HeapNode node) { return dominators_.position(node); });
-    const std::size_t strays = referrers.size() / kStrayReferences;
-    HeapNode narrowest = referrers[strays];
-    while (!dominators_.retains(narrowest, referrers[referrers.size() - 1 - strays])) {
-      narrowest = dominators_.parent(narrowest);
+    const HeapNode narrowest = above_most_of(referrers);
+    if (graph_.is_object(narrowest)) return {narrowest};
+    std::vector<HeapNode> found;
+    for (const HeapNode variable : dominators_.children(narrowest)) {
+      const auto is_within = [&](HeapNode node) { return dominators_.retains(variable, node); };
+      const auto first = std::ranges::find_if(referrers, is_within);
+      const std::span within(first, std::find_if_not(first, referrers.end(), is_within));
+      if (within.size() > referrers.size() / kStrayReferences)
+        found.push_back(above_most_of(within));
     }
-    return narrowest;
+    return found.empty() ? std::vector{narrowest} : found;
   }
 
  private:
+  // The nodes are in the order of their positions.
+  [[nodiscard]] HeapNode above_most_of(std::span<const HeapNode> nodes) const {
+    const std::size_t strays = nodes.size() / kStrayReferences;
+    HeapNode common = nodes[strays];
+    while (!dominators_.retains(common, nodes[nodes.size() - 1 - strays])) {
+      common = dominators_.parent(common);
+    }
+    return common;
+  }
+
   static bool add(Holders& holders, std::uint32_t holder) {
     if (holders.back() != kNoHeapNode || std::ranges::count(holders, holder) != 0) return false;
     holders.back() = holder;
@@ -106,6 +127,7 @@ class Siblings {
     }
   }
 
+  const HeapGraph& graph_;
   const Dominators& dominators_;
   HeapNode parent_;
   std::span<const HeapNode> children_;
@@ -137,7 +159,8 @@ std::vector<Holding> shared_holdings(const HeapGraph& graph, const Dominators& d
     group.kind = Holding::Kind::Shared;
     group.weight = sums[key];
     for (const std::uint32_t holder : key) {
-      if (holder != kNoHeapNode) group.holders.push_back(siblings.narrow(holder, group.members));
+      if (holder == kNoHeapNode) break;
+      std::ranges::copy(siblings.narrow(holder, group.members), std::back_inserter(group.holders));
     }
     found.push_back(std::move(group));
   }

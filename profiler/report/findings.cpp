@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "profiler/heap/analysis.h"
 #include "profiler/report/evidence.h"
 #include "profiler/report/units.h"
 #include "profiler/report/views.h"
@@ -21,7 +22,7 @@ constexpr std::size_t kSuspectLines = 20;
 using Findings = std::vector<Finding>;
 
 void report(Findings& found, SourceLine where, double share, const std::string& evidence,
-            const char* remedy, const char* of_what = "time") {
+            const std::string& remedy, const char* of_what = "time") {
   if (share < kLeastFindingShare || where.function == FunctionId::None) return;
   found.push_back(
       {.where = where,
@@ -49,7 +50,8 @@ bool is_concatenated(std::string_view name, std::string_view code) {
                          (!after.empty() && is_in_name(after.front())) ||
                          (after.starts_with('.') && !after.starts_with(".."));
     // `(text or "") .. piece` begins the string.
-    if (after.starts_with(" or ")) after.remove_prefix(std::min(after.find(')'), after.size() - 1) + 1);
+    if (after.starts_with(" or "))
+      after.remove_prefix(std::min(after.find(')'), after.size() - 1) + 1);
     before.remove_suffix(before.size() - (before.find_last_not_of(' ') + 1));
     after.remove_prefix(std::min(after.find_first_not_of(' '), after.size()));
     if (!is_part && (before.ends_with("..") || after.starts_with(".."))) return true;
@@ -247,7 +249,8 @@ void find_long_pause(Evidence& evidence, Findings& found) {
   constexpr Nanoseconds kLongPause = 17 * kMillisecond;
   const Profile& profile = evidence.profile;
   // On a busy machine a pause also waits for the processor, which is not the program's doing.
-  const FunctionRow collector = figures_by_function(profile)[index_of(FunctionId::GarbageCollector)];
+  const FunctionRow collector =
+      figures_by_function(profile)[index_of(FunctionId::GarbageCollector)];
   const double running = share_of(collector.self[Weight::Cpu], collector.self[Weight::Time]);
   Nanoseconds time = 0;
   for (const GcPause& pause : profile.gc.longest) {
@@ -329,11 +332,16 @@ void find_heap_growth(Evidence& evidence, Findings& found) {
     for (std::size_t quarter = 0; quarter < 4; ++quarter)
       is_steady &= at(quarter + 1) - at(quarter) > growth / 16;
     if (!is_steady) continue;
+    const auto heap = analyse_heap(evidence.profile);
+    const std::string remedy =
+        heap && !heap->retainers.empty()
+            ? "if that is not meant, see what " + heap->retainers.front().title() + " keeps"
+            : "if that is not meant, --profile-heap-snapshot says who holds it";
     return report(
         found, likeliest_leak(evidence), share_of(growth, at(4)),
         absl::StrCat("is the likeliest cause of the heap's growing through the whole run, from ",
                      format_bytes(at(0)), " to ", format_bytes(at(4))),
-        "if that is not meant, --profile-heap-snapshot says who holds it", "memory");
+        remedy, "memory");
   }
 }
 

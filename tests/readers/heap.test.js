@@ -13,7 +13,7 @@ await test("the first row is the leak, with its class and its line", () => {
   assert.equal(retainers[0].path, "bus.topics.saved");
   const view = report("leak.plcap", "--view", "retainers");
   assert.match(view, /bus\.topics\.saved\n.*\n.*9,500 × Order.*\n.* allocated at leak\.lua:14\n/);
-  assert.match(view, /bus\.topics\.saved and recent\n/);
+  assert.match(view, /bus\.topics\.saved and recent\b/);
 });
 
 await test("a diff names the holder and the class that grew", () => {

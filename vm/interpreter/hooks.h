@@ -36,8 +36,8 @@ inline bool starts_line(const Prototype& prototype, const Instruction* previous,
   // In stock Lua the first call of an iterator is part of the loop's preparation, and the return
   // from a tail call is part of that call.
   const Opcode before = prototype.base_of(previous).op;
-  return prototype.line_of(previous) != prototype.line_of(pc) &&
-         before != Opcode::IteratePrepare && before != Opcode::TailCall;
+  return prototype.line_of(previous) != prototype.line_of(pc) && before != Opcode::IteratePrepare &&
+         before != Opcode::TailCall;
 }
 
 // Counts `pc` as executed and returns true, unless a hook is due before it.

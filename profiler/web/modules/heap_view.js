@@ -64,13 +64,13 @@ function detailsOf(session, { type, count, retained, paths, place, holds, lines 
       paths.map(({ text, root }) => line(code(text), muted(root))),
     ],
     ["Source", place ? [line(...source(place))] : []],
+    ["Allocated at", lines.map((at) => line(muted(formatBytes(at.bytes)), ...source(at)))],
     [
       "Holds",
       (holds ?? []).map((share) =>
         line(`${formatCount(share.count)} × ${share.name} `, muted(formatBytes(share.bytes))),
       ),
     ],
-    ["Allocated at", lines.map((at) => line(muted(formatBytes(at.bytes)), ...source(at)))],
   ];
   return facts
     .filter(([, values]) => values.length > 0)

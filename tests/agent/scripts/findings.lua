@@ -24,7 +24,8 @@ for line in io.lines(arg[0]) do lines[#lines + 1] = line end
 -- The line to fix ends with the finding's kind.
 local function check(kind, faulty, ...)
   local finding = assert(finding_in(kind, faulty), kind .. " was not found")
-  t.contains(lines[finding.line], "-- " .. kind)
+  -- What LuaJIT's compiled loops do goes to the line on which they begin.
+  t.contains(lines[finding.line] .. (t.is_jit and lines[finding.line + 1] or ""), "-- " .. kind)
   t.contains(finding.message, "line " .. finding.line)
   assert(finding.share >= 0.05 and finding.share <= 1)
   for _, repaired in ipairs { ... } do

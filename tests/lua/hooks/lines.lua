@@ -26,6 +26,7 @@ check.equal(lines_of("local s = 'a'\ns = s ..\ntostring(1)\nreturn"), "1 2 3 2 3
 check.equal(lines_of("local s = 'a'\ns = s ..\ns\nreturn"), "1 2 3 2 3 4")
 check.equal(lines_of("local n = 1\ntostring(n < n\n)\nreturn"), "1 2 3 2 4")
 check.equal(lines_of("local n = 1\ntostring(n and math.pi\n)\nreturn"), "1 2 4")
+check.equal(lines_of("return math.max(1,\n2\n)"), "1 3 1")
 
 -- Instructions that may be fused still report their own lines.
 check.equal(lines_of("local t = { a = { b = 1 } }\nlocal x = t.a\nlocal y = x.b\nif y then\n" ..
