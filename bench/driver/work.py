@@ -32,4 +32,6 @@ def measure_work(bench: Bench) -> None:
 def list_findings(bench: Bench) -> None:
     for workload in bench.workloads:
         for finding in report_of(bench, workload, "--profile")["findings"]:
-            print(f"{workload.name}: {finding['kind']} in {finding['source']}: {finding['message']}")
+            print(
+                f"{workload.name}: {finding['kind']} in {finding['source']}: {finding['message']}"
+            )

@@ -38,6 +38,7 @@ for lua in lua5.1 lua5.3 luajit; do
     expect_text run.folded busy
   done
 done
+# shellcheck disable=SC2016
 LD_PRELOAD=libm.so.6 perilune-run --profile=off sh -c 'echo "$LD_PRELOAD"' >actual
 expect_text actual ':libm.so.6$'
 perilune-run --profile=off lua5.2 -e 'assert(require("perilune.profiler").start())'

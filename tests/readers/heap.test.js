@@ -6,7 +6,7 @@ import { launchBrowser, openPage } from "./browser.js";
 import { attempt, convert, fileUrl, readJson, record, report } from "./harness.js";
 
 const flags = ["--profile-heap-snapshot", "--profile-live-heap"];
-record("leak", flags, "examples/leak.lua", "40000");
+record("leak", flags, "examples/guide/leak.lua", "40000");
 const { retainers } = readJson(convert("leak", ".json"));
 
 await test("the first row is the leak, with its class and its line", () => {
@@ -17,7 +17,7 @@ await test("the first row is the leak, with its class and its line", () => {
 });
 
 await test("a diff names the holder and the class that grew", () => {
-  record("early", flags, "examples/leak.lua", "8000");
+  record("early", flags, "examples/guide/leak.lua", "8000");
   const view = report("leak.plcap", "--diff", "early.plcap");
   assert.match(view, /Holders that changed.*\n.*\n.*\+[\d.]+ MiB +bus\.topics\.saved\n/);
   assert.match(view, /\+8,000 +Order\n/);
@@ -41,7 +41,10 @@ await test("memlab finds the same retained sizes", async () => {
   heap.edges.forEach(({ name_or_index: name, toNode }) => {
     sizes.set(name, Math.max(sizes.get(name) ?? 0, toNode.retainedSize));
   });
-  for (const [path, name] of [["bus.topics.saved", "saved"], ["recent", "recent"]]) {
+  for (const [path, name] of [
+    ["bus.topics.saved", "saved"],
+    ["recent", "recent"],
+  ]) {
     assert.equal(sizes.get(name), retainers.find((row) => row.path === path).retained_bytes);
   }
 });

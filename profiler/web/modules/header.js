@@ -100,7 +100,12 @@ export function pageHeader(session, titles) {
     ),
     figureList(report),
     ...report.findings.map((finding) =>
-      element("p", { class: "note finding" }, placeLink(session, finding), capitalized(finding.text)),
+      element(
+        "p",
+        { class: "note finding" },
+        placeLink(session, finding),
+        capitalized(finding.text),
+      ),
     ),
     ...report.notes.map(({ warning, text }) =>
       element("p", { class: warning ? "note warning" : "note" }, capitalized(text)),

@@ -144,7 +144,11 @@ export function heapView(session) {
   }
 
   const size = `${formatBytes(heap.bytes)} in ${formatCount(heap.count)} objects`;
-  const graphCard = card("Retained size", "each box is under what keeps it alive", ...graph.elements);
+  const graphCard = card(
+    "Retained size",
+    "each box is under what keeps it alive",
+    ...graph.elements,
+  );
   graphCard.classList.add("heap-graph");
   graphCard.firstElementChild?.append(reset);
   const isCut = heap.allClasses > heap.classes.length;

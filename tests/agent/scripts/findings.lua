@@ -138,13 +138,13 @@ end), repeated(function()
   for i = 1, 10000 do apply(double, i) end
 end))
 
-local point = { x = 0, y = 0 }
+t.point = { x = 0, y = 0 }
 check("gc_pressure", repeated(function()
   for i = 1, 10000 do
     t.last = { { i }, { i }, tostring(i) } -- gc_pressure
   end
 end), repeated(function()
-  for i = 1, 10000 do point.x, point.y = i, i end
+  for i = 1, 10000 do t.point.x, t.point.y = i, i end
 end))
 
 kept = {}

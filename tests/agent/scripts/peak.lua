@@ -5,7 +5,7 @@ local profiler = t.profiler
 local function spike()
   local rows = {}
   for i = 1, 100000 do rows[i] = { i, i, i, i, i, i, i, i } end
-  return collectgarbage "count" * 1024
+  return #rows > 0 and collectgarbage "count" * 1024
 end
 local function churn()
   for i = 1, 500000 do t.last = { i, i, i, i, i, i, i, i } end

@@ -82,7 +82,9 @@ end
 -- It needs no profile, runs no metamethod, and reports what it can't do.
 local function trap() error "a metamethod ran" end
 local traps = {}
-for name in ("index newindex len pairs tostring eq call"):gmatch "%a+" do traps["__" .. name] = trap end
+for name in ("index newindex len pairs tostring eq call"):gmatch "%a+" do
+  traps["__" .. name] = trap
+end
 rawset(_G, "app", setmetatable({ [setmetatable({}, traps)] = fill {} }, traps))
 t.equal(profiler.heap_snapshot "heap.txt", true)
 t.contains(assert(io.open "heap.txt"):read "*a", "app[")

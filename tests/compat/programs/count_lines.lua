@@ -35,7 +35,7 @@ local compared, faults = 0, {}
 for _, row in ipairs(profiler.report().lines) do
   local key = row.source .. ":" .. row.line
   if row.source:find(pattern) and row.hits ~= (hooked[key] or 0) then
-    faults[#faults + 1] = ("%s has %d hits, and the hook saw %d"):format(key, row.hits, hooked[key] or 0)
+    faults[#faults + 1] = ("%s has %d hits, not %d"):format(key, row.hits, hooked[key] or 0)
   end
   compared, hooked[key] = compared + (hooked[key] and 1 or 0), nil
 end

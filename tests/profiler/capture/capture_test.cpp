@@ -64,6 +64,16 @@ TEST(Capture, VersionOneFromLuaJitAlwaysOpens) {
   EXPECT_EQ(profile_of(capture_of(profile)), profile);
 }
 
+TEST(Capture, VersionOneWithAHeapAndLineCountsAlwaysOpens) {
+  const Profile profile = profile_of(file_bytes(FIXTURES "version_1_heap_and_work.plcap"));
+  const std::string report = render_output(profile, ".json");
+  EXPECT_THAT(report, HasSubstr(R"("work":17534,"work_version":1)"));
+  EXPECT_THAT(report, HasSubstr(R"("path":"shipping","type":"table","self_bytes":4192,)"));
+  EXPECT_THAT(report, HasSubstr(R"("peak_at_ns":5570814)"));
+  EXPECT_THAT(render_output(profile, ".lcov"), HasSubstr("BRDA:23,0,0,100\nBRDA:23,0,1,300\n"));
+  EXPECT_EQ(render_output(profile_of(capture_of(profile)), ".json"), report);
+}
+
 TEST(Capture, IsReadThroughGzipAndByteByByte) {
   const std::string capture = capture_of(full_profile());
   const std::string members = gzip(capture.substr(0, 100)) + gzip(capture.substr(100));

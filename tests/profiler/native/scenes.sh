@@ -116,7 +116,7 @@ scene_stripped() {
   profile <<<'busy.run_plugins(0.2, "./bare.so")'
   local address
   address=$(nm "$fixtures/alpha.so" | sed -n 's/^0*\(.*\) t alpha_work$/\1/p')
-  expect_text out.folded ";plugin_run;bare\.so\+0x$address[ ;]"
+  expect_text out.folded ";plugin_run;bare\.so\+0x${address}[ ;]"
   [[ $(grep -oE 'plugin_run;bare[^; ]*' out.folded | sort -u | wc -l) == 1 ]] ||
     fail "one function has several frames"
 }
