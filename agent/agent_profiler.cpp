@@ -252,7 +252,7 @@ absl::StatusOr<profiler::HeapSnapshotPointer> AgentProfiler::snapshot_heap(bool 
         "to see those, end the script with profiler.heap_snapshot(FILE)");
   }
   lua_State* const L = view_.thread;
-  const profiler::HeapSnapshotPointer heap = walk_heap(L, main_, profiler(), ids_);
+  profiler::HeapSnapshotPointer heap = walk_heap(L, main_, profiler(), ids_);
   if (!is_closing) call_protected(L, collect_in_full, nullptr);
   if (heap) return heap;
   return absl::ResourceExhaustedError("not enough memory");

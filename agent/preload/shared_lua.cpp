@@ -31,7 +31,7 @@ lua_State* open_state(Lua& lua, Make make) {
   return L;
 }
 
-const Lua& before_call(const Lua& lua, lua_State* L) {
+Lua& before_call(Lua& lua, lua_State* L) {
   if (lua.agent != nullptr && lua.agent->host_calls != nullptr) lua.agent->host_calls(L);
   return lua;
 }

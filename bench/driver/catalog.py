@@ -88,7 +88,9 @@ def find_interpreters(names: list[str], build: Path, scratch: Path) -> list[Inte
     perilune = str(build / "bin" / "perilune")
     output = f"--profile-out={scratch}/profile.plcap"
     unprofiled = {"luajit": ("luajit", "-joff"), "luajit-jit": ("luajit",), "perilune": (perilune,)}
-    profiled = {mode: (perilune, f"--profile={mode}", output) for mode in PROFILER_MODES}
+    profiled: dict[str, tuple[str, ...]] = {
+        mode: (perilune, f"--profile={mode}", output) for mode in PROFILER_MODES
+    }
     profiled["record"] = (perilune, "--profile=sample", f"--profile-record={scratch}/recording")
     for option in ("line-counts", "live-heap"):
         profiled[option] = (*profiled["count"], f"--profile-{option}")

@@ -10,6 +10,7 @@
 #include "profiler/analysis/merge.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/analysis/tree_builder.h"
+#include "profiler/analysis/profile_sum.h"
 
 namespace perilune::profiler {
 namespace {
@@ -213,7 +214,7 @@ std::vector<LineChange> line_changes(const Profile& base, const Profile& current
     }
   }
   std::erase_if(changes, [](const LineChange& change) { return change.before == change.after; });
-  std::ranges::stable_sort(changes, {},
+  keep_first_by(changes, SIZE_MAX,
                            [](const LineChange& change) { return change.before - change.after; });
   return changes;
 }

@@ -16,7 +16,7 @@ constexpr int kMostStepsToPlace = 32;
 template <typename Share>
 void keep_largest(std::vector<Share>& shares, std::size_t count) {
   std::erase_if(shares, [](const Share& share) { return share.bytes == 0; });
-  std::ranges::stable_sort(shares, std::greater(), &Share::bytes);
+  std::ranges::sort(shares, std::greater(), &Share::bytes);
   shares.resize(std::min(shares.size(), count));
 }
 

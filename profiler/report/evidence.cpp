@@ -4,6 +4,7 @@
 
 #include "profiler/analysis/keyed_rows.h"
 #include "profiler/report/units.h"
+#include "profiler/analysis/profile_sum.h"
 
 namespace perilune::profiler {
 
@@ -28,7 +29,7 @@ std::vector<Evidence::Allocated> Evidence::allocated(std::initializer_list<std::
     row.count += static_cast<std::int64_t>(site.count);
     row.bytes += static_cast<std::int64_t>(site.bytes);
   }
-  std::ranges::stable_sort(rows, std::greater(), &Allocated::bytes);
+  keep_first_by(rows, SIZE_MAX, [](const Allocated& row) { return -row.bytes; });
   return rows;
 }
 

@@ -413,7 +413,9 @@ std::vector<Finding> findings_of(const Profile& profile) {
       if (!is_explained) all.push_back(std::move(finding));
     }
   }
-  std::ranges::stable_sort(all, std::greater(), &Finding::share);
+  std::ranges::sort(all, {}, [](const Finding& finding) {
+    return std::tuple(-finding.share, finding.kind, finding.where.line);
+  });
   return all;
 }
 

@@ -14,11 +14,12 @@
 
 // A forked child cannot free what its parent's threads own, so LeakSanitizer is not to look there.
 inline bool is_forked_child = false;
-// NOLINTNEXTLINE(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
 extern "C" __attribute__((visibility("default"))) inline __attribute__((used)) int
 __lsan_is_turned_off() {
   return is_forked_child ? 1 : 0;
 }
+// NOLINTEND(readability-identifier-naming)
 
 namespace perilune {
 

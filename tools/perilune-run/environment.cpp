@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 // As installed, or as built.
 absl::StatusOr<fs::path> find_libraries(const fs::path& programs) {
   for (const char* folder : {PERILUNE_INSTALLED_LIBRARIES, "../lib"}) {
-    const fs::path libraries = (programs / folder / "perilune").lexically_normal();
+    fs::path libraries = (programs / folder / "perilune").lexically_normal();
     if (fs::exists(libraries / "preload.so")) return libraries;
   }
   const fs::path expected = programs / PERILUNE_INSTALLED_LIBRARIES / "perilune/preload.so";

@@ -23,7 +23,7 @@ absl::StatusOr<std::size_t> take_option(std::span<char* const> arguments, Reques
   if (request.action != Request::Action::Run) return 1;
   if (option == "--vm" || option.starts_with("--vm=")) {
     const bool has_value = option != "--vm";
-    const absl::Status status = choose_vm(has_value              ? option.substr(5)
+    absl::Status status = choose_vm(has_value              ? option.substr(5)
                                           : arguments.size() > 1 ? arguments[1]
                                                                  : "",
                                           request);
