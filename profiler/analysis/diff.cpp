@@ -8,9 +8,9 @@
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/keyed_rows.h"
 #include "profiler/analysis/merge.h"
+#include "profiler/analysis/profile_sum.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/analysis/tree_builder.h"
-#include "profiler/analysis/profile_sum.h"
 
 namespace perilune::profiler {
 namespace {
@@ -215,7 +215,7 @@ std::vector<LineChange> line_changes(const Profile& base, const Profile& current
   }
   std::erase_if(changes, [](const LineChange& change) { return change.before == change.after; });
   keep_first_by(changes, SIZE_MAX,
-                           [](const LineChange& change) { return change.before - change.after; });
+                [](const LineChange& change) { return change.before - change.after; });
   return changes;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <functional>
 #include "profiler/analysis/frames.h"
 
 namespace perilune::profiler {

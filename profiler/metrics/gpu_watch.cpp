@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include <utility>
 #include "profiler/system/file_threads.h"
 #include "profiler/system/locks.h"
 #include "profiler/system/threads.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "profiler/analysis/keyed_rows.h"
-#include "profiler/report/units.h"
 #include "profiler/analysis/profile_sum.h"
+#include "profiler/report/units.h"
 
 namespace perilune::profiler {
 

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <list>
 
+#include <utility>
 #include "profiler/core/processor.h"
 #include "profiler/system/locks.h"
 #include "profiler/system/machine.h"

@@ -24,9 +24,9 @@ absl::StatusOr<std::size_t> take_option(std::span<char* const> arguments, Reques
   if (option == "--vm" || option.starts_with("--vm=")) {
     const bool has_value = option != "--vm";
     absl::Status status = choose_vm(has_value              ? option.substr(5)
-                                          : arguments.size() > 1 ? arguments[1]
-                                                                 : "",
-                                          request);
+                                    : arguments.size() > 1 ? arguments[1]
+                                                           : "",
+                                    request);
     if (!status.ok()) return status;
     return has_value ? 1 : 2;
   }

@@ -2,6 +2,7 @@
 
 #include <cstdarg>
 
+#include <utility>
 #include "vm/capi/slots.h"
 #include "vm/interpreter/collection.h"
 

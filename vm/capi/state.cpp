@@ -2,6 +2,7 @@
 
 #include "vm/capi/state.h"
 
+#include <utility>
 #include "vm/capi/slots.h"
 #include "vm/interpreter/collection.h"
 #include "vm/interpreter/coroutines.h"

@@ -1,5 +1,6 @@
 // The C API: reading values from the stack, pushing them, and operating on them.
 
+#include <algorithm>
 #include "runtime/conversion.h"
 #include "vm/capi/slots.h"
 #include "vm/interpreter/collection.h"

@@ -1,6 +1,7 @@
 #include "vm/probes/counted_code.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace perilune::probes {
 namespace {

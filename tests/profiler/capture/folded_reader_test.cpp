@@ -1,3 +1,4 @@
+#include "profiler/capture/byte_stream.h"
 #include "tests/profiler/report/sample_profiles.h"
 
 namespace perilune::profiler {

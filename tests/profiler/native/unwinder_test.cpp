@@ -8,6 +8,7 @@
 #include <random>
 #include <vector>
 
+#include <algorithm>
 #include "profiler/native/builtin_frames.h"
 
 namespace perilune::profiler {
