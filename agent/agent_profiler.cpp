@@ -6,6 +6,9 @@
 #include "agent/binding.h"
 #include "agent/frames.h"
 #include "agent/heap_walk.h"
+#include "agent/states.h"
+#include "agent/thread_peek.h"
+#include "profiler/session/visit.h"
 #include "profiler/system/program.h"
 
 namespace perilune::agent {
@@ -43,6 +46,7 @@ profiler::Setup agent_setup() {
                         .limits = {{Figure::Allocations, Accuracy::Estimated},
                                    {Figure::LiveHeap, Accuracy::Estimated},
                                    {Figure::Peak, Accuracy::Estimated},
+                                   {Figure::Zones, Accuracy::Sampled},
                                    {Figure::Tasks, Accuracy::Absent},
                                    {Figure::Gc, Accuracy::Absent}},
                         .vm = vm_name()};
@@ -52,7 +56,9 @@ profiler::Setup agent_setup() {
 
 }  // namespace
 
-AgentProfiler::AgentProfiler(lua_State* main) : StateProfiler(agent_setup()), main_(main) {}
+AgentProfiler::AgentProfiler(lua_State* main) : StateProfiler(agent_setup()), main_(main) {
+  profiler().set_stack_peeker(this);
+}
 
 absl::Status AgentProfiler::prepare(const profiler::Config& config) {
   if (config.mode == Mode::Trace) {
@@ -143,6 +149,30 @@ void AgentProfiler::charge_picks() {
 void AgentProfiler::walk_stack(profiler::StackWalk& walk) {
   if (!has_seen_every_free()) return;
   stack_.walk(walk, view_, main_, threads_that_may_be_active());
+}
+
+profiler::PeekedStack AgentProfiler::peek_stack() const {
+  const auto threads = [this] {
+    return host.is_jit() ? std::span(&view_.thread, 1) : threads_that_may_be_active();
+  };
+  return peek_active_threads(main_, threads, ids_);
+}
+
+void AgentProfiler::summon() {
+  note_summons();
+  hook_for_summons();
+}
+
+void AgentProfiler::answer_summons(lua_State* L) {
+  if (!is_summoned_.exchange(false)) return;
+  listen_for_visitors();
+  note_caller(L);
+  const auto describe = [&] { return describe_threads(L, main_, ids_); };
+  profiler::Visit::answer({session(), this, introspection::default_mode(), describe});
+}
+
+std::string AgentProfiler::stacks_from_outside() const {
+  return describe_threads_from_outside(main_, ids_);
 }
 
 const void* AgentProfiler::interpreter_code() const {

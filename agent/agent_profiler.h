@@ -15,7 +15,9 @@
 
 namespace perilune::agent {
 
-class AgentProfiler : public introspection::StateProfiler, private AllocatorListener {
+class AgentProfiler : public introspection::StateProfiler,
+                      private AllocatorListener,
+                      private profiler::StackPeeker {
  public:
   // The program has called the profiler from this thread of the state.
   void note_caller(lua_State* L);
@@ -26,6 +28,13 @@ class AgentProfiler : public introspection::StateProfiler, private AllocatorList
 
   StackReader& stack() { return stack_; }
 
+  // These are for the thread that listens for perilune-attach.
+  void summon() override;
+  [[nodiscard]] bool is_summoned() const { return is_summoned_.load(std::memory_order_relaxed); }
+  [[nodiscard]] std::string stacks_from_outside() const;
+  // In a forked child, which has no such thread until the state next runs.
+  virtual void summon_in_child() = 0;
+
  protected:
   // `main` lasts as long as the state.
   explicit AgentProfiler(lua_State* main);
@@ -35,9 +44,13 @@ class AgentProfiler : public introspection::StateProfiler, private AllocatorList
   virtual void end_following() = 0;
   virtual void follow_thread(lua_State* /*L*/) {}
   virtual void forget_threads() {}
+  // From any thread: has `answer_summons` called from a hook.
+  virtual void hook_for_summons() = 0;
+  void answer_summons(lua_State* L);
+  void note_summons() { is_summoned_ = true; }
   // From the allocator.
   virtual void request_safe_point_here() = 0;
-  virtual std::span<lua_State* const> threads_that_may_be_active() { return {}; }
+  virtual std::span<lua_State* const> threads_that_may_be_active() const { return {}; }
   [[nodiscard]] virtual bool sees_every_free() const { return false; }
   void releasing(void* block, std::size_t size) noexcept override;
   void making_thread() noexcept override {}
@@ -86,6 +99,7 @@ class AgentProfiler : public introspection::StateProfiler, private AllocatorList
   }
   void collect_garbage() override;
   absl::StatusOr<profiler::HeapSnapshotPointer> snapshot_heap(bool is_closing) override;
+  [[nodiscard]] profiler::PeekedStack peek_stack() const override;
   void walk_stack(profiler::StackWalk& walk) override;
   [[nodiscard]] const void* running_builtin() const override {
     return StackReader::running_c_function(view_);
@@ -106,6 +120,7 @@ class AgentProfiler : public introspection::StateProfiler, private AllocatorList
   LineHint hint_;
   std::vector<PendingPick> picks_;
   profiler::Relaxed<pthread_t> system_thread_ = pthread_self();
+  std::atomic<bool> is_summoned_ = false;
   bool is_following_ = false;
   bool tracks_live_heap_ = false;
   bool may_collect_ = false;

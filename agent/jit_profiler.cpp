@@ -16,6 +16,7 @@ using profiler::Mode;
 
 constinit std::atomic<JitProfiler*> sampled_state = nullptr;
 constinit std::atomic<void (*)(int)> luajits_handler = nullptr;
+constinit std::atomic<JitProfiler*> summoned_state = nullptr;
 
 struct WaitingState {
   lua_State* main;
@@ -37,7 +38,15 @@ int find_stack_buffer(lua_State* L) {
 
 }  // namespace
 
-JitProfiler::JitProfiler(lua_State* main) : AgentProfiler(main) { profiler().expect_jit_samples(); }
+JitProfiler::JitProfiler(lua_State* main) : AgentProfiler(main) {
+  profiler().expect_jit_samples();
+  if (sampled_state == nullptr) start_timer(0);
+}
+
+JitProfiler::~JitProfiler() {
+  JitProfiler* self = this;
+  summoned_state.compare_exchange_strong(self, nullptr);
+}
 
 absl::Status JitProfiler::prepare(const profiler::Config& config) {
   if (config.mode == Mode::Count) {
@@ -75,6 +84,8 @@ void JitProfiler::begin_following() {
 // A signal may still come after a profile has ended, so this and each thread's timer last for good.
 struct JitProfiler::Alarm final : profiler::CpuTimerListener {
   void on_interrupt(const profiler::MachineState& /*interrupted*/) override {
+    if (JitProfiler* const summoned = summoned_state.exchange(nullptr))
+      summoned->set_summons_hook();
     JitProfiler* const self = sampled_state;
     if (self == nullptr) return;
     const auto handler = profiling_handler();
@@ -86,24 +97,60 @@ struct JitProfiler::Alarm final : profiler::CpuTimerListener {
   }
 };
 
-void JitProfiler::time_this_thread() {
+// With a period of 0, the timer only waits to bring a summons to this thread.
+bool JitProfiler::start_timer(profiler::Nanoseconds period) {
   static constinit Alarm alarm;
   static constinit thread_local profiler::CpuTimer* timer_of_thread = nullptr;
-  ticks_.stop();
-  if (timer_ != nullptr) timer_->stop();
   if (timer_of_thread == nullptr) timer_of_thread = new (std::nothrow) profiler::CpuTimer(alarm);
+  const profiler::Lock lock(profiler().growth_mutex());
+  if (timer_ != nullptr) timer_->stop();
   timer_ = timer_of_thread;
+  is_timer_periodic_ = period != 0;
+  return timer_ != nullptr && timer_->start(period).ok();
+}
+
+// A hook may be set from a signal handler on the state's thread, but from no other thread.
+void JitProfiler::hook_for_summons() {
+  summoned_state = this;
+  const profiler::Lock lock(profiler().growth_mutex());
+  if (timer_ != nullptr && !is_timer_periodic_) timer_->fire_soon();
+}
+
+void JitProfiler::summon_in_child() {
+  note_summons();
+  set_summons_hook();
+}
+
+void JitProfiler::set_summons_hook() {
+  lua_State* const L = main_thread();
+  if (lua_gethook(L) == hear_summons) return;
+  programs_hook_ = lua_gethook(L);
+  programs_mask_ = lua_gethookmask(L);
+  programs_count_ = lua_gethookcount(L);
+  lua_sethook(L, hear_summons, LUA_MASKCOUNT, 1);
+}
+
+void JitProfiler::hear_summons(lua_State* L, lua_Debug* /*event*/) {
+  auto* const self = static_cast<JitProfiler*>(find_profiler(L));
+  if (self == nullptr) return lua_sethook(L, nullptr, 0, 0);
+  lua_sethook(L, self->programs_hook_, self->programs_mask_, self->programs_count_);
+  self->answer_summons(L);
+  if (sampled_state == nullptr) self->start_timer(0);
+}
+
+void JitProfiler::time_this_thread() {
+  ticks_.stop();
   thread_ = profiler::ThreadClock::of_this_thread();
   const std::uint64_t hz = profiler().config().hz;
-  const auto period = profiler::kSecond / static_cast<profiler::Nanoseconds>(hz);
-  if (timer_ == nullptr || !timer_->start(period).ok() || !ticks_.start(hz)) {
+  if (!start_timer(profiler::kSecond / static_cast<profiler::Nanoseconds>(hz)) ||
+      !ticks_.start(hz)) {
     remark("there was no timer, signal or thread to sample time with", true);
   }
 }
 
 void JitProfiler::end_following() {
   ticks_.stop();
-  if (timer_ != nullptr) timer_->stop();
+  if (is_timer_periodic_) start_timer(0);
   has_run_ = has_waited_ = false;
   repeats_ = {};
   // That is a forked child's profile, which starts again at once.

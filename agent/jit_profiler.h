@@ -18,6 +18,7 @@ namespace perilune::agent {
 class JitProfiler final : public AgentProfiler, private profiler::TickListener {
  public:
   explicit JitProfiler(lua_State* main);
+  ~JitProfiler() override;
 
   // The host is about to call into `L`.
   static void host_calls(lua_State* L);
@@ -43,10 +44,15 @@ class JitProfiler final : public AgentProfiler, private profiler::TickListener {
   void request_sample() override { request_safe_point_here(); }
   void forked() override { request_safe_point_here(); }
   bool on_tick() override;
+  void hook_for_summons() override;
+  void summon_in_child() override;
 
   struct Alarm;
   static void call_back(void* self, lua_State* L, int samples, int vm_state);
   void take_sample(const Viewpoint& view, bool was_compiled);
+  void set_summons_hook();
+  static void hear_summons(lua_State* L, lua_Debug* event);
+  bool start_timer(profiler::Nanoseconds period);
   void time_this_thread();
   void warn_if_displaced() noexcept;
 
@@ -62,6 +68,10 @@ class JitProfiler final : public AgentProfiler, private profiler::TickListener {
   std::atomic<bool> was_displaced_ = false;
   profiler::ThreadClock thread_;
   profiler::CpuTimer* timer_ = nullptr;
+  bool is_timer_periodic_ = false;
+  // The program's own hook, while that of a summons is in its place.
+  lua_Hook programs_hook_ = nullptr;
+  int programs_mask_ = 0, programs_count_ = 0;
   profiler::Ticks ticks_{*this};
 };
 

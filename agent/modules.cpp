@@ -73,6 +73,11 @@ void obey_environment(lua_State* L) {
     return profiler != nullptr && profiler->profiler().running();
   };
   if (is_running()) return;
+  try {
+    attach_profiler(L);
+  } catch (const std::exception&) {
+    // It can't be attached to. A profile that is asked for says why.
+  }
   introspection::start_from_environment(L);
   if (host.is_jit() && !is_running() && !has_level(L, 0)) JitProfiler::note_waiting_state(L);
 }

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 
 namespace perilune::agent {
 

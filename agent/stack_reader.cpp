@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "agent/frames.h"
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 
 namespace perilune::agent {
 namespace {

@@ -4,12 +4,14 @@
 
 #include <map>
 #include <memory>
+#include <thread>
 
 #include "agent/binding.h"
 #include "agent/frames.h"
 #include "agent/hooks/debug_guards.h"
 #include "agent/hooks/hook_profiler.h"
 #include "agent/jit_profiler.h"
+#include "profiler/session/visit.h"
 
 namespace perilune::agent {
 namespace {
@@ -17,7 +19,12 @@ namespace {
 struct States {
   States() {
     pthread_atfork([] { get().mutex.lock(); }, [] { get().mutex.unlock(); },
-                   [] { get().mutex.unlock(); });
+                   [] { get().after_fork_in_child(); });
+  }
+  void after_fork_in_child() {
+    is_listening = false;
+    mutex.unlock();
+    for (const auto& [registry, profiler] : by_registry) profiler->summon_in_child();
   }
   // Never destroyed, since states still run while the process exits.
   static States& get() {
@@ -27,7 +34,36 @@ struct States {
 
   profiler::Mutex mutex;
   std::map<const void*, std::unique_ptr<AgentProfiler>> by_registry;
+  std::atomic<bool> is_listening = false;
 };
+
+// A state that doesn't answer for its stacks is blocked, and is read from here.
+void listen() {
+  using namespace std::chrono_literals;
+  constexpr int kLooksUntilBlocked = 10;
+  States& states = States::get();
+  for (std::uint64_t served = 0, looks = 0;; ++looks) {
+    const auto request = profiler::Visit::current_request();
+    const bool is_new = request && request->serial != std::exchange(served, request->serial);
+    if (is_new) looks = 0;
+    const bool is_late = request && request->task == profiler::AttachPoint::Task::Stacks &&
+                         looks == kLooksUntilBlocked;
+    bool is_awaited = false;
+    try {
+      const profiler::Lock lock(states.mutex);
+      for (const auto& [registry, state] : states.by_registry) {
+        if (!is_new && !state->is_summoned()) continue;
+        is_awaited = true;
+        state->summon();
+        if (is_late)
+          profiler::Visit::get().send_stacks(*request, state.get(), state->stacks_from_outside());
+      }
+    } catch (const std::bad_alloc&) {
+      // The tool says that the state didn't answer.
+    }
+    std::this_thread::sleep_for(request && is_awaited ? 20ms : 100ms);
+  }
+}
 
 // Its address is the key, in the registry, of a userdata whose finalizer says that the state
 // closes. That stays there, so that a later finalizer can't make another profiler.
@@ -41,6 +77,7 @@ int state_closes(lua_State* L) {
   profiler::Lock lock(states.mutex);
   const auto closed = states.by_registry.extract(lua_topointer(L, LUA_REGISTRYINDEX));
   ++detail::changes;
+  profiler::attach_point().agent_states = states.by_registry.size();
   lock.unlock();
   if (host.is_jit()) JitProfiler::start_waiting_state(L);
   return 0;
@@ -108,9 +145,17 @@ AgentProfiler& attach_profiler(lua_State* L) {
     const profiler::Lock lock(states.mutex);
     states.by_registry[lua_topointer(L, LUA_REGISTRYINDEX)] = std::move(made);
     ++detail::changes;
+    profiler::attach_point().agent_states = states.by_registry.size();
   }
   profiler.session().join_process();
+  listen_for_visitors();
   return profiler;
+}
+
+void listen_for_visitors() {
+  std::atomic<bool>& is_listening = States::get().is_listening;
+  if (!is_listening.exchange(true))
+    is_listening = profiler::start_thread("perilune-attach", listen);
 }
 
 }  // namespace perilune::agent

@@ -33,4 +33,8 @@ inline AgentProfiler* find_profiler(lua_State* L) {
 // Makes one if need be, which lasts until the state closes. Throws `bad_alloc` or `Unservable`.
 AgentProfiler& attach_profiler(lua_State* L);
 
+// Starts the thread that looks out for perilune-attach, unless this process has it. A Lua that is
+// not ours can't be summoned from outside.
+void listen_for_visitors();
+
 }  // namespace perilune::agent

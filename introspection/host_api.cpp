@@ -135,3 +135,8 @@ void perilune_zone_end(lua_State* L, perilune_zone zone) {
     state->profiler().close_zone(static_cast<perilune::profiler::ZoneToken>(zone));
   }
 }
+
+void perilune_zone_text(lua_State* L, const char* text) {
+  StateProfiler* state = StateProfiler::find(L);
+  if (state != nullptr && text != nullptr) state->profiler().set_zone_text(text);
+}

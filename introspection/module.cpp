@@ -131,6 +131,13 @@ int module_task_name(lua_State* L) {
   return 0;
 }
 
+int module_zone_text(lua_State* L) {
+  std::size_t length = 0;
+  const char* text = luaL_checklstring(L, 1, &length);
+  if (StateProfiler* state = running_profiler(L)) state->profiler().set_zone_text({text, length});
+  return 0;
+}
+
 constexpr luaL_Reg kModuleFunctions[] = {
     {"start", module_start},
     {"stop", module_stop},
@@ -144,6 +151,7 @@ constexpr luaL_Reg kModuleFunctions[] = {
     {"events", module_events},
     {"dump", module_write<&profiler::Session::dump>},
     {"heap_snapshot", module_write<&profiler::Session::dump_heap>},
+    {"zone_text", module_zone_text},
     {"task_name", module_task_name},
     {"metric", module_metric},
     {"metric_unit", module_metric_unit},

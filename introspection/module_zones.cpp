@@ -11,28 +11,37 @@ namespace {
 
 using profiler::ZoneToken;
 
-// Both functions have a list of spare objects. Its entry 0 is one that closes nothing.
+// Both functions have a list of spare objects, whose entry 0 is one that closes nothing, and the
+// number of them. Entries past that are in use.
 int spare_zones() { return lua_upvalueindex(1); }
-int zone_metatable() { return lua_upvalueindex(2); }
+int& spare_count(lua_State* L) {
+  return *static_cast<int*>(lua_touserdata(L, lua_upvalueindex(2)));
+}
+int zone_metatable() { return lua_upvalueindex(3); }
 constexpr int kMostSpareZones = 16;
 
+struct ZoneObject {
+  const int* spares;  // Tells it from any other userdata.
+  ZoneToken token = ZoneToken::None;
+};
+
 int close_zone_object(lua_State* L) {
-  const bool is_zone = lua_type(L, 1) == LUA_TUSERDATA && lua_getmetatable(L, 1) != 0 &&
-                       lua_rawequal(L, -1, zone_metatable()) != 0 &&
-                       lua_rawlen(L, 1) == sizeof(ZoneToken);
+  int& spares = spare_count(L);
+  auto* const zone = static_cast<ZoneObject*>(lua_touserdata(L, 1));
+  const bool is_zone =
+      zone != nullptr && lua_rawlen(L, 1) == sizeof *zone && zone->spares == &spares;
   luaL_argexpected(L, is_zone, 1, "zone");
-  const auto token = std::exchange(*static_cast<ZoneToken*>(lua_touserdata(L, 1)), ZoneToken::None);
+  const ZoneToken token = std::exchange(zone->token, ZoneToken::None);
   if (token == ZoneToken::None) return 0;
   if (StateProfiler* state = running_profiler(L)) state->profiler().close_zone(token);
-  const auto spares = static_cast<lua_Integer>(lua_rawlen(L, spare_zones()));
   if (spares == kMostSpareZones) return 0;
-  lua_settop(L, 1);
-  lua_rawseti(L, spare_zones(), spares + 1);
+  lua_pushvalue(L, 1);
+  lua_rawseti(L, spare_zones(), ++spares);
   return 0;
 }
 
-int push_blank_zone(lua_State* L, bool /*unused*/) {
-  *static_cast<ZoneToken*>(lua_newuserdatauv(L, sizeof(ZoneToken), 0)) = ZoneToken::None;
+int push_blank_zone(lua_State* L, const int* spares) {
+  *static_cast<ZoneObject*>(lua_newuserdatauv(L, sizeof(ZoneObject), 0)) = {spares};
   return 1;
 }
 
@@ -41,16 +50,14 @@ void push_zone_object(lua_State* L, ZoneToken token) {
     lua_rawgeti(L, spare_zones(), 0);
     return;
   }
-  if (const auto spares = static_cast<lua_Integer>(lua_rawlen(L, spare_zones())); spares > 0) {
-    lua_rawgeti(L, spare_zones(), spares);
-    lua_pushnil(L);
-    lua_rawseti(L, spare_zones(), spares);
+  if (int& spares = spare_count(L); spares > 0) {
+    lua_rawgeti(L, spare_zones(), spares--);
   } else {
-    answer(L, [](StateProfiler&) { return true; }, push_blank_zone);
+    answer(L, [&spares](StateProfiler&) -> const int* { return &spares; }, push_blank_zone);
     lua_pushvalue(L, zone_metatable());
     lua_setmetatable(L, -2);
   }
-  *static_cast<ZoneToken*>(lua_touserdata(L, -1)) = token;
+  static_cast<ZoneObject*>(lua_touserdata(L, -1))->token = token;
 }
 
 int zone_body_returned(lua_State* L, int /*status*/, lua_KContext /*context*/) {
@@ -76,19 +83,21 @@ int open_zone_object(lua_State* L) {
 
 void push_zone_function(lua_State* L) {
   lua_createtable(L, kMostSpareZones, 1);
+  auto* const spares = static_cast<int*>(lua_newuserdatauv(L, sizeof(int), 0));
+  *spares = 0;
   lua_createtable(L, 0, 2);
   lua_pushliteral(L, "zone");
   lua_setfield(L, -2, "__name");
-  lua_pushvalue(L, -2);
-  lua_pushvalue(L, -2);
+  lua_pushvalue(L, -3);
+  lua_pushvalue(L, -3);
   lua_pushcclosure(L, close_zone_object, 2);
   lua_setfield(L, -2, "__close");
 
-  push_blank_zone(L, true);
+  push_blank_zone(L, spares);
   lua_pushvalue(L, -2);
   lua_setmetatable(L, -2);
-  lua_rawseti(L, -3, 0);
-  lua_pushcclosure(L, open_zone_object, 2);
+  lua_rawseti(L, -4, 0);
+  lua_pushcclosure(L, open_zone_object, 3);
 }
 
 bool is_zone_function(lua_CFunction function) {

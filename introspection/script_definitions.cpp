@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "introspection/shown_source.h"
 #include "profiler/system/file.h"
 
 namespace perilune::introspection {
@@ -10,19 +11,6 @@ namespace {
 // A program that loads new strings without end must not grow its profile without end. Past this
 // many, their functions share a row.
 constexpr std::size_t kMaxGeneratedFunctions = 20'000;
-constexpr std::size_t kQuotedSourceBytes = 45;
-
-std::string shown_source(std::string_view source) {
-  if (source.starts_with('@') || source.starts_with('=')) {
-    std::string name(source.substr(1, profiler::kMaxNameBytes));
-    std::ranges::replace_if(name, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-    return name;
-  }
-  std::size_t end = std::min({source.find_first_of("\r\n"), source.size(), kQuotedSourceBytes});
-  const bool is_cut = end < source.size();
-  while (is_cut && end > 0 && (source[end] & 0xc0) == 0x80) --end;  // Not inside a character.
-  return "[string \"" + std::string(source.substr(0, end)) + (is_cut ? "...\"]" : "\"]");
-}
 
 }  // namespace
 
@@ -46,9 +34,7 @@ const std::string& ScriptDefinitions::path_of(std::string_view source) {
 profiler::FunctionId ScriptDefinitions::define(profiler::Function function, std::string_view source,
                                                absl::FunctionRef<std::uint32_t()> fingerprint) {
   const char* nameless = function.line == 0 ? "<main>" : "<anonymous>";
-  function.kind = profiler::FunctionKind::Script;
-  if (function.name.empty()) function.name = nameless;
-  function.source = shown_source(source);
+  describe_script(function, source);
   function.path = path_of(source);
   const bool is_generated = function.path.empty();
   if (is_generated) function.ordinal += fingerprint() << 8;

@@ -5,11 +5,12 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/perilune)
 
 # All that is installed, without the tests.
-add_custom_target(perilune_product DEPENDS perilune-report perilune-run)
+add_custom_target(perilune_product DEPENDS perilune-attach perilune-report perilune-run)
 
-install(TARGETS perilune-report perilune-run)
+install(TARGETS perilune-attach perilune-report perilune-run)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/perilune TYPE INCLUDE)
-install(FILES perilune.1 perilune-report.1 perilune-run.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES perilune.1 perilune-attach.1 perilune-report.1 perilune-run.1
+  DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/NOTICES.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)

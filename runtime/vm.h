@@ -51,6 +51,7 @@ struct Vm {
   ProbeLevel probe_level = ProbeLevel::Off;
   bool hooked = false;  // `handlers` were chosen for a thread with hooks
   bool counts_lines = false;
+  std::atomic<bool> is_summoned = false;    // by perilune-attach, which writes it from outside
   const Handler* usual_handlers = nullptr;  // those for when there is no hook or interruption
   Heap heap;
   Collector collector;
@@ -89,6 +90,8 @@ struct Vm {
   NativeFunction sampled_intrinsic = nullptr;  // from one handler to the next
   Attachment profiler;
   Attachment libraries;
+  Attachment visitors;
+  void (*answer_summons)(Vm& vm) = nullptr;  // called where a hook could be
   ShapeTree shapes;
 
   // Has the interpreter stop before its next instruction. Safe from any thread or signal handler.

@@ -9,6 +9,7 @@ add_library(perilune_version STATIC ${version_source})
 add_dependencies(perilune_version perilune_version_source)
 target_include_directories(perilune_version PUBLIC ${PROJECT_SOURCE_DIR})
 
+add_subdirectory(perilune-attach)
 add_subdirectory(perilune-report)
 add_subdirectory(perilune-run)
 if(PERILUNE_BUILD_VM)

@@ -2,7 +2,7 @@
 
 #include "agent/anatomy.h"
 #include "agent/frames.h"
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 
 namespace perilune::agent {
 namespace {

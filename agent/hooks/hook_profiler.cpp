@@ -4,6 +4,7 @@
 
 #include "agent/anatomy.h"
 #include "agent/frames.h"
+#include "agent/thread_peek.h"
 
 namespace perilune::agent {
 
@@ -33,13 +34,19 @@ void HookProfiler::begin_following() {
 }
 
 // Those that were made before the profile began have no hook to announce them. These are the ones
-// that are active, and those that C code holds. Any other is found when Lua code resumes it.
+// that are active, and those that C code may resume. Any other is found when Lua code resumes it.
 void HookProfiler::follow_existing_threads() {
   const auto follow = [this](lua_State* L) {
     hooks_.follow(L);
     if (calls_) calls_->begin(L);
   };
   lua_State* const L = calling_thread();
+  // An operator's profile begins with the state.
+  if (session().owner() != profiler::Owner::Operator && !find_threads(L, main_thread(), follow)) {
+    remark(
+        "the heap is large, so some coroutines that are older than the profile may have been "
+        "missed; their time is in the C function that resumed them");
+  }
   follow(main_thread());
   for (lua_State* next = coroutine_of_top_call(main_thread());
        next != nullptr && is_active(next) && std::ranges::count(hooks_.threads(), next) == 0;
@@ -81,6 +88,12 @@ void HookProfiler::forked() {
   request_sample();
 }
 
+void HookProfiler::summon_in_child() {
+  HookChange::forget_holder();
+  hooks_.after_fork_in_child();
+  summon();
+}
+
 void HookProfiler::answer(lua_State* L, lua_Debug& event) {
   // A forwarding hook hears every event, and nearly always has nothing to do.
   if (!hooks_.wants_answer(L) && lua_gethook(L) != own_hook) return;
@@ -88,6 +101,9 @@ void HookProfiler::answer(lua_State* L, lua_Debug& event) {
   if (!has_seen_every_free()) watch_allocator_again();
   const bool was_suspended = hooks_.answer(L);
   profiler().note_activity();
+  if (was_suspended && L != main_thread() && profiler().has_open_zones()) {
+    at_safe_point({.thread = L}, [this] { profiler().note_resume(); });
+  }
   // The time before a call was the caller's. From 5.4 a tail call has replaced that already.
   const bool is_call = event.event == LUA_HOOKCALL || (event.event == LUA_HOOKTAILCALL &&
                                                        host.version > 501 && host.version < 504);

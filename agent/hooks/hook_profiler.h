@@ -16,6 +16,11 @@ class HookProfiler final : public AgentProfiler {
 
   // For each event of the agent's hooks. False if no profile is running.
   bool hear(lua_State* L, lua_Debug& event) {
+    if (is_summoned()) [[unlikely]] {
+      answer_summons(L);
+      // The event came before any profile that has just begun.
+      if (calls_) return true;
+    }
     if (!is_following()) return false;
     if (hooks_.wants_answer(L) || !has_usual_events_) answer(L, event);
     const bool is_call =
@@ -36,7 +41,9 @@ class HookProfiler final : public AgentProfiler {
   void follow_thread(lua_State* L) override;
   void forget_threads() override;
   void request_safe_point_here() override { hooks_.arm_all(); }
-  std::span<lua_State* const> threads_that_may_be_active() override { return hooks_.threads(); }
+  std::span<lua_State* const> threads_that_may_be_active() const override {
+    return hooks_.threads();
+  }
   [[nodiscard]] bool sees_every_free() const override { return calls_ != nullptr; }
   void releasing(void* block, std::size_t size) noexcept override;
   void making_thread() noexcept override;
@@ -45,6 +52,11 @@ class HookProfiler final : public AgentProfiler {
   void request_sample() override { hooks_.arm_from_outside(has_seen_every_free()); }
   [[nodiscard]] bool is_inside() const override { return hooks_.has_active_thread(); }
   void forked() override;
+  void hook_for_summons() override {
+    hooks_.arm_main_from_outside();
+    request_sample();
+  }
+  void summon_in_child() override;
 
   void answer(lua_State* L, lua_Debug& event);
   void hear_return(lua_State* L, lua_Debug& event);

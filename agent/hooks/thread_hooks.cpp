@@ -4,7 +4,7 @@
 
 #include "agent/anatomy.h"
 #include "agent/frames.h"
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 #include "profiler/system/clocks.h"
 
 namespace perilune::agent {
@@ -104,6 +104,13 @@ void ThreadHooks::arm_from_outside(bool trusts_threads) {
       if (is_requested_ && were_suspended_[index] == 0 && lua_gethook(L) == own_hook) arm(L);
     });
   }
+  is_locked_ = false;
+}
+
+void ThreadHooks::arm_main_from_outside() {
+  const HookChange change;
+  if (!change || is_locked_.exchange(true)) return;
+  if (!is_held_) arm_remotely(main_);
   is_locked_ = false;
 }
 

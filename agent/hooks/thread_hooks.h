@@ -26,6 +26,9 @@ class ThreadHooks {
   // From any thread, and safe in a signal handler. Unless `trusts_threads`, some may have been
   // freed unseen, and only the main one is touched.
   void arm_from_outside(bool trusts_threads);
+  // From any thread, also while no profile is running. It does nothing if the program is in the
+  // way.
+  void arm_main_from_outside();
   [[nodiscard]] bool has_active_thread() const { return has_active_thread_; }
 
   // The rest is for the program's thread.

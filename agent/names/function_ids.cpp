@@ -7,7 +7,7 @@
 #include "agent/names/table_reader.h"
 #include "agent/older_zones.h"
 #include "introspection/module.h"
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 #include "profiler/system/file.h"
 
 namespace perilune::agent {
@@ -77,19 +77,29 @@ FunctionId FunctionIds::of_lua_function(lua_State* L, int index) {
   return of_script(L, description, index);
 }
 
-FunctionId FunctionIds::of_script(lua_State* L, lua_Debug& frame, int index) {
+FunctionIds::ScriptKey FunctionIds::key_of(const lua_Debug& frame) {
   const DebugFields fields = fields_of(frame);
   const std::string_view start(frame.source,
                                strnlen(frame.source, ScriptDefinitions::kHashedSourceBytes));
-  const ScriptKey key(std::hash<std::string_view>()(start), fields.first_line, fields.last_line,
-                      fields.parameters);
+  return {std::hash<std::string_view>()(start), fields.first_line, fields.last_line,
+          fields.parameters};
+}
+
+FunctionId FunctionIds::known_script(const lua_Debug& frame) const {
+  const auto found = scripts_.find(key_of(frame));
+  return found != scripts_.end() ? found->second : FunctionId::None;
+}
+
+FunctionId FunctionIds::of_script(lua_State* L, lua_Debug& frame, int index) {
+  const ScriptKey key = key_of(frame);
   if (const auto found = scripts_.find(key); found != scripts_.end()) return found->second;
   make_bounded_room(scripts_);
-  if (start == kOwnChunk) return scripts_[key] = FunctionId::None;
+  const DebugFields fields = fields_of(frame);
+  if (frame.source == kOwnChunk) return scripts_[key] = FunctionId::None;
 
   profiler::Function function{.captures = captures_variables(L, frame, index)};
   const auto outline =
-      fields.first_line > 0 || start.starts_with('@') ? outline_of(frame.source) : nullptr;
+      fields.first_line > 0 || frame.source[0] == '@' ? outline_of(frame.source) : nullptr;
   if (fields.first_line > 0) {
     const SourceOutline::Definition definition =
         outline ? outline->find(fields.first_line, fields.last_line, fields.parameters)

@@ -24,6 +24,8 @@ class FunctionIds {
   profiler::FunctionId of(lua_State* L, lua_Debug& frame) noexcept;
   // For one that is a value on the stack, at a positive index. Throws `bad_alloc`.
   profiler::FunctionId of_lua_function(lua_State* L, int index);
+  // `frame` has the fields of "Su". `FunctionId::None` unless its function has been seen before.
+  [[nodiscard]] profiler::FunctionId known_script(const lua_Debug& frame) const;
   // Whether it is `coroutine.resume`, or a function from `coroutine.wrap`.
   [[nodiscard]] bool resumes(profiler::FunctionId id) const;
   // The last line of the function, up to `line`, on which a table constructor begins; or 0.
@@ -38,6 +40,7 @@ class FunctionIds {
     std::shared_ptr<const SourceOutline> outline;
   };
 
+  static ScriptKey key_of(const lua_Debug& frame);
   profiler::FunctionId of_script(lua_State* L, lua_Debug& frame, int index);
   profiler::FunctionId of_c_function(lua_State* L, lua_Debug& frame);
   std::shared_ptr<const SourceOutline> outline_of(std::string_view source);

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import agent, costs, heap, idle, limits, speed, work, worst
+from . import agent, costs, heap, idle, limits, servers, speed, work, worst
 from .catalog import ROOT, Bench, find_interpreters, find_workloads
 from .process import BenchError
 
@@ -21,6 +21,9 @@ MEASURES = {
     "calls": costs.measure_calls,
     "ticks": costs.measure_ticks,
     "idle": idle.measure_idle,
+    "zones": servers.measure_zones,
+    "attach": servers.measure_attach,
+    "crashes": servers.measure_crashes,
     "pauses": costs.measure_pauses,
     "scaling": costs.measure_scaling,
     "heap": heap.measure_heap,
@@ -43,6 +46,9 @@ EPILOG = """measures:
   calls         what each profiler mode adds to a call
   ticks         the CPU time of the profiler's threads
   idle          threads, CPU time and memory of idle states, and of a sleeping program
+  zones         what a zone costs, with its statistics
+  attach        how long perilune-attach stops a program with a 1 GB heap
+  crashes       how much of a recording kill -9 loses
   pauses        GC pauses with a 500 MB heap
   scaling       cost per call with ten times the length, depth, functions or coroutines
   heap          snapshots of five million objects, and their reports

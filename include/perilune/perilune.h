@@ -50,6 +50,8 @@ PERILUNE_API const char* perilune_report(struct lua_State* L, const char* extens
 typedef uint64_t perilune_zone;
 PERILUNE_API perilune_zone perilune_zone_begin(struct lua_State* L, const char* name);
 PERILUNE_API void perilune_zone_end(struct lua_State* L, perilune_zone zone);
+/* Describes this run of the innermost open zone, as in "GET /cart/17". The text is copied. */
+PERILUNE_API void perilune_zone_text(struct lua_State* L, const char* text);
 
 /* Sets a value of the open frame; the last one wins. Unlike the rest, any system thread may call
  * this, from when the state's first profile has started until the state is closed. */

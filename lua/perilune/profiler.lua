@@ -26,7 +26,7 @@ local function refuse()
 end
 
 for _, name in ipairs {
-  "pause", "resume", "reset", "metric", "metric_unit", "frame_mark", "task_name",
+  "pause", "resume", "reset", "metric", "metric_unit", "frame_mark", "task_name", "zone_text",
 } do
   profiler[name] = nothing
 end
@@ -50,6 +50,7 @@ function profiler.report()
     format_version = 1, wall_time_ns = 0, cpu_time_ns = 0, overhead_ns = 0, outside_ns = 0,
     samples = 0, total_events = 0, dropped_events = 0, event_counts = zeros(), gc = zeros(),
     frames = zeros(), functions = {}, allocations = {}, lines = {}, tasks = {}, metrics = {},
+    zones = {}, waits = {},
     findings = {}, accuracy = {}, notes = {}, vm = rawget(_G, "jit") and "LuaJIT 2.1" or _VERSION,
   }
 end

@@ -88,6 +88,21 @@ void for_each_field(auto visit, RowOf<Task> auto&... rows) {
   visit(role::Most{}, rows.longest_run_ns...);
 }
 
+void for_each_field(auto visit, RowOf<ZoneFigures> auto&... rows) {
+  visit(role::Label{}, rows.zone...);
+  visit(role::Total{}, rows.durations...);
+  visit(role::Total{}, rows.gc_ns...);
+  visit(role::Total{}, rows.suspended_ns...);
+}
+
+void for_each_field(auto visit, RowOf<Wait> auto&... rows) {
+  visit(role::Label{}, rows.where.function...);
+  visit(role::Label{}, rows.where.line...);
+  visit(role::Total{}, rows.count...);
+  visit(role::Total{}, rows.total_ns...);
+  visit(role::Most{}, rows.max_ns...);
+}
+
 void for_each_field(auto visit, RowOf<Worker> auto&... rows) {
   visit(role::Label{}, rows.name...);
   visit(role::Position{}, rows.process_id...);
@@ -126,6 +141,9 @@ void for_each_field(auto visit, RowOf<Profile> auto&... runs) {
   visit(role::Label{}, runs.vm...);
   visit(role::Position{}, runs.gc.peak_at_ns...);
   visit(role::Most{}, runs.work_version...);
+  visit(role::Label{}, runs.unfinished_stack.functions...);
+  visit(role::Label{}, runs.unfinished_stack.where.function...);
+  visit(role::Label{}, runs.unfinished_stack.where.line...);
 }
 
 // Each increment has such a row whole, changed or not.
@@ -158,6 +176,7 @@ void subtract_amount(Amount& now, const Amount& before) {
     subtract_amount(now.total_ns, before.total_ns);
     subtract_amount(now.buckets, before.buckets);
     if (now.count == 0) now = {};
+    now.trim();
   } else {
     for (std::size_t i = 0; i < before.size(); ++i) subtract_amount(now[i], before[i]);
   }

@@ -90,6 +90,8 @@ void filter_events(const StackVerdicts& verdicts, Profile& profile) {
   };
   std::erase_if(profile.gc.recent, is_dropped);
   std::erase_if(profile.gc.longest, is_dropped);
+  std::erase_if(profile.outline,
+                [&](const Event& event) { return !verdicts.kept()[index_of(event.stack)]; });
   std::erase_if(profile.events, [&](const Event& event) {
     if (event.kind == EventKind::TaskSwitch || event.kind == EventKind::FrameMark) return false;
     if (event.stack != NodeId::Root || event.function == FunctionId::None) {
@@ -115,8 +117,9 @@ void keep_matching_stacks(const StackFilter& filter, Profile& profile) {
     }
   }
   if (!profile.mode) return;
-  profile.notes.push_back({.text = "filtered by stack: shares are of the stacks kept, while run "
-                                   "time, tasks, event counts and GC totals cover the whole run"});
+  profile.notes.push_back(
+      {.text = "filtered by stack: shares are of the stacks kept, while run "
+               "time, tasks, zones, waits, event counts and GC totals cover the whole run"});
 }
 
 }  // namespace

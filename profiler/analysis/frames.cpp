@@ -15,7 +15,7 @@ void tidy_columns(std::vector<Metric>& columns, std::vector<Frame>& frames,
   constexpr std::uint32_t kDropped = UINT32_MAX;
   std::vector<std::uint32_t> order;
   for (std::uint32_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].count > 0) order.push_back(i);
+    if (columns[i].count + columns[i].skipped > 0) order.push_back(i);
   }
   std::ranges::sort(order, {},
                     [&](std::uint32_t i) { return std::tie(columns[i].name, columns[i].unit); });
@@ -46,7 +46,9 @@ void drop_superseded_slices(std::vector<Frame>& frames) {
   });
 }
 
-FlameTree sum_of_trees(const std::vector<Frame>& frames) {
+}  // namespace
+
+FlameTree sum_of_trees(std::span<const Frame> frames) {
   TreeBuilder builder;
   std::vector<NodeId> moved_to;
   for (const Frame& frame : frames) {
@@ -59,13 +61,21 @@ FlameTree sum_of_trees(const std::vector<Frame>& frames) {
   return std::move(builder).finish();
 }
 
-}  // namespace
+std::int64_t cost_of(const Frame& frame, Weight weight) {
+  if (weight == Weight::Time) return frame.duration_ns;
+  std::int64_t cost = 0;
+  for (const TreeNode& node : frame.tree.nodes) cost += node.self[weight];
+  return cost;
+}
 
 void add_value(Metric& metric, double value) {
-  // These pass over a NaN, so that one bad step doesn't hide the range of the others.
-  metric.min = metric.count == 0 ? value : std::fmin(metric.min, value);
-  metric.max = metric.count == 0 ? value : std::fmax(metric.max, value);
   metric.last = value;
+  if (std::isnan(value)) {
+    ++metric.skipped;
+    return;
+  }
+  metric.min = metric.count == 0 ? value : std::min(metric.min, value);
+  metric.max = metric.count == 0 ? value : std::max(metric.max, value);
   metric.sum += value;
   ++metric.count;
 }
@@ -115,9 +125,10 @@ void rebuild_from_frames(Profile& profile) {
   std::vector<NodeId> to_root(profile.tree.nodes.size());
   replace_tree(profile, {sum_of_trees(profile.frames.kept), std::move(to_root)});
   std::erase_if(profile.events, [](const Event& event) { return event.kind == EventKind::Sample; });
-  for (const Figure figure : {Figure::LineTime, Figure::Allocations, Figure::LiveHeap,
-                              Figure::LiveHeapByStack, Figure::Calls, Figure::Tasks, Figure::Peak,
-                              Figure::PeakByStack, Figure::Work, Figure::WorkByStack}) {
+  for (const Figure figure :
+       {Figure::LineTime, Figure::Allocations, Figure::LiveHeap, Figure::LiveHeapByStack,
+        Figure::Calls, Figure::Tasks, Figure::Peak, Figure::PeakByStack, Figure::Work,
+        Figure::WorkByStack, Figure::Waits, Figure::Zones}) {
     profile.figures[figure] = Accuracy::Absent;
   }
   profile.records.clear();
@@ -125,6 +136,8 @@ void rebuild_from_frames(Profile& profile) {
   profile.lines.clear();
   profile.branches.clear();
   profile.sites.clear();
+  profile.zones.clear();
+  profile.waits.clear();
   profile.event_counts = {};
   for (Task& task : profile.tasks) task = {.name = task.name};
   take_times_from_tree(profile);

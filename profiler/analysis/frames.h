@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include <span>
+
 #include "profiler/core/profile.h"
 
 namespace perilune::profiler {
@@ -26,5 +28,10 @@ bool supersedes(const Frame& first, const Frame& frame);
 // Replaces all that is known by stack and function with the sum of the kept frames' trees. Counts
 // of calls, lines and the like are not known by frame, and become absent.
 void rebuild_from_frames(Profile& profile);
+
+// Its duration, or else what its tree has of the weight.
+std::int64_t cost_of(const Frame& frame, Weight weight);
+// The sum of their trees.
+FlameTree sum_of_trees(std::span<const Frame> frames);
 
 }  // namespace perilune::profiler

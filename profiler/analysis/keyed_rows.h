@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
 
@@ -15,6 +16,7 @@ class KeyedRows {
   // The index in `rows` of the row with `key`. If there is none, `blank` becomes it.
   template <typename Row>
   std::size_t place(std::vector<Row>& rows, Key key, const Row& blank) {
+    make_room(positions_);
     const auto [entry, added] = positions_.try_emplace(std::move(key), rows.size());
     if (added) rows.push_back(blank);
     return entry->second;

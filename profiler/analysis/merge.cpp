@@ -6,6 +6,7 @@
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/frames.h"
 #include "profiler/analysis/profile_sum.h"
+#include "profiler/analysis/requests.h"
 #include "profiler/analysis/unfinished.h"
 
 namespace perilune::profiler {
@@ -62,9 +63,15 @@ Profile ProfileMerger::result() const {
   constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
   Profile profile = sum_->profile;
   profile.tree = sum_->tree.tree();
-  for (const auto& [run, time] : sum_->unfinished) add_unfinished_call(profile, run.second, time);
+  for (const auto& [run, call] : sum_->unfinished) {
+    add_unfinished_call(profile, run.second, call.first, call.second);
+  }
+  keep_slowest_runs(profile.zone_runs);
+  for (ZoneRun& run : profile.zone_runs) run.start_ns -= profile.start_unix_ns;
   if (profile.gc.peak_heap_bytes > 0) profile.gc.peak_at_ns -= profile.start_unix_ns;
   for (Event& event : profile.events) event.timestamp_ns -= profile.start_unix_ns;
+  for (Event& event : profile.outline) event.timestamp_ns -= profile.start_unix_ns;
+  keep_first_by(profile.outline, kAll, [](auto& event) { return event.timestamp_ns; });
   for (GcPause& pause : profile.gc.recent) pause.start_ns -= profile.start_unix_ns;
   for (GcPause& pause : profile.gc.longest) pause.start_ns -= profile.start_unix_ns;
   for (Frame& frame : profile.frames.kept) frame.start_ns -= profile.start_unix_ns;

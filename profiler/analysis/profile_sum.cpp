@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "profiler/analysis/figure_table.h"
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/requests.h"
 
 namespace perilune::profiler {
 namespace {
@@ -30,6 +31,7 @@ bool has_live_figures(const Profile& profile) {
 }
 
 void add_metric(const Metric& row, Metric& sum) {
+  sum.skipped += row.skipped;
   if (row.count == 0) return;
   sum.min = sum.count == 0 ? row.min : std::min(sum.min, row.min);
   sum.max = sum.count == 0 ? row.max : std::max(sum.max, row.max);
@@ -72,14 +74,18 @@ class Addition {
     add_named_tables();
     if (coverage_ == Coverage::Increment && has_live_figures(in_)) replace_live_share();
     if (coverage_ == Coverage::Increment && !workers_.empty()) {
-      sum_.unfinished[{in_.start_unix_ns, workers_.front()}] = in_.stretch.unfinished_ns;
+      BlockedStack stack{in_.unfinished_stack.functions, line(in_.unfinished_stack.where)};
+      for (FunctionId& id : stack.functions) id = function(id);
+      sum_.unfinished[{in_.start_unix_ns, workers_.front()}] = {in_.stretch.unfinished_ns, stack};
     }
     add_tree();
     add_flat_records();
     add_sites();
     add_collector();
-    add_events();
+    add_events(in_.events, out_.events);
+    add_events(in_.outline, out_.outline);
     add_frames();
+    add_requests();
     ++sum_.inputs;
   }
 
@@ -126,6 +132,7 @@ class Addition {
       out_.start_unix_ns = std::min(out_.start_unix_ns, in_.start_unix_ns);
     }
     add_vms();
+    out_.is_incomplete |= in_.is_incomplete;
     if (out_.work_version != in_.work_version && out_.figures.has(Figure::Work) &&
         sum_.inputs > 0 && !is_blank(in_)) {
       out_.figures[Figure::Work] = out_.figures[Figure::WorkByStack] = Accuracy::Absent;
@@ -266,8 +273,8 @@ class Addition {
                   [](auto& pause) { return -pause.duration_ns; });
   }
 
-  void add_events() {
-    for (Event event : in_.events) {
+  void add_events(const std::vector<Event>& events, std::vector<Event>& sum) {
+    for (Event event : events) {
       event.timestamp_ns += in_.start_unix_ns;
       event.function = function(event.function);
       event.stack = nodes_[index_of(event.stack)];
@@ -277,7 +284,7 @@ class Addition {
       if (event.kind == EventKind::Allocation) {
         event.detail = static_cast<std::uint8_t>(translate(types_, event.detail));
       }
-      out_.events.push_back(event);
+      sum.push_back(event);
     }
   }
 
@@ -297,10 +304,38 @@ class Addition {
       frame.start_ns += in_.start_unix_ns;
       for (MetricValue& value : frame.metrics) value.column = metrics[value.column];
       for (MetricValue& value : frame.system) value.column = system[value.column];
-      TreeBuilder builder;
-      graft(frame.tree, builder);
-      frame.tree = std::move(builder).finish();
+      frame.tree = translated(frame.tree);
       frames.kept.push_back(std::move(frame));
+    }
+  }
+
+  FlameTree translated(const FlameTree& tree) {
+    TreeBuilder builder;
+    graft(tree, builder);
+    return std::move(builder).finish();
+  }
+
+  void add_requests() {
+    for (const ZoneFigures& row : in_.zones) {
+      const FunctionId id = function(row.zone);
+      add_figures(sum_.zones.row(out_.zones, {index_of(id), 0}, {.zone = id}), row);
+    }
+    for (const Wait& row : in_.waits) {
+      const SourceLine where = line(row.where);
+      add_figures(
+          sum_.waits.row(out_.waits, {index_of(where.function), where.line}, {.where = where}),
+          row);
+    }
+    for (ZoneRun run : in_.zone_runs) {
+      run.zone = function(run.zone);
+      run.worker = translate(workers_, index_of(run.worker));
+      run.start_ns += in_.start_unix_ns;
+      run.where = line(run.where);
+      run.tree = translated(run.tree);
+      out_.zone_runs.push_back(std::move(run));
+    }
+    if (out_.zone_runs.size() > 2 * ZoneRun::kSlowestOfZone * out_.zones.size()) {
+      keep_slowest_runs(out_.zone_runs);
     }
   }
 

@@ -30,9 +30,11 @@ struct ProfileSum {
   std::int64_t time = 0;  // The tree's total.
   KeyedRows<std::string> functions, types, phases, tasks, workers, notes, sources;
   KeyedRows<std::pair<std::uint64_t, std::uint64_t>> records, edges, lines, sites, branches;
+  KeyedRows<std::pair<std::uint64_t, std::uint64_t>> zones, waits;
   std::vector<LiveShare> live;  // By worker.
   // By the start of each run and its worker.
-  absl::flat_hash_map<std::pair<Nanoseconds, WorkerId>, Nanoseconds> unfinished;
+  absl::flat_hash_map<std::pair<Nanoseconds, WorkerId>, std::pair<Nanoseconds, BlockedStack>>
+      unfinished;
 };
 
 // Such a profile has no say in the units or the accuracy of a sum.

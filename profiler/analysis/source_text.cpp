@@ -41,6 +41,9 @@ std::vector<SourceText> measured_sources(const Profile& profile) {
   for (const LineRecord& line : profile.lines) measured[index_of(line.where.function)] = true;
   for (const AllocationSite& site : profile.sites) measured[index_of(site.where.function)] = true;
 
+  for (const Wait& wait : profile.waits) measured[index_of(wait.where.function)] = true;
+  for (const ZoneRun& run : profile.zone_runs) measured[index_of(run.where.function)] = true;
+
   std::vector<SourceText> sources;
   absl::flat_hash_set<std::string_view> seen;
   for (std::size_t i = 0; i < measured.size(); ++i) {

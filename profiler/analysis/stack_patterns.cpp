@@ -67,16 +67,6 @@ class PatternCounter {
   absl::flat_hash_map<Key, Sum> sums_;
 };
 
-bool is_own_by_default(const Function& function) {
-  if (function.kind == FunctionKind::Foreign) return true;
-  if (function.kind != FunctionKind::Script) return false;
-  constexpr std::array<std::string_view, 4> kSystemFolders = {
-      "/usr/share/", "/usr/lib/", "/usr/local/share/", "/usr/local/lib/"};
-  return std::ranges::none_of(kSystemFolders, [&](std::string_view folder) {
-    return source_key(function).starts_with(folder);
-  });
-}
-
 // The nodes of a stack that a hot path is made from. The root stands for "none".
 struct Landmarks {
   NodeId origin{};
@@ -125,6 +115,18 @@ void condense(const FlameTree& tree, const std::vector<Landmarks>& landmarks, st
 }
 
 }  // namespace
+
+bool is_own_by_default(const Function& function) {
+  if (function.kind == FunctionKind::Foreign) return true;
+  if (function.kind != FunctionKind::Script) return false;
+  constexpr std::array<std::string_view, 4> kSystemFolders = {
+      "/usr/share/", "/usr/lib/", "/usr/local/share/", "/usr/local/lib/"};
+  constexpr std::array<std::string_view, 2> kRockTrees = {"/.luarocks/", "/lua_modules/"};
+  const std::string_view path = source_key(function);
+  return std::ranges::none_of(kSystemFolders,
+                              [&](auto folder) { return path.starts_with(folder); }) &&
+         std::ranges::none_of(kRockTrees, [&](auto tree) { return path.find(tree) != path.npos; });
+}
 
 std::vector<StackPattern> common_suffixes(const FlameTree& tree, Weight weight, std::size_t limit) {
   PatternCounter counter(tree);

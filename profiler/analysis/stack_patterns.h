@@ -41,4 +41,7 @@ std::vector<bool> own_functions(const Profile& profile, std::span<const std::str
 // For each function, whether its label contains one of `texts`. The root never does.
 std::vector<bool> functions_matching(const Profile& profile, std::span<const std::string> texts);
 
+// Whether it is the user's own code: a script outside the system's and LuaRocks' folders.
+bool is_own_by_default(const Function& function);
+
 }  // namespace perilune::profiler

@@ -1,5 +1,6 @@
 #include "profiler/analysis/stretches.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "profiler/analysis/tree_builder.h"
@@ -47,6 +48,11 @@ void keep_moments_in(const Window& window, Profile& profile) {
   });
   std::erase_if(profile.events,
                 [&](const Event& event) { return !window.holds(start + event.timestamp_ns); });
+  profile.outline.clear();
+  // A run is in the increment in which it ends.
+  std::erase_if(profile.zone_runs, [&](const ZoneRun& run) {
+    return !window.holds(start + run.start_ns + run.duration_ns);
+  });
   for (std::vector<GcPause>* pauses : {&profile.gc.recent, &profile.gc.longest}) {
     std::erase_if(*pauses,
                   [&](const GcPause& pause) { return !window.holds(start + pause.start_ns); });
@@ -60,6 +66,7 @@ void drop_idle_stacks(Profile& profile) {
     for (const auto& row : rows) is_needed[index_of(row.stack)] = true;
   };
   need(profile.events);
+  need(profile.outline);
   need(profile.gc.recent);
   need(profile.gc.longest);
   for (std::size_t i = nodes.size(); i-- > 1;) {
@@ -95,10 +102,20 @@ void drop_idle_functions(Profile& profile) {
   keep_those_of(profile.records);
   keep_those_of(profile.sites);
   keep_those_of(profile.events);
+  keep_those_of(profile.outline);
   for (Frame& frame : profile.frames.kept) keep_those_of(frame.tree.nodes);
   for (AllocationSite& site : profile.sites) keep(site.where.function);
   for (LineRecord& line : profile.lines) keep(line.where.function);
   for (Branch& branch : profile.branches) keep(branch.where.function);
+  for (ZoneFigures& row : profile.zones) keep(row.zone);
+  for (ZoneRun& run : profile.zone_runs) {
+    keep(run.zone);
+    keep(run.where.function);
+    keep_those_of(run.tree.nodes);
+  }
+  for (Wait& wait : profile.waits) keep(wait.where.function);
+  std::ranges::for_each(profile.unfinished_stack.functions, keep);
+  keep(profile.unfinished_stack.where.function);
   for (CallEdge& edge : profile.edges) {
     keep(edge.caller);
     keep(edge.callee);
@@ -109,9 +126,11 @@ void move_start(Profile& profile, Nanoseconds start_unix_ns) {
   const Nanoseconds shift = std::exchange(profile.start_unix_ns, start_unix_ns) - start_unix_ns;
   if (profile.gc.peak_heap_bytes > 0) profile.gc.peak_at_ns += shift;
   for (Event& event : profile.events) event.timestamp_ns += shift;
+  for (Event& event : profile.outline) event.timestamp_ns += shift;
   for (GcPause& pause : profile.gc.recent) pause.start_ns += shift;
   for (GcPause& pause : profile.gc.longest) pause.start_ns += shift;
   for (Frame& frame : profile.frames.kept) frame.start_ns += shift;
+  for (ZoneRun& run : profile.zone_runs) run.start_ns += shift;
 }
 
 }  // namespace perilune::profiler

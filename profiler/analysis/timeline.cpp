@@ -28,6 +28,10 @@ void nest_spans(std::vector<Span>& spans) {
   }
 }
 
+bool is_before_ring(const Profile& profile, const Event& event) {
+  return profile.events.empty() || event.timestamp_ns < profile.events.front().timestamp_ns;
+}
+
 class TimelineBuilder {
  public:
   explicit TimelineBuilder(const Profile& profile) : profile_(profile) {}
@@ -35,10 +39,14 @@ class TimelineBuilder {
   std::vector<Track> run() {
     // Every call is a better picture than samples, but one call in N is not.
     const bool has_calls = profile_.sample_rate <= 1 && has_events(EventKind::FunctionExit);
-    for (const Event& event : profile_.events) {
-      if (event.kind != EventKind::Sample || !has_calls) add(event);
+    const bool shows_samples = !has_calls || !profile_.outline.empty();
+    for (const Event& event : profile_.outline) {
+      if (is_before_ring(profile_, event)) add(event);
     }
-    if (!has_events(EventKind::GcPause)) {
+    for (const Event& event : profile_.events) {
+      if (event.kind != EventKind::Sample || shows_samples) add(event);
+    }
+    if (!has_events(EventKind::GcPause) && profile_.outline.empty()) {
       for (const GcPause& pause : profile_.gc.recent) {
         add_span(pause.worker, TrackKind::Collector,
                  {pause.start_ns, pause.start_ns + pause.duration_ns, pause.phase});
@@ -51,8 +59,11 @@ class TimelineBuilder {
     }
     std::vector<Track> tracks;
     for (auto& [key, lane] : lanes_) {
-      if (lane.track.kind != TrackKind::Samples)
+      if (lane.track.kind != TrackKind::Samples) {
+        for (const std::size_t open : lane.open) lane.track.spans[open].is_cut = true;
         close_to_depth(lane, 0, workers_[lane.track.worker].latest_ns);
+      }
+      lane.track.running_ns = running_[{lane.track.worker, lane.track.coroutine}];
       nest_spans(lane.track.spans);
       if (!lane.track.spans.empty()) tracks.push_back(std::move(lane.track));
     }
@@ -68,6 +79,7 @@ class TimelineBuilder {
     std::int64_t coroutine = 0;
     TaskId task = TaskId::Main;
     Nanoseconds latest_ns = 0;
+    Nanoseconds switched_ns = 0;
     Nanoseconds collecting_ns = 0;  // Since the last sample, which leaves that time out.
   };
 
@@ -99,7 +111,13 @@ class TimelineBuilder {
 
   void add(const Event& event) {
     const Nanoseconds time = event.timestamp_ns;
-    workers_[event.worker].latest_ns = time;
+    WorkerState& worker = workers_[event.worker];
+    if (event.kind == EventKind::TaskSwitch) {
+      const Nanoseconds since =
+          std::exchange(worker.switched_ns, std::max(worker.switched_ns, time));
+      running_[{event.worker, worker.coroutine}] += worker.switched_ns - since;
+    }
+    worker.latest_ns = time;
     switch (event.kind) {
       case EventKind::FunctionEnter:
         return open_span(lane_of(event.worker, TrackKind::Calls), time, index_of(event.function));
@@ -119,13 +137,12 @@ class TimelineBuilder {
     }
   }
 
-  void add_exit(const Event& event, Lane& lane) const {
+  static void add_exit(const Event& event, Lane& lane) {
     if (!lane.open.empty() &&
         lane.track.spans[lane.open.back()].subject == index_of(event.function)) {
       return close_to_depth(lane, lane.open.size() - 1, event.timestamp_ns);
     }
-    const Nanoseconds start =
-        std::max(event.timestamp_ns - event.value, profile_.events.front().timestamp_ns);
+    const Nanoseconds start = std::max<Nanoseconds>(event.timestamp_ns - event.value, 0);
     lane.track.spans.push_back({start, event.timestamp_ns, index_of(event.function)});
   }
 
@@ -167,9 +184,21 @@ class TimelineBuilder {
   const Profile& profile_;
   std::map<std::tuple<WorkerId, std::int64_t, TrackKind>, Lane> lanes_;
   std::map<WorkerId, WorkerState> workers_;
+  std::map<std::pair<WorkerId, std::int64_t>, Nanoseconds> running_;
 };
 
 }  // namespace
+
+std::vector<Event> timeline_samples(const Profile& profile) {
+  std::vector<Event> samples;
+  for (const Event& event : profile.outline) {
+    if (event.kind == EventKind::Sample && is_before_ring(profile, event)) samples.push_back(event);
+  }
+  for (const Event& event : profile.events) {
+    if (event.kind == EventKind::Sample) samples.push_back(event);
+  }
+  return samples;
+}
 
 std::vector<Track> timeline_tracks(const Profile& profile) {
   return TimelineBuilder(profile).run();

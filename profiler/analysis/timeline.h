@@ -1,7 +1,8 @@
 // The event ring as tracks of nested spans, which is what a timeline draws.
 //
-// A ring may have wrapped, and a profile may end inside calls. An exit without its enter starts at
-// the ring's oldest event, and an enter without its exit lasts to the newest.
+// A ring may have wrapped, and a profile may end inside calls. An exit has its call's duration, and
+// so needs no enter. An enter without its exit lasts to the newest event, and is marked as cut. The
+// time before the ring's oldest event has the samples and pauses of the profile's outline.
 #pragma once
 
 #include <cstdint>
@@ -27,6 +28,7 @@ struct Span {
   Nanoseconds end_ns = 0;
   std::uint64_t subject = 0;
   std::uint32_t depth = 0;
+  bool is_cut = false;  // Its end was not seen.
 };
 
 struct Track {
@@ -34,11 +36,14 @@ struct Track {
   TrackKind kind = TrackKind::Calls;
   std::int64_t coroutine = 0;  // Zones and calls have a track for each; 0 is none.
   TaskId task = TaskId::Main;
-  std::vector<Span> spans{};  // By start, outer first. They nest strictly.
+  std::vector<Span> spans{};   // By start, outer first. They nest strictly.
+  Nanoseconds running_ns = 0;  // Of its coroutine.
 
   [[nodiscard]] bool shows_functions() const { return kind >= TrackKind::Zones; }
 };
 
+// The profile's samples, and for the time before them those of its outline. Oldest first.
+std::vector<Event> timeline_samples(const Profile& profile);
 // No track is empty.
 std::vector<Track> timeline_tracks(const Profile& profile);
 

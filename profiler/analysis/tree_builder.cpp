@@ -1,11 +1,13 @@
 #include "profiler/analysis/tree_builder.h"
 
 #include <numeric>
+#include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
 
 NodeId TreeBuilder::child(NodeId parent, FunctionId function) {
   const std::uint64_t key = std::uint64_t{index_of(parent)} << 32 | index_of(function);
+  make_room(children_);
   const auto [entry, added] = children_.try_emplace(key, static_cast<NodeId>(tree_.nodes.size()));
   if (added) tree_.nodes.push_back({.function = function, .parent = parent});
   return entry->second;
@@ -16,6 +18,7 @@ void replace_tree(Profile& profile, ReshapedTree reshaped) {
     for (auto& row : rows) row.stack = reshaped.moved_to[index_of(row.stack)];
   };
   follow(profile.events);
+  follow(profile.outline);
   follow(profile.gc.recent);
   follow(profile.gc.longest);
   profile.tree = std::move(reshaped.tree);

@@ -1,6 +1,8 @@
 #include "profiler/analysis/unfinished.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace perilune::profiler {
 namespace {
@@ -13,30 +15,68 @@ NodeId longest_stack(const FlameTree& tree) {
 
 void reduce(Nanoseconds& figure, Nanoseconds time) { figure -= std::min(figure, time); }
 
+std::span<const FunctionId> or_unfinished(std::span<const FunctionId> stack) {
+  static constexpr std::array kUnknown = {FunctionId::UnfinishedCall};
+  return stack.empty() ? kUnknown : stack;
+}
+
+template <typename Row, typename Key>
+Row& row_with(std::vector<Row>& rows, Key Row::* field, Key key) {
+  const auto found = std::ranges::find(rows, key, field);
+  if (found != rows.end()) return *found;
+  rows.emplace_back().*field = key;
+  return rows.back();
+}
+
 }  // namespace
 
-void add_unfinished_call(FlameTree& tree, Nanoseconds time) {
+void add_unfinished_call(FlameTree& tree, Nanoseconds time, std::span<const FunctionId> stack) {
   if (time <= 0) return;
-  auto node = std::ranges::find_if(tree.nodes, [](const TreeNode& each) {
-    return each.function == FunctionId::UnfinishedCall && each.parent == NodeId::Root;
-  });
-  if (node == tree.nodes.end()) {
-    node = tree.nodes.insert(node, {.function = FunctionId::UnfinishedCall});
+  auto node = tree.nodes.begin();
+  for (const FunctionId function : or_unfinished(stack)) {
+    const auto parent = static_cast<NodeId>(node - tree.nodes.begin());
+    node = std::find_if(node + 1, tree.nodes.end(), [&](const TreeNode& each) {
+      return each.function == function && each.parent == parent;
+    });
+    if (node == tree.nodes.end()) node = tree.nodes.insert(node, {function, parent});
   }
   node->self[Weight::Time] += time;
 }
 
-void add_unfinished_call(Profile& profile, WorkerId worker, Nanoseconds time) {
+void add_unfinished_call(Profile& profile, WorkerId worker, Nanoseconds time,
+                         const BlockedStack& stack) {
   if (time <= 0) return;
-  add_unfinished_call(profile.tree, time);
-  auto row = std::ranges::find(profile.records, FunctionId::UnfinishedCall, &CallRecord::function);
-  if (row == profile.records.end()) {
-    row = profile.records.insert(row, {.function = FunctionId::UnfinishedCall});
+  const std::span<const FunctionId> functions = or_unfinished(stack.functions);
+  add_unfinished_call(profile.tree, time, functions);
+  for (const FunctionId function : std::set(functions.begin(), functions.end())) {
+    row_with(profile.records, &CallRecord::function, function).total_ns += time;
   }
-  row->self_ns += time;
-  row->total_ns += time;
+  row_with(profile.records, &CallRecord::function, functions.back()).self_ns += time;
+  if (stack.where.line != 0)
+    row_with(profile.lines, &LineRecord::where, stack.where).self_ns += time;
   profile.wall_time_ns += time;
   profile.workers[index_of(worker)].wall_time_ns += time;
+}
+
+Nanoseconds take_unfinished_call(FlameTree& tree) {
+  for (TreeNode& node : tree.nodes) {
+    if (node.function != FunctionId::UnfinishedCall || node.parent != NodeId::Root) continue;
+    return std::exchange(node.self[Weight::Time], 0);
+  }
+  return 0;
+}
+
+Nanoseconds take_unfinished_call(Profile& profile) {
+  const Nanoseconds time = take_unfinished_call(profile.tree);
+  for (CallRecord& record : profile.records) {
+    if (record.function != FunctionId::UnfinishedCall) continue;
+    reduce(record.self_ns, time);
+    reduce(record.total_ns, time);
+  }
+  std::erase(profile.records, CallRecord{.function = FunctionId::UnfinishedCall});
+  reduce(profile.wall_time_ns, time);
+  for (Worker& worker : profile.workers) reduce(worker.wall_time_ns, time);
+  return time;
 }
 
 void take_back_time(FlameTree& tree, Nanoseconds time) {

@@ -122,6 +122,7 @@ absl::StatusOr<Profile> read_capture(ByteStream& stream, const TimeRange& range)
   if (!reader.status().ok()) return reader.status();
   if (!sum.ok()) return sum;
   for (std::string& warning : reader.warnings()) {
+    sum->is_incomplete = true;
     sum->notes.push_back({.warning = true, .text = std::move(warning)});
   }
   return sum;

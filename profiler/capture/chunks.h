@@ -46,7 +46,11 @@ enum class ChunkKind : std::uint32_t {
   Events = 22,
   HeapBlock = 23,
   Branches = 24,
-  Last = Branches,
+  Zones = 25,
+  ZoneRuns = 26,
+  Waits = 27,
+  Outline = 28,
+  Last = Outline,
 };
 
 std::string capture_header(std::uint32_t version = kCaptureVersion);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/tree_builder.h"
 #include "profiler/capture/line_reader.h"
@@ -222,7 +223,11 @@ absl::StatusOr<Profile> read_folded(ByteStream& stream, std::optional<Weight> we
   }
   for (const auto& [stack, count] : undecided) stacks.add({split_count(stack)->stack, count});
   if (!one_count) warnings.emplace_back("each line has two counts, as in a diff: using the second");
-  if (skipped.comments + skipped.others > 0) warnings.push_back(skipped.describe());
+  if (const std::size_t all = skipped.comments + skipped.others; all > 0) {
+    warnings.push_back(skipped.describe() + absl::StrFormat(", which is %.1f%% of the lines",
+                                                            100 * static_cast<double>(all) /
+                                                                static_cast<double>(number)));
+  }
   if (!stream.fault().empty()) warnings.push_back("reading stopped early: " + stream.fault());
   return std::move(stacks).finish(weight);
 }

@@ -23,6 +23,7 @@ absl::StatusOr<Input> read_input(ByteSource source, const InputOptions& options)
     return absl::InvalidArgumentError("folded stacks have no times to take a range of");
   }
   input.profile = *std::move(profile);
+  input.profile.is_incomplete |= !stream.fault().empty();
   return input;
 }
 

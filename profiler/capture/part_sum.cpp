@@ -38,6 +38,11 @@ void take_pauses_from_events(Profile& profile) {
   }
 }
 
+void cover(std::optional<Window>& covered, Nanoseconds from, Nanoseconds until) {
+  covered = covered ? Window{std::min(covered->from, from), std::max(covered->until, until)}
+                    : Window{from, until};
+}
+
 void note_drops(Profile& profile) {
   if (profile.dropped_frames == 0 && profile.dropped_ns == 0) return;
   profile.notes.push_back(
@@ -78,11 +83,16 @@ bool PartSum::cut(CapturePart& part) {
   }
   const bool is_taken = window_.takes(from, until);
   shorten_unfinished_call(profile, is_taken);
-  if (is_taken) return true;
-  if (profile.frames.kept.empty() && profile.events.empty()) return false;
+  if (is_taken) {
+    cover(covered_, from, until);
+    return true;
+  }
+  if (profile.frames.kept.empty() && profile.events.empty() && profile.zone_runs.empty())
+    return false;
   Profile moments = tables_of(profile);
   moments.frames.kept = std::move(profile.frames.kept);
   moments.events = std::move(profile.events);
+  moments.zone_runs = std::move(profile.zone_runs);
   moments.stretch = {};
   profile = std::move(moments);
   return true;
@@ -131,11 +141,22 @@ absl::StatusOr<Profile> PartSum::result() const {
   const std::vector<Frame>& frames = profile.frames.kept;
   const bool is_short = window_.from > 0 && window_.until - window_.from < kShortWindow &&
                         std::ranges::any_of(frames, &Frame::marked);
+  std::optional<Window> covered = covered_;
   if (has_cut_run_ || is_short || (prefers_frames_ && !frames.empty() && trees_left_out_ == 0)) {
+    covered.reset();
+    for (const Frame& frame : frames) {
+      cover(covered, start_ + frame.start_ns, start_ + frame.start_ns + frame.duration_ns);
+    }
     take_pauses_from_events(profile);
     rebuild_from_frames(profile);
     profile.notes.push_back({.text = "stacks are those of the frames in the range; calls, lines "
                                      "and allocation sites are not known by frame"});
+  }
+  if (covered) {
+    profile.stretch = {covered->from - start_, covered->until - start_};
+    profile.notes.push_back(
+        {.text = absl::StrCat("the stacks cover ", in_seconds(profile.stretch.from_ns), " to ",
+                              in_seconds(profile.stretch.until_ns), " of the input")});
   }
   if (trees_left_out_ > 0) {
     profile.notes.push_back(

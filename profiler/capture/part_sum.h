@@ -41,6 +41,7 @@ class PartSum {
   bool has_cut_run_ = false;
   bool prefers_frames_ = false;
   Nanoseconds end_ = 0;
+  std::optional<Window> covered_;  // By the increments that were taken.
   // By run and worker: how long it had been in a call when the window began.
   absl::flat_hash_map<std::pair<Nanoseconds, std::string>, Nanoseconds> before_window_;
   std::size_t tree_nodes_ = 0;

@@ -106,7 +106,10 @@ absl::StatusOr<Profile> read_recording(
   absl::StatusOr<Profile> profile = sum_parts(next, range, parts->find_start());
   if (!parts->status().ok()) return parts->status();
   if (!profile.ok()) return profile;
-  for (Note& note : parts->notes()) profile->notes.push_back(std::move(note));
+  for (Note& note : parts->notes()) {
+    profile->is_incomplete = true;
+    profile->notes.push_back(std::move(note));
+  }
   return profile;
 }
 

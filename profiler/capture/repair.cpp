@@ -23,7 +23,9 @@ class Repair {
     repair_flat_records();
     for (GcPause& pause : profile_.gc.recent) repair_pause(pause);
     for (GcPause& pause : profile_.gc.longest) repair_pause(pause);
-    repair_events();
+    repair_events(profile_.events);
+    repair_events(profile_.outline);
+    repair_requests();
     for (Frame& frame : profile_.frames.kept) repair_frame(frame);
     return changed_;
   }
@@ -99,17 +101,35 @@ class Repair {
     }
   }
 
+  void repair_requests() {
+    for (ZoneFigures& zone : profile_.zones) {
+      repair_function(zone.zone);
+      zone.durations.buckets.resize(std::min(zone.durations.buckets.size(), kMostBuckets));
+    }
+    for (ZoneRun& run : profile_.zone_runs) {
+      repair_function(run.zone);
+      repair_function(run.where.function, FunctionId::None);
+      repair_time(run.start_ns);
+      repair_tree(run.tree);
+      keep_below(profile_.workers.size(), run.worker);
+    }
+    for (Wait& wait : profile_.waits) repair_function(wait.where.function, FunctionId::None);
+    BlockedStack& stack = profile_.unfinished_stack;
+    std::erase_if(stack.functions, [](FunctionId id) { return id <= FunctionId::Root; });
+    for (FunctionId& function : stack.functions) repair_function(function);
+    repair_function(stack.where.function, FunctionId::None);
+  }
+
   void repair_pause(GcPause& pause) {
     repair_time(pause.start_ns);
     keep_below(profile_.tree.nodes.size(), pause.stack);
     keep_below(profile_.workers.size(), pause.worker);
   }
 
-  void repair_events() {
+  void repair_events(std::vector<Event>& events) {
     // A later release may have more kinds.
-    std::erase_if(profile_.events,
-                  [](const Event& event) { return index_of(event.kind) >= kEventKinds; });
-    for (Event& event : profile_.events) {
+    std::erase_if(events, [](const Event& event) { return index_of(event.kind) >= kEventKinds; });
+    for (Event& event : events) {
       repair_time(event.timestamp_ns);
       repair_time(event.value);
       repair_function(event.function);

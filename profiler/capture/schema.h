@@ -65,7 +65,7 @@ void fields(auto& io, RowOf<GcPause> auto& row) {
 }
 
 void fields(auto& io, RowOf<Metric> auto& row) {
-  io(row.name, row.unit, row.count, row.last, row.min, row.max, row.sum);
+  io(row.name, row.unit, row.count, row.last, row.min, row.max, row.sum, row.skipped);
 }
 
 void fields(auto& io, RowOf<MetricValue> auto& row) { io(row.column, row.value); }
@@ -76,6 +76,13 @@ void fields(auto& io, RowOf<Frame> auto& row) {
   io(row.worker, row.index, row.marked);
   io.position(row.start_ns);
   io(row.duration_ns, row.gc_ns, row.alloc_bytes, row.metrics, row.system, row.tree.nodes);
+}
+
+void fields(auto& io, RowOf<ZoneRun> auto& row) {
+  io(row.zone, row.worker);
+  io.position(row.start_ns);
+  io(row.duration_ns, row.gc_ns, row.suspended_ns, row.held_up_ns, row.text, row.where.function,
+     row.where.line, row.tree.nodes);
 }
 
 void fields(auto& io, RowOf<Note> auto& row) { io(row.warning, row.text); }
@@ -109,7 +116,11 @@ void for_each_table(RowOf<Profile> auto& profile, auto visit) {
   visit(ChunkKind::Notes, profile.notes);
   visit(ChunkKind::Sources, profile.sources);
   visit(ChunkKind::Branches, profile.branches);
+  visit(ChunkKind::Zones, profile.zones);
+  visit(ChunkKind::ZoneRuns, profile.zone_runs);
+  visit(ChunkKind::Waits, profile.waits);
   visit(ChunkKind::Frames, profile.frames.kept);
+  visit(ChunkKind::Outline, profile.outline);
   visit(ChunkKind::Events, profile.events);
 }
 

@@ -45,6 +45,12 @@ void Histogram::merge(const Histogram& other) {
   count += other.count;
 }
 
+void Histogram::trim() {
+  while (!buckets.empty() && buckets.back() == 0) buckets.pop_back();
+  if (buckets.empty() || bucket_of(static_cast<std::uint64_t>(max_ns)) < buckets.size()) return;
+  max_ns = std::max(min_ns, static_cast<Nanoseconds>(middle_of_bucket(buckets.size() - 1)));
+}
+
 Nanoseconds Histogram::mean_ns() const {
   return count == 0 ? 0 : static_cast<Nanoseconds>(static_cast<std::uint64_t>(total_ns) / count);
 }

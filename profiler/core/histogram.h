@@ -20,6 +20,8 @@ struct Histogram {
 
   void add(Nanoseconds duration);
   void merge(const Histogram& other);
+  // After counts have been taken away: brings the rest in line with what is left.
+  void trim();
 
   // These are 0 for an empty histogram. `fraction` is from 0 to 1.
   [[nodiscard]] Nanoseconds mean_ns() const;

@@ -47,6 +47,7 @@ Figures Figures::of(Mode mode, bool track_allocations, bool live_heap, bool line
   const bool traces = mode == Mode::Trace;
   figures[Figure::Time] = traces ? Accuracy::Exact : Accuracy::Sampled;
   figures[Figure::CpuTime] = figures[Figure::LineTime] = Accuracy::Sampled;
+  figures[Figure::Zones] = counts ? Accuracy::Exact : Accuracy::Sampled;
   if (counts) figures[Figure::Calls] = figures[Figure::Tasks] = Accuracy::Exact;
   if (traces) figures[Figure::CallsByStack] = Accuracy::Exact;
   if (!track_allocations) return figures;

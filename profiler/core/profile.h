@@ -194,6 +194,7 @@ struct Metric {
   double min = 0;
   double max = 0;
   double sum = 0;
+  std::uint64_t skipped = 0;  // Values that were NaN, which are in none of the figures but `last`.
 
   friend bool operator==(const Metric&, const Metric&) = default;
 };
@@ -239,6 +240,63 @@ struct FrameFigures {
   friend bool operator==(const FrameFigures&, const FrameFigures&) = default;
 };
 
+// All the runs of the zones of one name, each from its opening to its closing.
+struct ZoneFigures {
+  FunctionId zone = FunctionId::None;
+  Histogram durations{};
+  Nanoseconds gc_ns = 0;
+  Nanoseconds suspended_ns = 0;
+
+  friend bool operator==(const ZoneFigures&, const ZoneFigures&) = default;
+};
+
+// One of the slowest of those runs.
+struct ZoneRun {
+  FunctionId zone = FunctionId::None;
+  WorkerId worker{};
+  Nanoseconds start_ns = 0;
+  Nanoseconds duration_ns = 0;
+  Nanoseconds gc_ns = 0;
+  Nanoseconds suspended_ns = 0;
+  Nanoseconds held_up_ns = 0;  // Of that, while another coroutine's zone ran for long.
+  std::string text{};
+  SourceLine where{};  // The line of the user's own code at which it spent most of its time.
+  FlameTree tree{};    // The stacks that were sampled in it, from the zone inward.
+
+  static constexpr std::size_t kSlowestOfZone = 10;
+
+  [[nodiscard]] Nanoseconds running_ns() const {
+    return gc_ns + suspended_ns < duration_ns ? duration_ns - gc_ns - suspended_ns : 0;
+  }
+
+  // What runs are ranked by. One that hogs an event loop delays all that are in flight, and should
+  // come before them; but a long wait in a busy server must still show.
+  static Nanoseconds rank_of(Nanoseconds duration, Nanoseconds held_up) {
+    return duration - (held_up / 2);
+  }
+  [[nodiscard]] Nanoseconds rank() const { return rank_of(duration_ns, held_up_ns); }
+
+  friend bool operator==(const ZoneRun&, const ZoneRun&) = default;
+};
+
+// The times that coroutines were suspended at one line of the user's own code, and then resumed.
+struct Wait {
+  SourceLine where{};
+  std::uint64_t count = 0;
+  Nanoseconds total_ns = 0;
+  Nanoseconds max_ns = 0;
+
+  friend bool operator==(const Wait&, const Wait&) = default;
+};
+
+// Where a program is, if it could be read while the program was blocked.
+struct BlockedStack {
+  std::vector<FunctionId> functions{};  // Outermost first.
+  SourceLine where{};
+
+  friend bool operator==(const BlockedStack&, const BlockedStack&) = default;
+};
+
 struct Worker {
   std::string name{};
   std::int64_t process_id = 0;
@@ -276,8 +334,10 @@ enum class Figure : std::uint8_t {
   PeakByStack,
   Work,  // By function and line, with hits and branches.
   WorkByStack,
+  Waits,
+  Zones,  // Durations are always exact. This is how well their suspended time is known.
 };
-inline constexpr std::size_t kFigureCount = index_of(Figure::WorkByStack) + 1;
+inline constexpr std::size_t kFigureCount = index_of(Figure::Zones) + 1;
 
 struct Figures {
   std::array<Accuracy, kFigureCount> accuracy{};
@@ -379,6 +439,14 @@ struct Profile {
   std::vector<std::shared_ptr<const HeapSnapshot>> heaps{};  // One for each state that took one.
   std::vector<Branch> branches{};
   std::uint32_t work_version = 0;  // Work that was counted by different rules can't be compared.
+
+  std::vector<ZoneFigures> zones{};
+  std::vector<ZoneRun> zone_runs{};
+  std::vector<Wait> waits{};
+  // Where the ring has dropped events: samples and pauses of the whole run, thinned. Oldest first.
+  std::vector<Event> outline{};
+  bool is_incomplete = false;       // The file that it was read from was cut short or damaged.
+  BlockedStack unfinished_stack{};  // That of `stretch.unfinished_ns`.
 
   [[nodiscard]] const Function& function(FunctionId id) const { return functions[index_of(id)]; }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
 namespace {

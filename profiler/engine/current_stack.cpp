@@ -18,7 +18,8 @@ void CurrentStack::clear() {
 
 void CurrentStack::find() noexcept {
   const bool whole = outer_frames_.empty() || store_.clock.now() >= next_whole_walk_;
-  walk_.run({.entries = whole ? SIZE_MAX : CallTree::kMaxDepth + 1});
+  walk_.run({.entries = whole ? SIZE_MAX : CallTree::kMaxDepth + 1,
+             .seeks_own_line = store_.has_open_zones ? &store_.functions : nullptr});
   if (!is_deep()) {
     outer_frames_.clear();
   } else if (walk_.is_complete()) {

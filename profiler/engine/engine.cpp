@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "profiler/analysis/stack_patterns.h"
 #include "profiler/heap/snapshot.h"
 #include "profiler/system/threads.h"
 
@@ -68,6 +69,7 @@ void Engine::clear() {
   note_activity();
   store_.losses.clear();
   store_.ring.reset(config().max_events);
+  store_.outline = {};
   store_.functions.clear_figures();
   store_.tree.clear(config().max_nodes);
   stack_.clear();
@@ -175,6 +177,12 @@ FlameTree Engine::take_tree_changes() {
   return changes;
 }
 
+FunctionId Engine::define(const Function& function) noexcept {
+  const FunctionId id = store_.functions.define(function);
+  store_.functions[id].is_own = id >= FunctionId::FirstDefined && is_own_by_default(function);
+  return id;
+}
+
 void Engine::add_note(const Note& note) {
   const std::lock_guard lock(store_.mutex);
   if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
@@ -262,12 +270,13 @@ void Engine::end_gc_pause(std::uint8_t phase) noexcept {
     tracer_.exit_zone(kPauseToken);
   }
   if (config().mode >= Mode::Sample) sampler_.charge_pause(*pause_node_, pause.duration_ns);
-  store_.ring.push({.timestamp_ns = pause.start_ns,
+  const Event event{.timestamp_ns = pause.start_ns,
                     .value = pause.duration_ns,
                     .function = FunctionId::GarbageCollector,
                     .stack = pause.stack,
                     .kind = EventKind::GcPause,
-                    .detail = phase});
+                    .detail = phase};
+  store_.ring.push(event);
   counts_.count(EventKind::GcPause);
   note_activity();
   const HeapActivity activity = runtime_.take_heap_activity();
@@ -275,6 +284,7 @@ void Engine::end_gc_pause(std::uint8_t phase) noexcept {
     const std::lock_guard lock(store_.mutex);
     gc_.add(activity, pause.start_ns);
     gc_.add(pause);
+    if (store_.keeps_outline()) store_.outline.add(event);
   } catch (const std::bad_alloc&) {
     store_.losses.note(Loss::Memory);
   }

@@ -14,6 +14,7 @@
 #include "profiler/engine/allocations.h"
 #include "profiler/engine/call_counts.h"
 #include "profiler/engine/gc_log.h"
+#include "profiler/engine/peeked_stack.h"
 #include "profiler/engine/probe_gauge.h"
 #include "profiler/engine/sampler.h"
 #include "profiler/engine/tasks.h"
@@ -47,7 +48,7 @@ struct Progress {
   Nanoseconds now = 0;
   Nanoseconds gc_ns = 0;
   std::uint64_t allocated_bytes = 0;
-  std::uint64_t heap_bytes = 0;
+  std::uint64_t heap_bytes = 0;  // The most since `begin_heap_reading`.
   std::uint64_t generation = 0;
 };
 
@@ -126,6 +127,12 @@ class Engine final : public Profiler {
   // It stays through a reset, until the next start. Throws `bad_alloc`.
   void add_note(const Note& note);
 
+  // For a table that the program's thread grows and another reads. `fork` takes it too.
+  Mutex& growth_mutex() { return store_.mutex; }
+  void set_stack_peeker(const StackPeeker* peeker) { peeker_ = peeker; }
+  // From any thread: the stack of a call that the program is stuck in. Empty if it is in none.
+  [[nodiscard]] PeekedStack peek_unfinished_call() const;
+
   // The host has entered the runtime or left it, and `Runtime::is_inside` already says which.
   void note_crossing() {
     note_activity();
@@ -162,6 +169,7 @@ class Engine final : public Profiler {
   // From any thread. The heap's figures are as of the last sample, pause or `note_heap`.
   [[nodiscard]] Progress progress() const;
   void note_heap() noexcept;
+  void begin_heap_reading();
   void record_frame_mark(std::uint64_t index, Nanoseconds now) noexcept;
   // From any thread.
   [[nodiscard]] TreeChanges follow_tree(TreeFollower& follower) const;
@@ -175,9 +183,7 @@ class Engine final : public Profiler {
     runtime_.request_sample();
   }
 
-  FunctionId define(const Function& function) noexcept override {
-    return store_.functions.define(function);
-  }
+  FunctionId define(const Function& function) noexcept override;
   [[nodiscard]] bool is_defined(const Function& function) const {
     return store_.functions.contains(function);
   }
@@ -218,6 +224,14 @@ class Engine final : public Profiler {
 
   ZoneToken open_zone(FunctionId zone) noexcept override;
   void close_zone(ZoneToken token) noexcept override;
+  void set_zone_text(std::string_view text) noexcept { zones_.set_text(text); }
+  // For a runtime that doesn't call `switch_to`: the running coroutine has just been resumed.
+  void note_resume() noexcept { zones_.note_resume(); }
+  [[nodiscard]] bool has_open_zones() const { return store_.has_open_zones; }
+  // For a runtime that sets each coroutine's `waits_at`, before the first start.
+  void expect_waits() { has_waits_ = true; }
+  WaitCounter& wait_counter(SourceLine where) noexcept { return tasks_.wait_counter(where); }
+  [[nodiscard]] bool is_own(FunctionId function) { return store_.functions[function].is_own; }
   // For a zone that an error ended some time ago, and so is not part of a pending sample.
   void abandon_zone(ZoneToken token) noexcept { zones_.close(token); }
 
@@ -282,11 +296,11 @@ class Engine final : public Profiler {
   Coroutine main_;
   StackWalk walk_{runtime_, main_, store_.losses};
   CurrentStack stack_{store_, walk_};
-  Sampler sampler_{store_, tracer_, stack_, runtime_};
+  Zones zones_{store_, tracer_, walk_};
+  Sampler sampler_{store_, tracer_, stack_, zones_, runtime_};
   CallCounts counts_{store_};
   Allocations allocations_{store_, tracer_, stack_};
   Tasks tasks_{store_, tracer_, main_, walk_};
-  Zones zones_{store_, tracer_, walk_};
   GcLog gc_;
   Thinning closures_;
   FunctionId unsampled_ = define({.name = "(too short to sample)"});
@@ -294,6 +308,8 @@ class Engine final : public Profiler {
   Relaxed<State> state_ = State::Unused;
   std::uint64_t generation_ = 0;
   bool has_jit_ = false;
+  bool has_waits_ = false;
+  const StackPeeker* peeker_ = nullptr;
   int own_work_depth_ = 0;
   int pause_depth_ = 0;
   Nanoseconds pause_start_ = 0;

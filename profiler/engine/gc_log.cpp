@@ -26,6 +26,7 @@ void GcLog::add(const GcPause& pause) {
 void GcLog::add(const HeapActivity& activity, Nanoseconds now) {
   allocated_bytes_ += activity.allocated_bytes;
   heap_bytes_ = activity.bytes_in_use;
+  most_heap_bytes_ = std::max({most_heap_bytes_, heap_bytes_, activity.peak_bytes});
   figures_.freed_bytes += activity.freed_bytes;
   figures_.cycles += activity.cycles;
   if (activity.peak_bytes > figures_.peak_heap_bytes) {

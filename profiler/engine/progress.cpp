@@ -21,6 +21,11 @@ void Engine::note_heap() noexcept {
   gc_.add(activity, store_.clock.now());
 }
 
+void Engine::begin_heap_reading() {
+  const std::lock_guard lock(store_.mutex);
+  gc_.begin_reading();
+}
+
 void Engine::record_frame_mark(std::uint64_t index, Nanoseconds now) noexcept {
   store_.ring.push({.timestamp_ns = now,
                     .value = static_cast<std::int64_t>(index),
@@ -36,6 +41,19 @@ Nanoseconds Engine::unfinished_ns() const {
     owed = store_.clock.running().wall - store_.clock.running_at(tracer_.last_charge());
   }
   return owed > kUnfinishedAfter ? owed : 0;
+}
+
+// The program takes a sample before its stack changes, so without one the stack stood still.
+PeekedStack Engine::peek_unfinished_call() const {
+  const std::uint64_t before = activity_;
+  const auto is_stuck = [&] {
+    const std::lock_guard lock(store_.mutex);
+    return unfinished_ns() > 0 && sample_pending() && activity_ == before;
+  };
+  if (peeker_ == nullptr || !is_stuck()) return {};
+  PeekedStack stack = peeker_->peek_stack();
+  if (!is_stuck()) stack.clear();
+  return stack;
 }
 
 TreeChanges Engine::follow_tree(TreeFollower& follower) const {

@@ -12,10 +12,11 @@ constexpr std::uint64_t kMostUnansweredTicks = 3;
 
 }  // namespace
 
-Sampler::Sampler(Store& store, Tracer& tracer, CurrentStack& stack, Runtime& runtime)
+Sampler::Sampler(Store& store, Tracer& tracer, CurrentStack& stack, Zones& zones, Runtime& runtime)
     : store_(store),
       tracer_(tracer),
       stack_(stack),
+      zones_(zones),
       runtime_(runtime),
       lines_(store.mutex, store.losses) {}
 
@@ -231,14 +232,17 @@ void Sampler::take_sample(const JitSample* jit) noexcept {
   last_node_ = &node;
   last_line_ = has_line ? where : SourceLine{};
   if (leaf != FunctionId::Root && has_ticks) {
-    store_.ring.push({.timestamp_ns = now,
+    const Event event{.timestamp_ns = now,
                       .value = raw.wall,
                       .function = leaf,
                       .stack = node.id,
-                      .kind = EventKind::Sample});
+                      .kind = EventKind::Sample};
+    store_.ring.push(event);
+    if (store_.keeps_outline()) store_.outline.add(event);
   }
   lock.unlock();
   discard_chains();
+  if (has_ticks) zones_.note_sample(node, raw);
   if (!store_.traces()) return;
   store_.ring.prepare();
   tracer_.skip_to(store_.clock.now());
@@ -252,6 +256,7 @@ void Sampler::charge_to_probes() noexcept {
 void Sampler::charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept {
   Times times{.wall = duration};
   discard_chains();
+  zones_.note_sample(node, {duration, duration});
   const std::lock_guard lock(store_.mutex);
   charged_.wall += duration;
   catch_up();

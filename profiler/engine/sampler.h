@@ -19,6 +19,7 @@
 #include "profiler/engine/store/counter_table.h"
 #include "profiler/engine/store/store.h"
 #include "profiler/engine/tracer.h"
+#include "profiler/engine/zones.h"
 #include "profiler/system/ticker.h"
 
 namespace perilune::profiler {
@@ -33,7 +34,7 @@ struct JitSample {
 
 class Sampler final : private TickListener {
  public:
-  Sampler(Store& store, Tracer& tracer, CurrentStack& stack, Runtime& runtime);
+  Sampler(Store& store, Tracer& tracer, CurrentStack& stack, Zones& zones, Runtime& runtime);
 
   // For a new profile. The caller holds the lock.
   void clear();
@@ -105,6 +106,7 @@ class Sampler final : private TickListener {
   Store& store_;
   Tracer& tracer_;
   CurrentStack& stack_;
+  Zones& zones_;
   Runtime& runtime_;
   CounterTable<LineTimes> lines_;
   NativeChains* native_ = nullptr;

@@ -161,6 +161,7 @@ Figures Engine::figures_of(const Config& config) const {
       Figures::of(config.mode, config.track_allocations, config.live_heap, config.line_counts);
   for (const auto& [figure, best] : setup_.limits)
     figures[figure] = std::min(figures[figure], best);
+  if (has_waits_) figures[Figure::Waits] = figures[Figure::Tasks];
   if (has_jit_) figures[Figure::Compiled] = figures[Figure::Time];
   return figures;
 }
@@ -192,6 +193,8 @@ Snapshot Engine::observe(const SnapshotOptions& options) const {
     EventRing::Contents contents = store_.ring.read(options.first_event);
     profile.events = std::move(contents.events);
     profile.dropped_events = contents.dropped;
+    if (contents.dropped > 0 && options.follower == nullptr)
+      profile.outline = store_.outline.events();
   } else {
     const std::uint64_t pushed = store_.ring.pushed();
     profile.omitted_events = std::min<std::uint64_t>(pushed, store_.ring.capacity());
@@ -202,6 +205,7 @@ Snapshot Engine::observe(const SnapshotOptions& options) const {
   allocations_.copy_to(profile);
   sampler_.copy_lines_to(profile);
   tasks_.copy_to(profile);
+  zones_.log().copy_to(profile);
   copy_time_to(snapshot, options);
   if (!options.with_owed_time) profile.stretch.unfinished_ns = unfinished_ns();
   tidy_records(profile, time_in(profile, options.follower));

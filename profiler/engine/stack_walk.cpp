@@ -25,13 +25,13 @@ bool stands_on(const OpenZone& zone, FunctionId function, StackPosition position
 StackWalk::StackWalk(Runtime& runtime, Coroutine& main, Losses& losses)
     : runtime_(runtime), main_(main), losses_(losses), sections_(1, {&main, 0}) {}
 
-void StackWalk::run(Limits limits) noexcept {
-  limits_ = limits;
+void StackWalk::run_within_limits() noexcept {
   entries_.clear();
-  room_ = std::min(limits.entries, entries_.capacity());
-  sections_.assign(1, {&main_, 0});
-  unplaced_zones_ = limits.with_zones ? main_.zones.size() : 0;
-  where_ = {};
+  room_ = std::min(limits_.entries, entries_.capacity());
+  sections_.resize(1);
+  sections_.front() = {&main_, 0};
+  unplaced_zones_ = limits_.with_zones ? main_.zones.size() : 0;
+  where_ = own_line_ = {};
   named_coroutine_ = false;
   is_complete_ = true;
   runtime_.walk_stack(*this);
@@ -52,6 +52,13 @@ bool StackWalk::begin_coroutine(Coroutine* coroutine) noexcept {
   sections_.back() = {coroutine, entries_.size()};
   unplaced_zones_ = limits_.with_zones ? coroutine->zones.size() : 0;
   return true;
+}
+
+void StackWalk::note_line(SourceLine line) noexcept {
+  if (where_.function == FunctionId::None) where_ = own_line_ = line;
+  if (limits_.seeks_own_line == nullptr || !(*limits_.seeks_own_line)[line.function].is_own) return;
+  own_line_ = line;
+  limits_.seeks_own_line = nullptr;
 }
 
 bool StackWalk::grow() noexcept {

@@ -4,7 +4,8 @@
 #include <memory>
 #include <utility>
 
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
+#include "profiler/engine/zone_log.h"
 
 namespace perilune::profiler {
 namespace {
@@ -32,7 +33,11 @@ void Tasks::clear() {
     group.count = group.resumes = 0;
     group.run_ns = group.longest_run_ns = 0;
   }
-  for (Coroutine& coroutine : coroutines_) coroutine.figures = {};
+  for (Coroutine& coroutine : coroutines_) {
+    coroutine.figures = {};
+    coroutine.yielded_at = -1;
+  }
+  for (WaitCounter& wait : waits_.rows()) wait = WaitCounter(wait.key);
 }
 
 TaskId Tasks::group_named(std::string_view name) noexcept {
@@ -119,6 +124,21 @@ void Tasks::end_suspended(Coroutine& coroutine, Nanoseconds now) {
   running_ = running_->resumer;
 }
 
+[[gnu::always_inline]] inline void Tasks::end_wait(Coroutine& coroutine, Nanoseconds time) {
+  if (coroutine.yielded_at < 0) return;
+  const Nanoseconds waited =
+      std::max<Nanoseconds>(time - std::exchange(coroutine.yielded_at, -1), 0);
+  coroutine.suspended_ns += waited;
+  WaitCounter* const wait = coroutine.waits_at;
+  if (wait == nullptr) return;
+  wait->count += 1;
+  wait->total_ns += waited;
+  if (waited > wait->max_ns) wait->max_ns = waited;
+  for (OpenZone& zone : coroutine.zones) {
+    add_spending(zone, {.where = {wait->key.first, wait->key.second}, .wall_ns = waited});
+  }
+}
+
 bool Tasks::push(Coroutine& coroutine) {
   if (store_.traces() && !tracer_.resume(coroutine)) return false;
   link(coroutine);
@@ -181,9 +201,14 @@ void Tasks::switch_to(Coroutine& target) noexcept {
     return switch_carefully(target);
   }
   const Nanoseconds now = store_.clock.now_by_cycles();
-  run_until(store_.clock.running_at(now));
+  const Nanoseconds time = store_.clock.running_at(now);
+  run_until(time);
   record_switch(target, now);
-  if (yields) return unlink();
+  if (yields) {
+    running_->yielded_at = time;
+    return unlink();
+  }
+  end_wait(target, time);
   link(target);
   target.figures.resumes += 1;
 }
@@ -194,11 +219,13 @@ void Tasks::switch_to(Coroutine& target) noexcept {
   settle(now);
   record_switch(target, now);
   if (target.is_active) {
+    running_->yielded_at = store_.clock.running_at(now);
     while (running_ != &target) pop();
     if (store_.traces()) tracer_.pop_closed_zones();
     return;
   }
   if (!push(target)) return;
+  end_wait(target, store_.clock.running_at(now));
   target.figures.resumes += 1;
   if (store_.traces() && !target.trace.is_current) {
     walk_.run({.coroutines = 1});
@@ -207,6 +234,11 @@ void Tasks::switch_to(Coroutine& target) noexcept {
 }
 
 void Tasks::copy_to(Profile& profile) const {
+  for (const WaitCounter& wait : waits_.rows()) {
+    if (wait.count == 0) continue;
+    profile.waits.push_back(
+        {{wait.key.first, wait.key.second}, wait.count, wait.total_ns, wait.max_ns});
+  }
   profile.tasks.assign(groups_.begin(), groups_.end());
   for (const Coroutine& coroutine : coroutines_) {
     add_to_group(profile.tasks[index_of(coroutine.task.get())], coroutine.figures);

@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "profiler/core/stack_walk.h"
 #include "profiler/engine/store/coroutine.h"
+#include "profiler/engine/store/counter_table.h"
 #include "profiler/engine/store/store.h"
 #include "profiler/engine/tracer.h"
 
@@ -34,6 +35,10 @@ class Tasks {
   // Brings the running coroutine's figures up to date.
   void settle(Nanoseconds now);
 
+  WaitCounter& wait_counter(SourceLine where) noexcept {
+    return waits_[{where.function, where.line}];
+  }
+
   // The caller holds the lock.
   void copy_to(Profile& profile) const;
 
@@ -44,6 +49,7 @@ class Tasks {
   void run_until(Nanoseconds time);
   void link(Coroutine& coroutine);
   void unlink();
+  void end_wait(Coroutine& coroutine, Nanoseconds time);
   bool push(Coroutine& coroutine);
   void pop();
   void record_switch(const Coroutine& coroutine, Nanoseconds now);
@@ -57,6 +63,7 @@ class Tasks {
   std::deque<Task> groups_{Task{.name = "(main)"}, Task{.name = "(other)"}};
   absl::flat_hash_map<std::string_view, TaskId> by_name_;
   absl::flat_hash_map<FunctionId, TaskId> by_body_;
+  CounterTable<WaitCounter> waits_{store_.mutex, store_.losses};
   std::int64_t last_number_ = 0;
   Coroutine* running_ = nullptr;  // Null while detached.
   Nanoseconds settled_until_ = 0;

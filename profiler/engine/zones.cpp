@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
 
@@ -14,39 +14,65 @@ ZoneToken Zones::open(FunctionId function) noexcept {
   if (traces) tracer_.charge(store_.clock.now(), tracer_.cost().enter);
   if (is_recorded) store_.functions[function].zone_entries += 1;
 
-  OpenZone zone{.function = function, .token = static_cast<ZoneToken>(++last_token_)};
-  walk_.run({.entries = zone.anchors.size(), .coroutines = 1, .with_zones = false});
-  for (const StackWalk::Entry& entry : walk_.entries()) {
-    zone.anchors[zone.anchor_count++] = {entry.function, entry.position};
-  }
+  walk_.run({.entries = OpenZone::kAnchors, .coroutines = 1, .with_zones = false});
   Coroutine& owner = *walk_.sections().front().coroutine;
   if (owner.zones.size() >= kMaxOpen) {
     store_.losses.note(Loss::OpenZones);
     return ZoneToken::None;
   }
   try {
-    make_room(owners_);
-    owner.zones.push_back(zone);
+    if (last_owner_ != nullptr) {
+      make_room(owners_);
+      owners_.emplace(last_token_, std::exchange(last_owner_, nullptr));
+    }
+    owner.zones.emplace_back(function, static_cast<ZoneToken>(index_of(last_token_) + 1));
   } catch (const std::bad_alloc&) {
     store_.losses.note(Loss::Memory);
     return ZoneToken::None;
   }
-  owners_.emplace(zone.token, &owner);
+  OpenZone& opened = owner.zones.back();
+  last_token_ = opened.token;
+  for (const StackWalk::Entry& entry : walk_.entries()) {
+    opened.anchors[opened.anchor_count++] = {entry.function, entry.position};
+  }
+  last_owner_ = &owner;
+  store_.has_open_zones = true;
+  if (!traces && (!is_recorded || store_.config.mode < Mode::Sample)) return opened.token;
 
+  const Nanoseconds now = store_.clock.now();
+  opened.opened_at = walk_.where();
+  opened.suspended_before = owner.suspended_ns;
+  opened.others_hogging_before = store_.hogging_ns - owner.hogging_ns;
+  if (is_recorded) opened.began = store_.clock.running_at(now);
   if (traces) {
-    tracer_.skip_to(store_.clock.now());
-    tracer_.enter_zone(function, zone.token, is_recorded);
-  } else if (is_recorded && store_.config.mode >= Mode::Sample) {
-    const Nanoseconds now = owner.zones.back().start_ns = store_.clock.now();
+    tracer_.skip_to(now);
+    tracer_.enter_zone(function, opened.token, is_recorded);
+  } else {
+    opened.start_ns = now;
     store_.ring.push({.timestamp_ns = now, .function = function, .kind = EventKind::ZoneEnter});
   }
-  return zone.token;
+  return opened.token;
+}
+
+Coroutine* Zones::owner_of(ZoneToken token) const {
+  if (token == last_token_ && last_owner_ != nullptr) return last_owner_;
+  const auto found = owners_.find(token);
+  return found != owners_.end() ? found->second : nullptr;
+}
+
+void Zones::forget_owner(ZoneToken token) {
+  if (token != last_token_ || std::exchange(last_owner_, nullptr) == nullptr) owners_.erase(token);
+}
+
+void Zones::for_each_owner(auto visit) {
+  for (const auto& [token, owner] : owners_) visit(*owner);
+  if (last_owner_ != nullptr) visit(*last_owner_);
 }
 
 void Zones::close(ZoneToken token) noexcept {
-  const auto found = owners_.find(token);
-  if (found == owners_.end()) return;
-  Coroutine& owner = *found->second;
+  Coroutine* const found = owner_of(token);
+  if (found == nullptr) return;
+  Coroutine& owner = *found;
   const bool traces = !store_.clock.halted() && store_.traces();
   const Nanoseconds now = store_.clock.now();
   if (traces) tracer_.charge(now, tracer_.cost().exit);
@@ -60,8 +86,57 @@ void Zones::close(ZoneToken token) noexcept {
                         .function = zone.function,
                         .kind = EventKind::ZoneExit});
     }
-    owners_.erase(zone.token);
+    if (zone.began >= 0) log_.add(zone, owner, now);
+    forget_owner(zone.token);
     owner.zones.pop_back();
+  }
+  store_.has_open_zones = last_owner_ != nullptr || !owners_.empty();
+}
+
+void Zones::set_text(std::string_view text) noexcept try {
+  if (!store_.has_open_zones) return;
+  // Nearly always it is the running coroutine's, which is found at once.
+  for (const std::size_t entries : {std::size_t{1}, SIZE_MAX}) {
+    walk_.run({.entries = entries, .with_zones = false});
+    for (const StackWalk::Section& section : walk_.sections()) {
+      if (section.coroutine->zones.empty()) continue;
+      details_of(section.coroutine->zones.back()).text = text.substr(0, kMaxTextBytes);
+      return;
+    }
+  }
+} catch (const std::bad_alloc&) {
+  store_.losses.note(Loss::Memory);
+}
+
+void Zones::add_to_open_zones(const CallTree::Node& node, Times times) noexcept {
+  for (const StackWalk::Section& section : walk_.sections()) {
+    for (OpenZone& zone : section.coroutine->zones) {
+      add_spending(zone, {&node, walk_.own_line(), times.wall, times.cpu});
+    }
+  }
+  constexpr Nanoseconds kLongRun = 10'000'000;
+  Coroutine& running = *walk_.sections().front().coroutine;
+  if (running.number == 0 || running.zones.empty()) return;
+  const ZoneDetails* details = running.zones.back().details.get();
+  if (details == nullptr || details->sampled_ns + details->gc_ns < kLongRun) return;
+  running.hogging_ns += times.wall;
+  store_.hogging_ns += times.wall;
+}
+
+// All the time since its zones began that nothing else explains was spent where it is now.
+void Zones::note_resume() noexcept {
+  if (!store_.has_open_zones) return;
+  walk_.run({.entries = CallTree::kInnerFrames,
+             .coroutines = 1,
+             .with_zones = false,
+             .seeks_own_line = &store_.functions});
+  const Nanoseconds now = store_.clock.running_at(store_.clock.now());
+  for (OpenZone& zone : walk_.sections().front().coroutine->zones) {
+    Nanoseconds unexplained = now - zone.began;
+    if (zone.details) {
+      for (const ZoneSpending& spending : zone.details->spent) unexplained -= spending.wall_ns;
+    }
+    if (unexplained > 0) add_spending(zone, {.where = walk_.own_line(), .wall_ns = unexplained});
   }
 }
 
@@ -70,8 +145,11 @@ void Zones::add_time(const Coroutine& owner, Nanoseconds now) noexcept {
   const OpenZone& zone = owner.zones.back();
   if (&*std::ranges::find(owner.zones, zone.function, &OpenZone::function) != &zone) return;
   try {
-    make_room(times_);
-    times_[zone.function] += now - std::max(zone.start_ns, times_since_);
+    if (last_time_ == nullptr || last_time_->first != zone.function) {
+      make_room(times_);
+      last_time_ = &*times_.try_emplace(zone.function).first;
+    }
+    last_time_->second += now - std::max(zone.start_ns, times_since_);
   } catch (const std::bad_alloc&) {
     store_.losses.note(Loss::Memory);
   }
@@ -81,27 +159,36 @@ std::vector<ZoneTime> Zones::take_times(Nanoseconds now) {
   std::vector<ZoneTime> taken;
   taken.reserve(times_.size());
   for (const auto& [zone, time] : times_) taken.push_back({zone, time});
-  times_.clear();
-  times_since_ = now;
+  clear_times(now);
   return taken;
 }
 
+void Zones::clear_times(Nanoseconds now) {
+  times_.clear();
+  last_time_ = nullptr;
+  times_since_ = now;
+}
+
 void Zones::drop(Coroutine& coroutine) {
-  for (const OpenZone& zone : coroutine.zones) owners_.erase(zone.token);
+  for (const OpenZone& zone : coroutine.zones) forget_owner(zone.token);
   coroutine.zones.clear();
 }
 
 void Zones::drop_all() {
-  for (const auto& [token, owner] : owners_) owner->zones.clear();
+  for_each_owner([](Coroutine& owner) { owner.zones.clear(); });
+  last_owner_ = nullptr;
   owners_.clear();
 }
 
 void Zones::forget_events() {
-  times_.clear();
-  times_since_ = 0;
-  for (const auto& [token, owner] : owners_) {
-    for (OpenZone& zone : owner->zones) zone.start_ns = -1;
-  }
+  clear_times(0);
+  for_each_owner([](Coroutine& owner) {
+    for (OpenZone& zone : owner.zones) {
+      zone.start_ns = zone.began = -1;
+      zone.details.reset();
+    }
+  });
+  log_.clear();
 }
 
 }  // namespace perilune::profiler

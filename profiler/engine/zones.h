@@ -6,6 +6,7 @@
 #include "profiler/core/stack_walk.h"
 #include "profiler/engine/store/store.h"
 #include "profiler/engine/tracer.h"
+#include "profiler/engine/zone_log.h"
 
 namespace perilune::profiler {
 
@@ -18,6 +19,7 @@ class Zones {
  public:
   // In one coroutine. Real nesting stays far below it; zones that are never closed reach it.
   static constexpr std::size_t kMaxOpen = 256;
+  static constexpr std::size_t kMaxTextBytes = 256;
 
   Zones(Store& store, Tracer& tracer, StackWalk& walk)
       : store_(store), tracer_(tracer), walk_(walk) {}
@@ -26,10 +28,20 @@ class Zones {
   // Also closes the zones opened inside it. A token that is not open is ignored.
   void close(ZoneToken token) noexcept;
 
+  // Describes this run of the innermost open zone, if there is one.
+  void set_text(std::string_view text) noexcept;
+  // Adds to the zones on the stack that was last walked.
+  void note_sample(const CallTree::Node& node, Times times) noexcept {
+    if (store_.has_open_zones) add_to_open_zones(node, times);
+  }
+  // For a runtime that tells of no switches: the running coroutine has just been resumed.
+  void note_resume() noexcept;
+  [[nodiscard]] const ZoneLog& log() const { return log_; }
+
   // Drops zones without closing them.
   void drop(Coroutine& coroutine);
   void drop_all();
-  // The ring has been emptied, so open zones must leave no exits in it.
+  // The ring has been emptied, so open zones must leave no exits in it. The caller holds the lock.
   void forget_events();
 
   // The time since the last call in each zone that closed outside any coroutine, where nothing can
@@ -37,14 +49,24 @@ class Zones {
   std::vector<ZoneTime> take_times(Nanoseconds now);
 
  private:
+  Coroutine* owner_of(ZoneToken token) const;
+  void forget_owner(ZoneToken token);
+  void for_each_owner(auto visit);
+  void clear_times(Nanoseconds now);
+  void add_to_open_zones(const CallTree::Node& node, Times times) noexcept;
   void add_time(const Coroutine& owner, Nanoseconds now) noexcept;
 
   Store& store_;
   Tracer& tracer_;
   StackWalk& walk_;
+  ZoneLog log_{store_};
   absl::flat_hash_map<ZoneToken, Coroutine*> owners_;
-  std::uint64_t last_token_ = 0;
+  // The owner of `last_token_`, while that is open. Most zones close before another opens, and so
+  // never enter `owners_`.
+  Coroutine* last_owner_ = nullptr;
+  ZoneToken last_token_ = ZoneToken::None;
   absl::flat_hash_map<FunctionId, Nanoseconds> times_;
+  std::pair<const FunctionId, Nanoseconds>* last_time_ = nullptr;  // An entry of those.
   Nanoseconds times_since_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "profiler/analysis/timeline.h"
 #include "profiler/analysis/tree_builder.h"
@@ -50,6 +51,7 @@ class TraceWriter {
                              [](const Track& track) { return track.kind >= TrackKind::Calls; })) {
       write_track(tree_as_track(profile_, options), "Flame graph (not in time order)");
     }
+    write_samples();
     write_errors();
     for (const Frame& frame : profile_.frames.kept) {
       write_counters(frame, frame.metrics, profile_.metrics);
@@ -103,6 +105,64 @@ class TraceWriter {
       write_time("dur", span.end_ns - std::max<Nanoseconds>(span.start_ns, 0));
       json_.end_object();
     }
+  }
+
+  // As V8 gives them, from which DevTools and the Firefox Profiler make a call tree.
+  void write_samples() {
+    std::map<WorkerId, std::vector<Event>> by_worker;
+    for (const Event& event : timeline_samples(profile_)) by_worker[event.worker].push_back(event);
+    for (const auto& [worker, samples] : by_worker) {
+      write_name("thread_name", worker, ++threads_, "Call tree");
+      const Nanoseconds start =
+          std::max<Nanoseconds>(samples.front().timestamp_ns - samples.front().value, 0) / 1000;
+      const auto begin = [&, id = worker](const char* name) {
+        begin_event("P", "disabled-by-default-v8.cpu_profiler", id, threads_).field("name", name);
+        json_.field("id", "0x" + std::to_string(threads_)).field("ts", start);
+        json_.key("args").begin_object().key("data").begin_object();
+      };
+      begin("Profile");
+      json_.field("startTime", start).end_object().end_object().end_object();
+      begin("ProfileChunk");
+      write_chunk(samples, start);
+      json_.end_object().end_object().end_object();
+    }
+  }
+
+  // Those readers weigh a sample by its count, so one that stands for a long call is repeated.
+  void write_chunk(const std::vector<Event>& samples, Nanoseconds start_us) {
+    constexpr Nanoseconds kMostRepeats = 1'000'000;
+    const Nanoseconds length_us = (samples.back().timestamp_ns / 1000) - start_us;
+    const Nanoseconds step = std::max<Nanoseconds>(1000, length_us / kMostRepeats);
+    std::vector<std::size_t> nodes;
+    std::vector<bool> is_used(profile_.tree.nodes.size());
+    auto sample = samples.begin();
+    for (Nanoseconds time = 0; time <= length_us; time += step) {
+      const Nanoseconds moment = (start_us + time) * 1000;
+      while (sample + 1 != samples.end() && sample->timestamp_ns < moment) ++sample;
+      const bool is_covered =
+          sample->timestamp_ns - (2 * std::max(sample->value, step * 1000)) <= moment;
+      nodes.push_back(is_covered ? index_of(sample->stack) : 0);
+      is_used[nodes.back()] = true;
+    }
+    for (std::size_t i = is_used.size(); i-- > 1;) {
+      if (is_used[i]) is_used[index_of(profile_.tree.nodes[i].parent)] = true;
+    }
+    json_.key("cpuProfile").begin_object().key("nodes").begin_array();
+    for (std::size_t i = 0; i < is_used.size(); ++i) {
+      if (i > 0 && !is_used[i]) continue;
+      const TreeNode& node = profile_.tree.nodes[i];
+      const Function& function = profile_.function(node.function);
+      json_.begin_object().field("id", i + 1);
+      if (i > 0) json_.field("parent", index_of(node.parent) + 1);
+      json_.key("callFrame").begin_object().field("functionName", printable(function.name));
+      json_.field("url", printable(function.source)).field("scriptId", 0).field("codeType", "JS");
+      json_.field("lineNumber", std::int64_t{function.line} - 1).field("columnNumber", 0);
+      json_.end_object().end_object();
+    }
+    json_.end_array()
+        .column("samples", nodes, [](std::size_t node) { return node + 1; })
+        .end_object();
+    json_.column("timeDeltas", nodes, [step](std::size_t) { return step; });
   }
 
   void write_errors() {

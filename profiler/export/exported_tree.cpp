@@ -14,7 +14,8 @@ ExportedTree exported_tree(const Profile& profile, const ReportOptions& options,
     score_nodes(options.base->tree, weights, scores);
     base = prune_tree(options.base->tree, scores, options.max_stacks).tree;
   }
-  return {prune_tree(profile.tree, scores, options.max_stacks).tree, std::move(base)};
+  ReshapedTree pruned = prune_tree(profile.tree, scores, options.max_stacks);
+  return {std::move(pruned.tree), std::move(base), std::move(pruned.moved_to)};
 }
 
 std::vector<Weight> exported_weights(const Profile& profile, Weight first) {

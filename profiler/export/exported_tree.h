@@ -13,6 +13,7 @@ namespace perilune::profiler {
 struct ExportedTree {
   FlameTree tree;
   std::optional<FlameTree> base;  // Has the same nodes as `tree`.
+  std::vector<NodeId> moved_to;   // For each of the profile's nodes, the one that has its weight.
 };
 
 // Keeps the nodes that are heaviest by any of `weights`.

@@ -17,6 +17,11 @@ const char* lacks_heap(const Profile& profile) {
   return profile.heaps.empty() ? kNoHeapSnapshot : nullptr;
 }
 
+const char* lacks_stacks(const Profile& profile) {
+  return profile.mode == Mode::Metrics ? "mode metrics keeps no stacks; record with --profile"
+                                       : nullptr;
+}
+
 const char* lacks_counts(const Profile& profile) {
   if (profile.figures[Figure::Work] == Accuracy::Exact) return nullptr;
   return "this profile has no exact line counts; record it with --profile-line-counts, and don't "
@@ -31,7 +36,7 @@ constexpr auto kFormats = std::to_array<OutputFormat>({
     {".folded", "folded stacks", write_folded, WeightUse::ByStack, kWholeNumbers},
     {".txt", "text report", write_text_report, WeightUse::ByFunction, kHoldsHeap},
     {".html", "interactive report", write_html, WeightUse::ByFunction, kHoldsEvents | kHoldsHeap},
-    {".svg", "flame graph", write_svg, WeightUse::ByStack},
+    {".svg", "flame graph", write_svg, WeightUse::ByStack, 0, lacks_stacks},
     {".pb.gz", "pprof", write_pprof, WeightUse::ByStack, kWholeNumbers},
     {".pprof", "pprof", write_pprof, WeightUse::ByStack, kWholeNumbers},
     {".speedscope.json", "speedscope", write_speedscope, WeightUse::ByStack},

@@ -50,6 +50,9 @@ WriteFormat write_dot;
 WriteFormat write_v8_heap;
 WriteFormat write_lcov;
 
+// A gzipped pprof profile, in which the costs of `lost`, if there is one, are negative.
+std::string pprof_of_change(const Profile& gained, const Profile* lost, ReportOptions options);
+
 // The printable label of each function.
 std::vector<std::string> printable_labels(const Profile& profile);
 

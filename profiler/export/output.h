@@ -23,6 +23,8 @@ bool output_holds_events(std::string_view path);
 
 // Whether such a file says anything of a heap snapshot.
 bool output_holds_heap(std::string_view path);
+inline constexpr const char* kHeapNeedsItsFormat =
+    "a heap snapshot needs a file that ends in .plcap, .heapsnapshot, .html, .txt or .json";
 
 // Fails if the extension is unknown or the file could not be written. Leaves nothing behind.
 absl::Status check_output(const std::string& path);

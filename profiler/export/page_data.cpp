@@ -1,7 +1,10 @@
 #include "profiler/export/page_data.h"
 
 #include "absl/container/flat_hash_map.h"
+#include "profiler/analysis/call_graph.h"
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/margins.h"
+#include "profiler/analysis/requests.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/analysis/stack_patterns.h"
 #include "profiler/export/exported_tree.h"
@@ -53,6 +56,10 @@ class PageDataWriter {
     for (const LineRow& row : line_rows(profile, options.weight)) {
       files_[file_index(profile.function(row.where.function))].rows.push_back(row);
     }
+    for (const Wait& wait : profile.waits) file_index(profile.function(wait.where.function));
+    for (const ZoneRun& run : profile.zone_runs) {
+      if (run.where.line != 0) file_index(profile.function(run.where.function));
+    }
   }
 
   void write() {
@@ -74,7 +81,9 @@ class PageDataWriter {
     if (exported.base) write_costs("baseCosts", *options_.base, *exported.base);
     write_files();
     write_page_sections(profile_, options_, json_.key("sections"));
-    write_page_timeline(profile_, json_.key("timeline"));
+    write_page_timeline(profile_, exported.moved_to, json_.key("timeline"));
+    write_page_runs(profile_, json_.key("runs"));
+    write_calls();
     write_page_frames(profile_, weights_, kPageFrames, json_.key("frames"));
     json_.end_object();
   }
@@ -107,6 +116,10 @@ class PageDataWriter {
   void write_heading() {
     json_.field("title", printable(profile_title(profile_)))
         .field("method", profile_method(profile_));
+    if (options_.base != nullptr) json_.field("base", printable(profile_title(*options_.base)));
+    json_.field("origin", profile_.start_unix_ns / 1'000'000);
+    json_.column("covers", std::array{profile_.stretch.from_ns, profile_.stretch.until_ns},
+                 std::identity());
     json_.key("figures").begin_array();
     for (const KeyFigure& figure : key_figures(profile_)) {
       json_.begin_object().field("title", figure.title).field("value", figure.value);
@@ -142,8 +155,14 @@ class PageDataWriter {
       const Measure measure = Measure::of(profile_, weight);
       json_.begin_object().field("name", weight_name(weight)).field("title", measure.title);
       json_.field("unit", measure.unit_name()).field("scale", measure.scale);
-      json_.field("byFunction", accuracy_name(accuracy_by_function(profile_.figures, weight)));
-      json_.field("byStack", accuracy_name(profile_.figures.of_stacks(weight)));
+      const Profile& base = options_.base != nullptr ? *options_.base : profile_;
+      json_.field("byFunction",
+                  accuracy_name(std::min(accuracy_by_function(profile_.figures, weight),
+                                         accuracy_by_function(base.figures, weight))));
+      json_.field("byStack", accuracy_name(std::min(profile_.figures.of_stacks(weight),
+                                                    base.figures.of_stacks(weight))));
+      json_.field("sample", amount_of_sample(profile_, weight));
+      json_.field("baseSample", amount_of_sample(base, weight));
       write_patterns("hotPaths", hot_paths(profile_.tree, rows, own, weight,
                                            options_.rows_or(kDefaultHotPaths)));
       write_patterns("suffixes",
@@ -154,24 +173,39 @@ class PageDataWriter {
   }
 
   void write_functions() {
-    constexpr std::array<std::string_view, 6> kKinds = {"synthetic", "script", "builtin",
-                                                        "zone",      "native", "foreign"};
     const std::vector<Function>& functions = profile_.functions;
-    json_.key("functions").begin_object();
-    json_.column("names", functions, [](auto& function) { return printable(function.name); });
-    json_.column("places", functions, place_of);
-    json_.column("kinds", functions, [&](auto& function) {
-      const bool collects = &function == &profile_.function(FunctionId::GarbageCollector);
-      return collects ? "collector" : kKinds[index_of(function.kind)];
-    });
+    write_page_names(profile_, json_.key("functions").begin_object());
+    // The lines of a function that only a diff's base has are those of another text.
+    const std::vector<FunctionRow> rows = figures_by_function(profile_);
     json_.column("files", functions, [&](auto& function) {
+      const FunctionRow& row = rows[static_cast<std::size_t>(&function - functions.data())];
+      const bool is_gone =
+          options_.base != nullptr && row.self == Weights{} && row.total == Weights{};
       const auto found = file_indices_.find(source_key(function));
-      const bool listed = function.kind == FunctionKind::Script && found != file_indices_.end();
+      const bool listed =
+          function.kind == FunctionKind::Script && found != file_indices_.end() && !is_gone;
       return listed ? static_cast<std::int64_t>(found->second) : -1;
     });
     json_.column("firstLines", functions, [](auto& function) { return function.line; });
-    json_.column("lastLines", functions, [](auto& function) { return function.last_line; });
     json_.end_object();
+  }
+
+  // From the whole tree and the exact counts, however the page's tree was cut.
+  void write_calls() {
+    const std::vector<GraphEdge> edges = call_graph(profile_);
+    json_.key("calls").begin_object();
+    json_.column("callers", edges, [](const GraphEdge& edge) { return index_of(edge.caller); });
+    json_.column("callees", edges, [](const GraphEdge& edge) { return index_of(edge.callee); });
+    json_.column("counts", edges, [](const GraphEdge& edge) { return edge.calls; });
+    json_.field("accuracy", accuracy_name(profile_.figures[Figure::Calls]))
+        .key("totals")
+        .begin_array();
+    for (const Weight weight : weights_) {
+      json_.begin_array();
+      for (const GraphEdge& edge : edges) json_.value(edge.total[weight]);
+      json_.end_array();
+    }
+    json_.end_array().end_object();
   }
 
   void write_costs(std::string_view key, const Profile& profile, const FlameTree& tree) {
@@ -198,6 +232,7 @@ class PageDataWriter {
       json_.key("measured").begin_array();
       for (const LineRow& row : rows) {
         json_.begin_object().field("line", row.where.line);
+        json_.field("function", index_of(row.where.function));
         if (row.is_counted) json_.field("hits", row.hits);
         json_.column("costs", weights_, [&](Weight weight) { return row.self[weight]; })
             .end_object();
@@ -216,6 +251,48 @@ class PageDataWriter {
 };
 
 }  // namespace
+
+void write_page_names(const Profile& profile, JsonWriter& json) {
+  constexpr std::array<std::string_view, 6> kKinds = {"synthetic", "script", "builtin",
+                                                      "zone",      "native", "foreign"};
+  json.column("names", profile.functions, [](auto& function) { return printable(function.name); });
+  json.column("places", profile.functions, place_of);
+  json.column("kinds", profile.functions, [&](auto& function) {
+    const bool collects = &function == &profile.function(FunctionId::GarbageCollector);
+    return collects ? "collector" : kKinds[index_of(function.kind)];
+  });
+}
+
+void write_page_tree(const FlameTree& tree, std::span<const Weight> weights, JsonWriter& json) {
+  json.column("parents", tree.nodes, [](const TreeNode& node) { return index_of(node.parent); });
+  json.column("functions", tree.nodes,
+              [](const TreeNode& node) { return index_of(node.function); });
+  json.key("costs").begin_array();
+  for (const Weight weight : weights) {
+    json.begin_array();
+    for (const TreeNode& node : tree.nodes) json.value(node.self[weight]);
+    json.end_array();
+  }
+  json.end_array();
+}
+
+void write_page_runs(const Profile& profile, JsonWriter& json) {
+  constexpr std::size_t kPageRuns = 100;
+  const std::vector<const ZoneRun*> runs = slowest_runs(profile);
+  json.begin_array();
+  for (const ZoneRun* run : std::span(runs).first(std::min(kPageRuns, runs.size()))) {
+    json.begin_object().field("zone", index_of(run->zone)).field("text", printable(run->text));
+    json.field("start", run->start_ns).field("duration", run->duration_ns);
+    json.field("running", run->running_ns()).field("collecting", run->gc_ns);
+    json.field("heldUp", run->held_up_ns);
+    json.field("suspended", run->suspended_ns).field("function", index_of(run->where.function));
+    json.field("line", run->where.line);
+    json.field("place", run->where.line != 0 ? printable(line_cell(profile, run->where).text) : "");
+    write_page_tree(run->tree, std::array{Weight::Time}, json);
+    json.end_object();
+  }
+  json.end_array();
+}
 
 void write_page_data(const Profile& profile, const ReportOptions& options, JsonWriter& json) {
   PageDataWriter(profile, options, json).write();

@@ -17,6 +17,13 @@ constexpr auto kPageSections = std::to_array<PageSection>({
      [](const Profile& profile) { return profile.figures.has(Figure::Allocations); }},
     {"GC", print_gc_view, [](const Profile& profile) { return profile.figures.has(Figure::Gc); }},
     {"Tasks", print_tasks_view, [](const Profile& profile) { return !task_rows(profile).empty(); }},
+    {"Zones", print_zone_figures,
+     [](const Profile& profile) { return !profile.zone_runs.empty(); }},
+    {"Metrics", print_metrics_view,
+     [](const Profile& profile) {
+       return !profile.metrics.empty() || !profile.system_metrics.empty();
+     }},
+    {"Waits", print_waits_view, [](const Profile& profile) { return !profile.waits.empty(); }},
     {"Workers", print_workers_view,
      [](const Profile& profile) { return profile.workers.size() > 1; }},
 });
@@ -29,6 +36,7 @@ void write_page_cell(const Cell& cell, JsonWriter& json) {
   if (cell.subject.function != FunctionId::None)
     json.field("function", index_of(cell.subject.function));
   if (cell.subject.line != 0) json.field("line", cell.subject.line);
+  if (cell.span) json.column("span", *cell.span, std::identity());
   json.end_object();
 }
 

@@ -8,6 +8,7 @@
 #include "profiler/report/key_figures.h"
 #include "profiler/report/printable.h"
 #include "profiler/report/units.h"
+#include "profiler/web/page.h"
 
 namespace perilune::profiler {
 namespace {
@@ -86,8 +87,13 @@ class FlamePicture {
     sink.write("<text x=\"", kPictureMargin, "\" y=\"40\" fill=\"#5b6573\">", measure_.title, ": ",
                describe(NodeId::Root), "; ", profile_method(profile_),
                exported_.base ? "; red grew, blue shrank" : "", "</text>\n");
+    sink.write(R"(<g text-anchor="end" fill="#5b6573" cursor="pointer">)",
+               R"(<text id="reset" x="1050" y="22" visibility="hidden">Reset zoom</text>)",
+               R"(<text id="search" x="1188" y="22">Search (Ctrl-F)</text>)",
+               R"(<text id="matched" x="1188" y="40"/></g>)", "\n",
+               R"(<g id="frames" cursor="pointer">)");
     for (const FrameBox& box : boxes) write_box(box, sink);
-    sink.write("</svg>\n");
+    sink.write("</g>\n<script><![CDATA[\n", picture_script(), "]]></script>\n</svg>\n");
   }
 
  private:
@@ -132,7 +138,9 @@ class FlamePicture {
     const double left = kPictureMargin + pixels(box.start);
     const double width = pixels(widths_[node]);
     sink.write(
-        "<g><title>", markup_text(label), " (", describe(box.node), ")</title>",
+        absl::StrFormat(R"(<g data-from="%.7f" data-share="%.7f"><title>)",
+                        share_of(box.start, widths_[0]), share_of(widths_[node], widths_[0])),
+        markup_text(label), " (", describe(box.node), ")</title>",
         absl::StrFormat(R"(<rect x="%.2f" y="%d" width="%.2f" height="%d" rx="2" fill="%s"/>)",
                         left, top, width > 2 ? width - 0.6 : width, kRowHeight - 1,
                         exported_.base ? fill_for_change(base_totals_[node], totals_[node])

@@ -20,8 +20,10 @@ void write_text_report(const Profile& profile, const ReportOptions& options, Sin
   if (!profile.sites.empty()) print_memory_view(profile, options, page);
   if (profile.gc.pauses.count > 0) print_gc_view(profile, options, page);
   if (!task_rows(profile).empty()) print_tasks_view(profile, options, page);
+  if (!profile.zone_runs.empty()) print_zones_view(profile, options, page);
+  if (!profile.waits.empty()) print_waits_view(profile, options, page);
   if (std::ranges::any_of(profile.frames.kept, &Frame::marked)) {
-    print_frames_view(profile, options, page);
+    print_frames_view(profile, {.top = options.top}, page);
   }
   // In mode `metrics` the summary has them.
   if (!profile.metrics.empty() && profile.mode != Mode::Metrics) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "profiler/analysis/tree_builder.h"
 #include "profiler/capture/capture_writer.h"
 #include "profiler/capture/part_stream.h"
 #include "profiler/capture/part_sum.h"
@@ -33,18 +34,24 @@ Profile outline_of(const Profile& part) {
                   .stretch = {part.stretch.from_ns, part.stretch.until_ns}};
   for (const Frame& frame : part.frames.kept) {
     outline.frames.kept.push_back(frame);
-    outline.frames.kept.back().tree = FlameTree();
+    outline.frames.kept.back().tree = {{{.self = subtree_weights(frame.tree).front()}}};
+  }
+  if (!part.zone_runs.empty()) {
+    outline.functions = part.functions;
+    outline.zone_runs = part.zone_runs;
   }
   for (Event event : part.events) {
     event.stack = NodeId::Root;
     if (event.kind == EventKind::GcPause) outline.events.push_back(event);
   }
+  drop_idle_functions(outline);
   return outline;
 }
 
-bool has_worker(const Profile& part, const std::optional<std::string>& name) {
-  return !name || std::ranges::any_of(part.workers, [&](const Worker& worker) {
-    return printable(worker.name) == *name;
+bool has_worker(const Profile& part, const Selection& selection) {
+  return !selection.worker || std::ranges::any_of(part.workers, [&](const Worker& worker) {
+    return printable(worker.name) == *selection.worker &&
+           (selection.process == 0 || selection.process == worker.process_id);
   });
 }
 
@@ -58,6 +65,8 @@ std::shared_ptr<const FollowedRecording::Part> FollowedRecording::keep(CapturePa
   kept->compressed.shrink_to_fit();
   part.profile.frames = {};
   part.profile.events = {};
+  part.profile.zone_runs = {};
+  part.profile.stretch.unfinished_ns = 0;
   heap_.add(part.profile, part.coverage).IgnoreError();  // The units of a capture are always times.
   return kept;
 }
@@ -75,8 +84,8 @@ void FollowedRecording::read_more(const std::string& path, Segment& segment) {
     segment.parts.push_back(keep(*std::move(part)));
   }
   segment.is_closed = reader.closed();
-  if (!reader.damage().empty()) damage_ = reader.damage().front();
-  if (!reader.status().ok()) damage_ = std::string(reader.status().message());
+  if (!reader.damage().empty()) segment.damage = reader.damage().front();
+  if (!reader.status().ok()) segment.damage = std::string(reader.status().message());
 }
 
 FollowedRecording::Extent FollowedRecording::catch_up() {
@@ -90,9 +99,13 @@ FollowedRecording::Extent FollowedRecording::catch_up() {
       if (Segment& segment = segments_[path]; !segment.is_closed) read_more(path, segment);
     }
   }
-  Extent extent{.problem =
-                    paths.ok() ? damage_ : folder_ + ": " + std::string(paths.status().message())};
+  Extent extent;
+  // The program makes the folder when it starts.
+  if (!paths.ok() && (status_of(folder_) || !segments_.empty())) {
+    extent.problem = folder_ + ": " + std::string(paths.status().message());
+  }
   for (const auto& [path, segment] : segments_) {
+    if (!segment.damage.empty()) extent.problem = path + ": " + segment.damage;
     for (const auto& part : segment.parts) {
       const Profile& outline = part->outline.profile;
       const Nanoseconds from = outline.start_unix_ns + outline.stretch.from_ns;
@@ -136,7 +149,7 @@ Profile FollowedRecording::profile(const Selection& selection) {
   PartSum sum(origin, selection.window);
   if (selection.by_frames) sum.prefer_frames();
   for (const auto& part : parts) {
-    if (!has_worker(part->outline.profile, selection.worker)) continue;
+    if (!has_worker(part->outline.profile, selection)) continue;
     ByteStream bytes(bytes_of_text(part->compressed));
     if (std::optional<CapturePart> whole = CaptureReader(bytes).next_part()) {
       sum.add(*std::move(whole)).IgnoreError();

@@ -22,6 +22,7 @@ namespace perilune::profiler {
 struct Selection {
   Window window{};
   std::optional<std::string> worker{};  // Its name, as a page shows it.
+  std::int64_t process = 0;             // Unless it is 0, only that process's.
   bool by_frames = false;  // Exactly the frames in the window, and not the increments around it.
 };
 
@@ -38,7 +39,7 @@ class FollowedRecording {
   // Reads what has been written since the last call.
   Extent catch_up();
 
-  // Frames without their trees, and the collector's pauses as events.
+  // Frames with only the totals of their trees, the collector's pauses as events, and slow zones.
   Profile outline(const Window& window);
   Profile profile(const Selection& selection);
   // Allocations since the oldest part that it has ever read, and the live heap of the workers that
@@ -55,6 +56,7 @@ class FollowedRecording {
     std::uint64_t file_size = 0;
     std::uint64_t position = 0;  // After its last whole part.
     bool is_closed = false;
+    std::string damage;
     std::vector<std::shared_ptr<const Part>> parts;
   };
 
@@ -66,7 +68,6 @@ class FollowedRecording {
   std::mutex mutex_;
   std::map<std::string, Segment> segments_;
   std::optional<Nanoseconds> origin_;
-  std::string damage_;
   ProfileMerger heap_;
 };
 

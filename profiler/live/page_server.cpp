@@ -19,8 +19,8 @@ Reply reply_to(const httplib::Request& request, const ServerAddress& address,
   if (request.get_header_value_count("Host") != 1 ||
       !address.answers_to(request.get_header_value("Host"))) {
     return {.body =
-                "The Host header does not name this server. To reach it by a name, serve on "
-                "NAME:PORT.\n",
+                "The Host header does not name this server. To reach it by a name, add "
+                "--allow-host NAME.\n",
             .status = 403};
   }
   if (request.method != "GET" && request.method != "HEAD") {

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -15,7 +16,8 @@ namespace perilune::profiler {
 
 struct ServerAddress {
   std::string host = "127.0.0.1";
-  int port = 0;  // 0 takes any that is free.
+  int port = 0;                            // 0 takes any that is free.
+  std::vector<std::string> other_names{};  // That it also answers to.
 
   // "8080", "0.0.0.0:8080" or "[::1]:8080".
   static std::optional<ServerAddress> parse(const std::string& text);

@@ -11,6 +11,7 @@
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/export/output.h"
 #include "profiler/export/page_data.h"
+#include "profiler/live/scrapes.h"
 #include "profiler/report/printable.h"
 #include "profiler/system/clocks.h"
 #include "profiler/web/page.h"
@@ -29,6 +30,8 @@ constexpr double kLongestScrapeSeconds = 3600;
 constexpr int kMostScrapes = 8;
 // A scrape covers a time that has been written by when it ends.
 constexpr Nanoseconds kScrapeLag = 1'000'000'000;
+
+Reply too_many_scrapes() { return {.body = "Too many scrapes at once.\n", .status = 429}; }
 
 struct BadQuery {
   std::string name;
@@ -51,21 +54,6 @@ Window window_in(const Query& query, const FollowedRecording::Extent& extent) {
   if (const auto from = number_in(query, "from")) window.from = extent.origin + std::llround(*from);
   if (const auto to = number_in(query, "to")) window.until = extent.origin + std::llround(*to);
   return window;
-}
-
-Reply pprof_reply(Profile profile, bool of_heap, ReportOptions options) {
-  // A scraper files each sample type under the endpoint's name.
-  for (TreeNode& node : profile.tree.nodes) {
-    for (const Weight weight : kAllWeights) {
-      if ((weight >= Weight::AllocBytes) != of_heap) node.self[weight] = 0;
-    }
-  }
-  const Weight heap_weight =
-      profile.figures.has(Figure::LiveHeapByStack) ? Weight::LiveBytes : Weight::AllocBytes;
-  const Weight time_weight = profile.count_scale == 0 ? Weight::Cpu : Weight::Time;
-  options.weight = of_heap ? heap_weight : time_weight;
-  options.base = nullptr;
-  return {render_output(profile, ".pb.gz", options), "application/octet-stream"};
 }
 
 class LivePages {
@@ -92,16 +80,27 @@ class LivePages {
     json.field("from", window.from - extent.origin).field("to", window.until - extent.origin);
     json.field("isEmpty", extent.until == 0);
     json.field("age", unix_now() - extent.until);
-    write_page_frames(recording_.outline(window), {}, kLivePoints, json.key("frames"));
+    const Profile outline = recording_.outline(window);
+    json.field("origin", extent.origin / 1'000'000);
+    write_page_frames(outline, {}, kLivePoints, json.key("frames"));
+    write_page_names(outline, json.key("functions").begin_object());
+    write_page_runs(outline, json.end_object().key("runs"));
     json.end_object();
     return {sink.take(), kJson};
   }
 
   Reply stacks(const Query& query) {
     Profile profile = selected(query);
+    const FollowedRecording::Extent extent = recording_.catch_up();
+    // The page asks only for frames that it has seen.
+    if (query.contains("frames") ? profile.frames.kept.empty()
+                                 : !profile.mode && window_in(query, extent).until < extent.from) {
+      return {R"({"isDeleted":true})", kJson};
+    }
     profile.events = {};
     profile.lines = {};
     profile.frames.kept = {};
+    profile.zone_runs = {};
     ReportOptions brief = options_;
     brief.max_stacks = kLiveStacks;
     Sink sink;
@@ -115,35 +114,55 @@ class LivePages {
   }
 
   Reply processor(const Query& query) {
-    const double seconds = number_in(query, "seconds").value_or(kUsualScrapeSeconds);
-    if (seconds <= 0 || seconds > kLongestScrapeSeconds) throw BadQuery{"seconds"};
-    const absl::Cleanup leave = [this] { --scrapes_; };
-    if (++scrapes_ > kMostScrapes) return {.body = "Too many scrapes at once.\n", .status = 429};
     const Nanoseconds from = unix_now() - kScrapeLag;
-    const Nanoseconds length = std::llround(seconds * 1e9);
-    std::this_thread::sleep_for(std::chrono::nanoseconds(length));
+    const std::optional<Nanoseconds> length = wait_out_scrape(query);
+    if (!length) return too_many_scrapes();
     recording_.catch_up();
-    Profile profile = recording_.profile({{from, from + length}});
+    Profile profile = recording_.profile({{from, from + *length}});
     apply_filter(filter_, profile);
     profile.start_unix_ns = from;
-    profile.wall_time_ns = length;
-    return pprof_reply(std::move(profile), false, options_);
+    profile.wall_time_ns = *length;
+    return time_scrape(std::move(profile), options_);
   }
 
-  Reply heap(const Query& /*query*/) {
-    recording_.catch_up();
-    Profile profile = recording_.heap();
-    apply_filter(filter_, profile);
-    profile.start_unix_ns = unix_now();
-    profile.wall_time_ns = 0;
-    return pprof_reply(std::move(profile), true, options_);
+  Reply heap(const Query& query) {
+    const auto heap_now = [this] {
+      recording_.catch_up();
+      Profile profile = recording_.heap();
+      profile.start_unix_ns = unix_now();
+      profile.wall_time_ns = 0;
+      return profile;
+    };
+    Profile before = heap_now();
+    if (!query.contains("seconds")) {
+      apply_filter(filter_, before);
+      return heap_scrape(std::move(before), options_);
+    }
+    const std::optional<Nanoseconds> length = wait_out_scrape(query);
+    if (!length) return too_many_scrapes();
+    Profile after = heap_now();
+    after.start_unix_ns = before.start_unix_ns;
+    after.wall_time_ns = *length;
+    return heap_change_scrape(before, after, filter_, options_);
   }
 
  private:
+  // How long it was, or none if there are too many at once.
+  std::optional<Nanoseconds> wait_out_scrape(const Query& query) {
+    const double seconds = number_in(query, "seconds").value_or(kUsualScrapeSeconds);
+    if (seconds <= 0 || seconds > kLongestScrapeSeconds) throw BadQuery{"seconds"};
+    const absl::Cleanup leave = [this] { --scrapes_; };
+    if (++scrapes_ > kMostScrapes) return std::nullopt;
+    const Nanoseconds length = std::llround(seconds * 1e9);
+    std::this_thread::sleep_for(std::chrono::nanoseconds(length));
+    return length;
+  }
+
   Profile selected(const Query& query) {
     Selection selection{.window = window_in(query, recording_.catch_up()),
                         .by_frames = query.contains("frames")};
     if (query.contains("worker")) selection.worker = query.at("worker");
+    selection.process = std::llround(number_in(query, "process").value_or(0));
     Profile profile = recording_.profile(selection);
     apply_filter(filter_, profile);
     return profile;
@@ -183,12 +202,11 @@ Routes report_routes(const Profile& profile, const ReportOptions& options) {
   const auto page = [&](const Query&) -> Reply {
     return {render_output(profile, ".html", options), kHtml};
   };
-  const auto heap = [&](const Query&) { return pprof_reply(profile, true, options); };
-  return {
-      {"/", page},
-      {"/debug/pprof/profile", [&](const Query&) { return pprof_reply(profile, false, options); }},
-      {"/debug/pprof/heap", heap},
-      {"/debug/pprof/allocs", heap}};
+  const auto heap = [&](const Query&) { return heap_scrape(profile, options); };
+  return {{"/", page},
+          {"/debug/pprof/profile", [&](const Query&) { return time_scrape(profile, options); }},
+          {"/debug/pprof/heap", heap},
+          {"/debug/pprof/allocs", heap}};
 }
 
 }  // namespace perilune::profiler

@@ -1,6 +1,7 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
@@ -13,6 +14,14 @@ namespace {
 
 std::string without_brackets(const std::string& host) {
   return host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2) : host;
+}
+
+// Without its port, its brackets and the dot that ends a full name.
+std::string plain_name(const std::string& host) {
+  const std::size_t end = host.ends_with(']') ? std::string::npos : host.rfind(':');
+  std::string name = absl::AsciiStrToLower(without_brackets(host.substr(0, end)));
+  if (name.ends_with('.')) name.pop_back();
+  return name;
 }
 
 bool is_numeric_address(const std::string& host) {
@@ -51,8 +60,8 @@ std::optional<ServerAddress> ServerAddress::parse(const std::string& text) {
 
 // Any port is allowed, for tunnels. A numeric address can't be somebody else's name.
 bool ServerAddress::answers_to(const std::string& host_header) const {
-  const std::size_t end = host_header.ends_with(']') ? std::string::npos : host_header.rfind(':');
-  const std::string name = absl::AsciiStrToLower(without_brackets(host_header.substr(0, end)));
+  const std::string name = plain_name(host_header);
+  if (std::ranges::count(other_names, name, plain_name) != 0) return true;
   if (is_loopback(name) || name == host) return true;
   return !is_loopback(host) && (is_numeric_address(name) || name == own_host_name());
 }

@@ -1,8 +1,8 @@
 #include "profiler/metrics/columns.h"
 
 #include "profiler/analysis/frames.h"
+#include "profiler/core/make_room.h"
 #include "profiler/engine/store/function_table.h"
-#include "profiler/engine/store/make_room.h"
 
 namespace perilune::profiler {
 

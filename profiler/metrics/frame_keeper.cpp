@@ -196,6 +196,7 @@ void FrameKeeper::end_frame(const Progress& progress, FlameTree tree, bool is_ma
   Run& run = *run_;
   std::vector<Reading> readings = gpus_.latest();
   readings.push_back({"heap_bytes", "bytes", static_cast<double>(progress.heap_bytes)});
+  profiler_.begin_heap_reading();
   const std::vector<MetricValue> others = as_values(readings);
   for (const auto* values : {&std::as_const(run).process_values, &others}) {
     for (const auto [column, value] : *values) system_columns_.set(column, value);

@@ -12,6 +12,11 @@ struct GpuReadings::Nvml {
   struct Memory {
     unsigned long long total, free, used;
   };
+  // Its `used` leaves out what the driver has reserved. Drivers before 510 have only the other.
+  struct LaterMemory {
+    unsigned version = sizeof(LaterMemory) | (2U << 24);
+    unsigned long long total = 0, reserved = 0, free = 0, used = 0;
+  };
 
   int (*initialize)() = nullptr;
   int (*shut_down)() = nullptr;
@@ -19,6 +24,7 @@ struct GpuReadings::Nvml {
   int (*find_device)(unsigned, Device*) = nullptr;
   int (*utilization)(Device, Utilization*) = nullptr;
   int (*memory)(Device, Memory*) = nullptr;
+  int (*later_memory)(Device, LaterMemory*) = nullptr;
   int (*milliwatts)(Device, unsigned*) = nullptr;
 };
 
@@ -31,6 +37,7 @@ GpuReadings::GpuReadings(const char* library) {
     loaded.find("nvmlShutdown", nvml->shut_down);
     loaded.find("nvmlDeviceGetUtilizationRates", nvml->utilization);
     loaded.find("nvmlDeviceGetMemoryInfo", nvml->memory);
+    loaded.find("nvmlDeviceGetMemoryInfo_v2", nvml->later_memory);
     loaded.find("nvmlDeviceGetPowerUsage", nvml->milliwatts);
     nvml_ = std::move(nvml);
   }
@@ -55,7 +62,9 @@ std::vector<Reading> GpuReadings::read() const {
     if (Nvml::Utilization use{}; ask(nvml_->utilization, use)) {
       readings.push_back({card + "_percent", "%", static_cast<double>(use.gpu_percent)});
     }
-    if (Nvml::Memory memory{}; ask(nvml_->memory, memory)) {
+    if (Nvml::LaterMemory later; ask(nvml_->later_memory, later)) {
+      readings.push_back({card + "_memory_bytes", "bytes", static_cast<double>(later.used)});
+    } else if (Nvml::Memory memory{}; ask(nvml_->memory, memory)) {
       readings.push_back({card + "_memory_bytes", "bytes", static_cast<double>(memory.used)});
     }
     if (unsigned milliwatts = 0; ask(nvml_->milliwatts, milliwatts)) {

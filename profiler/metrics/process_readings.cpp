@@ -20,8 +20,6 @@ std::vector<Reading> ProcessReadings::readings_at(const ProcessCounters& now) {
     transfers_.read = std::max(transfers_.read, now.transfers->read - first_transfers_->read);
     transfers_.written =
         std::max(transfers_.written, now.transfers->written - first_transfers_->written);
-  }
-  if (first_transfers_) {
     readings.push_back({"io_read_bytes", "bytes", static_cast<double>(transfers_.read)});
     readings.push_back({"io_write_bytes", "bytes", static_cast<double>(transfers_.written)});
   }

@@ -8,7 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 #include "profiler/native/builtin_frames.h"
 #include "profiler/native/chain_catcher.h"
 #include "profiler/native/symbol_files.h"

@@ -19,7 +19,7 @@ void take_away_rows(std::vector<Row>& now, const std::vector<Row>& before, KeyOf
   for (Row& row : now) {
     if (const auto found = earlier.find(key_of(row)); found != earlier.end()) {
       if (row == *found->second && !holds_a_level(row)) continue;
-      subtract_totals(row, *found->second);
+      if constexpr (!std::same_as<Row, ZoneRun>) subtract_totals(row, *found->second);
     }
     now[kept++] = row;
   }
@@ -39,6 +39,11 @@ void take_away_tables(Profile& now, const Profile& before) {
   take_away_rows(now.sites, before.sites, [](const AllocationSite& row) {
     return std::tuple(row.function, row.where.function, row.where.line, row.type);
   });
+  take_away_rows(now.zones, before.zones, [](const ZoneFigures& row) { return row.zone; });
+  take_away_rows(now.waits, before.waits,
+                 [](const Wait& row) { return std::pair(row.where.function, row.where.line); });
+  take_away_rows(now.zone_runs, before.zone_runs,
+                 [](const ZoneRun& run) { return std::pair(run.zone, run.start_ns); });
   for (std::size_t i = 0; i < before.tasks.size(); ++i) {
     subtract_totals(now.tasks[i], before.tasks[i]);
   }

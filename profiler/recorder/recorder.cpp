@@ -66,7 +66,7 @@ class Recorder::Writer : public std::enable_shared_from_this<Writer> {
     const std::string& given = profiler.worker_name();
     std::string name = given;
     for (int number = 2; names_.contains(name);) name = given + " #" + std::to_string(number++);
-    feeds_.emplace_back(profiler, metrics, *names_.insert(name).first);
+    feeds_.emplace_back(profiler, &metrics, *names_.insert(name).first);
   }
 
   void remove(const Engine& profiler) {

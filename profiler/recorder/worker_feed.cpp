@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 #include <utility>
 
 #include "profiler/analysis/frames.h"
 #include "profiler/analysis/profile_sum.h"
 #include "profiler/analysis/stretches.h"
 #include "profiler/capture/capture_writer.h"
+#include "profiler/recorder/blocked_calls.h"
 
 namespace perilune::profiler {
 namespace {
@@ -44,13 +46,17 @@ Profile take_earlier_half(Profile& increment) {
 
 std::optional<Profile> WorkerFeed::take(bool is_last) {
   // Frames first, so that the increment's tables have every function that they name.
-  NewFrames frames = metrics_->take_new_frames();
+  NewFrames frames = metrics_ != nullptr
+                         ? metrics_->take_new_frames()
+                         : NewFrames{.generation = profiler_->progress().generation};
   const Nanoseconds now = profiler_->progress().now;
+  const std::uint64_t earlier_activity = activity_;
   // Readers drop the live heap of a worker that falls silent.
   if (profiler_->has_been_idle(activity_) && frames.frames.empty() && !has_live_heap_ && !is_last) {
     taken_until_ = std::max(taken_until_, now);
     return std::nullopt;
   }
+  if (activity_ != earlier_activity || peeked_.empty()) peeked_ = profiler_->peek_unfinished_call();
   Snapshot snapshot = increments_.take(*profiler_, is_last);
   Profile& increment = snapshot.profile;
   if (std::exchange(generation_, snapshot.generation) != snapshot.generation) taken_until_ = 0;
@@ -66,6 +72,10 @@ std::optional<Profile> WorkerFeed::take(bool is_last) {
   }
   increment.stretch.until_ns = taken_until_;
   for (Worker& worker : increment.workers) worker.name = name_;
+  std::uint64_t activity = activity_;
+  std::ignore = profiler_->has_been_idle(activity);
+  if (activity != activity_) peeked_.clear();
+  name_blocked_calls(peeked_, increment);
   return std::move(snapshot.profile);
 }
 

@@ -13,8 +13,9 @@ namespace perilune::profiler {
 
 class WorkerFeed {
  public:
-  WorkerFeed(const Engine& profiler, Metrics& metrics, std::string name)
-      : profiler_(&profiler), metrics_(&metrics), name_(std::move(name)) {}
+  // Frames can be taken only once, so a second feed of one worker has no `metrics`.
+  WorkerFeed(const Engine& profiler, Metrics* metrics, std::string name)
+      : profiler_(&profiler), metrics_(metrics), name_(std::move(name)) {}
 
   // From any thread. The last one also has the time that is not charged yet. Otherwise there is
   // none if nothing has run in the worker.
@@ -33,6 +34,7 @@ class WorkerFeed {
   Nanoseconds taken_until_ = 0;
   std::uint64_t activity_ = 0;
   bool has_live_heap_ = false;
+  PeekedStack peeked_;  // It holds for as long as there is no activity.
 };
 
 // What the recording lacks if a part is not written.

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <utility>
 
 #include "profiler/analysis/diff.h"
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/margins.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/report/units.h"
 #include "profiler/report/views.h"
@@ -15,13 +17,28 @@ struct Change {
   std::int64_t after;
 };
 
-std::vector<Cell> change_row(const Change& change, const Measure& measure) {
+// What the two sides' figures mean, and how well they are known.
+struct Scales {
+  Scales(const Profile& profile, const ReportOptions& options)
+      : measure(Measure::of(profile, options.weight)),
+        base_sample(amount_of_sample(*options.base, options.weight)),
+        sample(amount_of_sample(profile, options.weight)) {}
+
+  Measure measure;
+  double base_sample, sample;
+};
+
+std::vector<Cell> change_row(const Change& change, const Scales& scales) {
+  const Measure& measure = scales.measure;
+  const bool is_chance =
+      is_within_margin(change.before, change.after, scales.base_sample, scales.sample);
   Tone tone = Tone::Plain;
   if (change.after != change.before) tone = change.after > change.before ? Tone::Hot : Tone::Good;
+  if (is_chance) tone = Tone::Faint;
   return {measure.format(change.before),
           measure.format(change.after),
           {measure.format_change(change.after - change.before), tone},
-          {format_growth(change.before, change.after), tone},
+          {(is_chance ? "~" : "") + format_growth(change.before, change.after), tone},
           change.label};
 }
 
@@ -43,7 +60,7 @@ void print_changes(const Profile& profile, const ReportOptions& options,
   }
   if (grew.empty() && shrank.empty()) return page.line("  no function changed");
 
-  const Measure measure = Measure::of(profile, options.weight);
+  const Scales scales(profile, options);
   TextTable table = change_table("function");
   for (auto* list : {&grew, &shrank}) {
     std::sort(list->begin(), list->end());
@@ -51,7 +68,7 @@ void print_changes(const Profile& profile, const ReportOptions& options,
          std::span(*list).first(std::min(list->size(), options.rows_or(10)))) {
       const Change change{profile.functions[i].label(), (before[i].*part)[options.weight],
                           (after[i].*part)[options.weight]};
-      table.rows.push_back(change_row(change, measure));
+      table.rows.push_back(change_row(change, scales));
     }
   }
   page.table(table);
@@ -69,7 +86,7 @@ void print_line_changes(const Profile& profile, const ReportOptions& options, Te
   for (const LineChange& change :
        std::span(changes).first(std::min(changes.size(), options.rows_or(10)))) {
     std::vector<Cell>& row = table.rows.emplace_back(
-        change_row({"", change.before, change.after}, Measure::of(profile, options.weight)));
+        change_row({"", change.before, change.after}, Scales(profile, options)));
     row.back() = line_cell(profile, change.where);
     row.push_back(code_cell(sources.line(change.where)));
   }
@@ -92,10 +109,15 @@ void print_diff_view(const Profile& profile, const ReportOptions& options, TextP
   page.heading("Change in " + std::string(measure.title),
                profile.mode && accuracy != Accuracy::Absent ? accuracy_name(accuracy) : "");
   TextTable total = change_table("");
-  total.rows.push_back(change_row(
-      {"total", compared_total(base, weight), compared_total(profile, weight)}, measure));
+  // The total is timed, not sampled.
+  Scales timed(profile, options);
+  const bool is_sampled = std::exchange(timed.base_sample, 0) + std::exchange(timed.sample, 0) > 0;
+  total.rows.push_back(
+      change_row({"total", compared_total(base, weight), compared_total(profile, weight)}, timed));
   page.table(total);
   if (accuracy == Accuracy::Absent) return;
+  if (is_sampled)
+    page.line("  ~ marks a change that lies within the margin of sampling", Tone::Faint);
 
   print_line_changes(profile, options, page);
   page.heading("By own cost");

@@ -4,7 +4,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "profiler/analysis/frames.h"
 #include "profiler/analysis/long_runs.h"
+#include "profiler/analysis/profile_sum.h"
 #include "profiler/report/units.h"
 #include "profiler/report/views.h"
 
@@ -15,10 +17,6 @@ constexpr TextColumn::Align kLeft = TextColumn::Align::Left;
 constexpr std::size_t kTrendColumns = 24;
 
 std::string as_count(std::uint64_t count) { return format_count(static_cast<std::int64_t>(count)); }
-
-std::string as_moment(Nanoseconds time) {
-  return absl::StrFormat("%.3f s", static_cast<double>(time) / 1e9);
-}
 
 std::string as_reading(double value, const std::string& unit) {
   if (std::isnan(value)) return "nan";
@@ -69,25 +67,27 @@ void print_columns(const Profile& profile, const std::vector<Metric>& metrics,
   for (std::size_t i = 0; i < metrics.size(); ++i) {
     const Metric& metric = metrics[i];
     const auto show = [&](double value) { return as_reading(value, metric.unit); };
-    table.rows.push_back({metric.name,
-                          {show(metric.last), Tone::Strong},
-                          show(metric.min),
-                          show(metric.sum / static_cast<double>(metric.count)),
-                          show(metric.max),
-                          metric.unit == "bytes" ? "" : metric.unit,
-                          as_count(metric.count),
-                          {trend_of(series[i]), Tone::Faint}});
+    table.rows.push_back(
+        {metric.name,
+         {show(metric.last), Tone::Strong},
+         show(metric.min),
+         show(metric.sum / static_cast<double>(metric.count)),
+         show(metric.max),
+         metric.unit == "bytes" ? "" : metric.unit,
+         as_count(metric.count) +
+             (metric.skipped > 0 ? " and " + as_count(metric.skipped) + " NaN" : ""),
+         {trend_of(series[i]), Tone::Faint}});
   }
   page.table(table);
 }
 
-// The function with the most time of its own, and its share of the frame.
-std::pair<Cell, Cell> heaviest_function(const Profile& profile, const Frame& frame) {
+// The function with the most cost of its own, and its share of the frame.
+std::pair<Cell, Cell> heaviest_function(const Profile& profile, const Frame& frame, Weight weight) {
   std::vector<Nanoseconds> times(profile.functions.size());
   Nanoseconds whole = 0;
   for (const TreeNode& node : frame.tree.nodes) {
-    times[index_of(node.function)] += node.self[Weight::Time];
-    whole += node.self[Weight::Time];
+    times[index_of(node.function)] += node.self[weight];
+    whole += node.self[weight];
   }
   if (whole == 0) return {};
   const auto most = std::ranges::max_element(times);
@@ -95,37 +95,58 @@ std::pair<Cell, Cell> heaviest_function(const Profile& profile, const Frame& fra
           function_cell(profile, static_cast<FunctionId>(most - times.begin()))};
 }
 
-void print_slowest_frames(const Profile& profile, bool has_marks, std::size_t limit,
+std::string metrics_of(const Profile& profile, const Frame& frame) {
+  constexpr std::size_t kShown = 6;
+  std::string text;
+  for (const auto [column, value] :
+       std::span(frame.metrics).first(std::min(kShown, frame.metrics.size()))) {
+    const Metric& metric = profile.metrics[column];
+    absl::StrAppend(&text, text.empty() ? "" : " ", metric.name, "=",
+                    as_reading(value, metric.unit));
+  }
+  return frame.metrics.size() > kShown ? text + " …" : text;
+}
+
+void print_slowest_frames(const Profile& profile, bool has_marks, const ReportOptions& options,
                           TextPage& page) {
+  const std::size_t limit = options.rows_or(10);
+  const Weight weight = options.weight;
+  const Measure measure = Measure::of(profile, weight);
   std::vector<const Frame*> frames;
   for (const Frame& frame : profile.frames.kept) {
     if (frame.marked == has_marks) frames.push_back(&frame);
   }
-  if (has_marks) {
-    std::ranges::sort(frames, {}, [](const Frame* frame) { return -frame->duration_ns; });
-  } else {
-    std::ranges::reverse(frames);
-  }
-  page.heading(has_marks ? "Slowest frames" : "Latest slices", "--from and --to open one");
+  const bool is_ranked = has_marks || weight != Weight::Time;
+  if (!is_ranked) std::ranges::reverse(frames);
+  if (is_ranked)
+    keep_first_by(frames, SIZE_MAX, [&](auto* frame) { return -cost_of(*frame, weight); });
+  const std::string slowest =
+      weight == Weight::Time ? "Slowest frames" : "Frames by " + std::string(measure.title);
+  page.heading(is_ranked ? slowest : "Latest slices", "--from and --to open one");
   const bool has_trees = profile.figures.has(Figure::Time);
-  TextTable table{.columns = {{"frame"},
-                              {"at"},
-                              {"duration"},
-                              {.title = "GC", .shown = profile.figures.has(Figure::Gc)},
-                              {"allocated"},
-                              {"worker", kLeft, profile.workers.size() > 1},
-                              {"share", TextColumn::Align::Right, has_trees},
-                              {"heaviest function", kLeft, has_trees}}};
+  TextTable table{
+      .columns = {{"frame"},
+                  {"at"},
+                  {"duration"},
+                  {.title = std::string(measure.title), .shown = weight != Weight::Time},
+                  {.title = "GC", .shown = profile.figures.has(Figure::Gc)},
+                  {"allocated"},
+                  {"worker", kLeft, profile.workers.size() > 1},
+                  {"share", TextColumn::Align::Right, has_trees},
+                  {"heaviest function", kLeft, has_trees},
+                  {"metrics", kLeft, !profile.metrics.empty()}}};
   for (const Frame* frame : std::span(frames).first(std::min(limit, frames.size()))) {
-    const auto [share, function] = heaviest_function(profile, *frame);
+    const auto [share, function] = heaviest_function(profile, *frame, weight);
     table.rows.push_back({absl::StrCat(frame->index),
-                          as_moment(frame->start_ns),
+                          format_moment(frame->start_ns),
                           {format_duration(frame->duration_ns), Tone::Strong},
+                          measure.format(cost_of(*frame, weight)),
                           format_duration(frame->gc_ns),
                           format_bytes(static_cast<std::int64_t>(frame->alloc_bytes)),
                           worker_name_of(profile, frame->worker),
                           share,
-                          function});
+                          function,
+                          metrics_of(profile, *frame)});
   }
   page.table(table);
   page.rows_left_out(table.rows.size(), frames.size());
@@ -149,7 +170,7 @@ void print_long_runs(const Profile& profile, std::size_t limit, TextPage& page) 
           {"run"}, {"at"}, {"worker", kLeft}, {"task", kLeft}, {"share"}, {"stack", kLeft}}};
   for (const LongRun& run : runs) {
     table.rows.push_back({{format_duration(run.duration_ns), Tone::Strong},
-                          as_moment(run.start_ns),
+                          format_moment(run.start_ns),
                           worker_name_of(profile, run.worker),
                           profile.tasks[index_of(run.task)].name,
                           run.sampled_ns > 0 ? percent_cell(run.stack_ns, run.sampled_ns) : Cell(),
@@ -171,7 +192,7 @@ void print_frames_view(const Profile& profile, const ReportOptions& options, Tex
                        {"p50", format_duration(durations.percentile_ns(0.5))},
                        {"p99", format_duration(durations.percentile_ns(0.99))},
                        {"Max", format_duration(durations.max_ns)}}});
-  print_slowest_frames(profile, has_marks, options.rows_or(10), page);
+  print_slowest_frames(profile, has_marks, options, page);
 }
 
 void print_metrics_view(const Profile& profile, const ReportOptions& /*options*/, TextPage& page) {

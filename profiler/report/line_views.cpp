@@ -87,7 +87,9 @@ void print_costliest_lines(const Profile& profile, const ReportOptions& options,
   const Weight weight = has_only_work ? Weight::Work : options.weight;
   if (weight != Weight::Work && !require_figure(profile, Figure::LineTime, page)) return;
   if (weight == Weight::Time && !profile.lines.empty()) {
-    page.heading("Lines by wall time", accuracy_name(profile.figures[Figure::LineTime]));
+    page.heading("Lines by wall time",
+                 std::string(accuracy_name(profile.figures[Figure::LineTime])) +
+                     margin_remark(profile, weight));
   } else if (!begin_weighted_view("Lines", profile, weight, WeightUse::ByFunction, page)) {
     return;
   }

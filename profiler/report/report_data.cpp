@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <concepts>
 
+#include <map>
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/jit_shares.h"
+#include "profiler/analysis/requests.h"
 #include "profiler/heap/analysis.h"
 #include "profiler/report/findings.h"
 #include "profiler/report/units.h"
@@ -264,6 +266,7 @@ ReportList metric_list(const std::vector<Metric>& metrics) {
   for (const Metric& metric : metrics) {
     FieldSet fields;
     fields.add("name", metric.name).add("unit", metric.unit).add("count", metric.count);
+    if (metric.skipped > 0) fields.add("skipped", metric.skipped);
     if (metric.count > 0) {
       fields.add("last", metric.last).add("min", metric.min).add("max", metric.max);
       fields.add("mean", metric.sum / static_cast<double>(metric.count));
@@ -284,12 +287,66 @@ ReportList note_list(const Profile& profile) {
   return list;
 }
 
+FieldSet& add_line(const Profile& profile, SourceLine where, FieldSet& fields) {
+  return fields.add("source", profile.function(where.function).source).add("line", where.line);
+}
+
+ReportList zone_list(const Profile& profile) {
+  std::map<FunctionId, ReportList> slowest;
+  const bool has_gc = profile.figures.has(Figure::Gc);
+  for (const ZoneRun* run : slowest_runs(profile)) {
+    if (slowest[run->zone].size() == ZoneRun::kSlowestOfZone) continue;
+    FieldSet fields;
+    fields.add("start_ns", run->start_ns).add("duration_ns", run->duration_ns);
+    fields.add("running_ns", run->running_ns()).add("suspended_ns", run->suspended_ns);
+    fields.add("held_up_ns", run->held_up_ns);
+    if (has_gc) fields.add("gc_ns", run->gc_ns);
+    if (run->where.function != FunctionId::None) add_line(profile, run->where, fields);
+    slowest[run->zone].push_back(fields.add("text", run->text).finish());
+  }
+  ReportList list;
+  for (const auto& [zone, times, gc, suspended] : zone_rows(profile)) {
+    FieldSet fields;
+    fields.add("name", profile.function(zone).name).add("count", times.count);
+    fields.add("total_ns", times.total_ns).add("mean_ns", times.mean_ns());
+    fields.add("p50_ns", times.percentile_ns(0.5)).add("p99_ns", times.percentile_ns(0.99));
+    fields.add("max_ns", times.max_ns).add("running_ns", times.total_ns - gc - suspended);
+    if (has_gc) fields.add("gc_ns", gc);
+    fields.add("suspended_ns", suspended).add("slowest", std::move(slowest[zone]));
+    list.push_back(fields.finish());
+  }
+  return list;
+}
+
+ReportList wait_list(const Profile& profile) {
+  ReportList list;
+  for (const Wait& wait : wait_rows(profile)) {
+    FieldSet fields;
+    add_line(profile, wait.where, fields).add("count", wait.count);
+    list.push_back(fields.add("total_ns", wait.total_ns).add("max_ns", wait.max_ns).finish());
+  }
+  return list;
+}
+
 ReportValue accuracy_fields(const Figures& figures) {
-  constexpr std::array<const char*, kFigureCount> kKeys = {
-      "time",         "cpu_time",           "line_time", "allocations",    "allocations_by_stack",
-      "live_heap",    "live_heap_by_stack", "calls",     "calls_by_stack", "tasks",
-      "gc",           "compiled",           "peak",      "peak_by_stack",  "work",
-      "work_by_stack"};
+  constexpr std::array<const char*, kFigureCount> kKeys = {"time",
+                                                           "cpu_time",
+                                                           "line_time",
+                                                           "allocations",
+                                                           "allocations_by_stack",
+                                                           "live_heap",
+                                                           "live_heap_by_stack",
+                                                           "calls",
+                                                           "calls_by_stack",
+                                                           "tasks",
+                                                           "gc",
+                                                           "compiled",
+                                                           "peak",
+                                                           "peak_by_stack",
+                                                           "work",
+                                                           "work_by_stack",
+                                                           "waits",
+                                                           "suspended"};
   FieldSet fields;
   for (std::size_t i = 0; i < kFigureCount; ++i) {
     if (figures.accuracy[i] == Accuracy::Absent) continue;
@@ -341,6 +398,8 @@ ReportValue report_data(const Profile& profile) {
     fields.add("retainers", retainer_list(*heap)).add("heap", heap_fields(*heap));
   }
   if (knows(Figure::Tasks)) fields.add("tasks", task_list(profile));
+  if (knows(Figure::Zones)) fields.add("zones", zone_list(profile));
+  if (knows(Figure::Waits)) fields.add("waits", wait_list(profile));
   if (figures.has(Figure::Compiled)) fields.add("jit", jit_fields(profile));
   if (knows(Figure::Gc)) fields.add("gc", gc_fields(profile.gc));
   if (!knows(Figure::Gc) && figures.has(Figure::Peak)) {

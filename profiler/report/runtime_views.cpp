@@ -55,9 +55,10 @@ void print_longest_pauses(const Profile& profile, std::size_t limit, TextPage& p
   for (const GcPause& pause : profile.gc.longest) {
     if (table.rows.size() == limit) break;
     const NodeId cause = profile.tree[pause.stack].parent;
+    Cell moment = format_timestamp(pause.start_ns);
+    moment.span = {pause.start_ns, pause.start_ns + pause.duration_ns};
     table.rows.push_back(
-        {format_duration(pause.duration_ns), format_timestamp(pause.start_ns),
-         name_at(profile.gc_phases, pause.phase),
+        {format_duration(pause.duration_ns), moment, name_at(profile.gc_phases, pause.phase),
          cause == NodeId::Root ? Cell() : function_cell(profile, profile.tree[cause].function)});
   }
   page.table(table);

@@ -1,4 +1,5 @@
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/margins.h"
 #include "profiler/report/key_figures.h"
 #include "profiler/report/views.h"
 
@@ -17,7 +18,10 @@ void print_costs(const Profile& profile, const ReportOptions& options, TextPage&
   if (accuracy_by_function(profile.figures, brief.weight) == Accuracy::Absent) return;
   brief.top = options.rows_or(10);
   // A run too short to sample still has its counts to show.
-  if (total_weight(profile, brief.weight) == 0 && profile.figures.has(Figure::Calls)) {
+  const bool is_unsure =
+      amount_of_sample(profile, brief.weight) > 0 && profile.samples < kFewestSamples;
+  if ((is_unsure || total_weight(profile, brief.weight) == 0) &&
+      profile.figures.has(Figure::Calls)) {
     brief.weight = Weight::Calls;
   }
   print_top_view(profile, brief, page);
@@ -42,6 +46,7 @@ void print_summary_view(const Profile& profile, const ReportOptions& options, Te
   }
   page.table(table);
   print_costs(profile, options, page);
+  print_zone_figures(profile, {.top = kLiveLinesInSummary}, page);
   print_top_retainers(profile, options, page);
   print_top_findings(profile, options, page);
 }

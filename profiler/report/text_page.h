@@ -29,6 +29,8 @@ struct Cell {
   // The HTML report draws a share as a bar, and links to a function or, given one, to its line.
   std::optional<double> share{};
   SourceLine subject{};
+  std::optional<std::array<Nanoseconds, 2>>
+      span{};  // A start and an end, which link to the timeline.
 };
 
 struct TextColumn {

@@ -26,6 +26,10 @@ std::string format_duration(Nanoseconds duration) {
   return in_fitting_unit(duration, 1000, kUnits);
 }
 
+std::string format_moment(Nanoseconds time) {
+  return absl::StrFormat("%.3f s", static_cast<double>(time) / 1e9);
+}
+
 std::string format_bytes(std::int64_t bytes) {
   static constexpr std::array kUnits = {"B", "KiB", "MiB", "GiB", "TiB"};
   return in_fitting_unit(bytes, 1024, kUnits);

@@ -10,6 +10,7 @@
 namespace perilune::profiler {
 
 std::string format_duration(Nanoseconds duration);                       // "12.3 ms"
+std::string format_moment(Nanoseconds time);                             // "1.250 s"
 std::string format_bytes(std::int64_t bytes);                            // "1.50 MiB"
 std::string format_count(std::int64_t count);                            // "1,234,567"
 std::string format_count_of(std::int64_t count, std::string_view noun);  // "1 call", "2 calls"

@@ -4,7 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "absl/strings/str_format.h"
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/analysis/margins.h"
 #include "profiler/heap/analysis.h"
 #include "profiler/report/units.h"
 
@@ -26,9 +28,13 @@ constexpr auto kViews = std::to_array<View>({
     {"retainers", "who holds the memory in a heap snapshot", print_retainers_view, WeightUse::None},
     {"gc", "collector pauses and what caused them", print_gc_view, WeightUse::None},
     {"tasks", "coroutines, by name", print_tasks_view, WeightUse::None},
+    {"zones", "zones as requests: percentiles, and the slowest runs", print_zones_view,
+     WeightUse::None},
+    {"waits", "where coroutines were suspended, and for how long", print_waits_view,
+     WeightUse::None},
     {"workers", "each worker, and the longest runs of coroutines", print_workers_view,
      WeightUse::None},
-    {"frames", "frame times, and the slowest frames", print_frames_view, WeightUse::None},
+    {"frames", "frame times, and the slowest frames", print_frames_view, WeightUse::ByFrame},
     {"metrics", "the program's metrics and the system's readings", print_metrics_view,
      WeightUse::None},
     {"events", "event counts and the latest events", print_events_view, WeightUse::None},
@@ -55,6 +61,8 @@ Remedy remedy_for(Figure figure) {
     case Figure::Calls: return {"call counts", "--profile=count"};
     case Figure::CallsByStack: return {"calls by stack", "--profile=trace"};
     case Figure::Tasks: return {"tasks", "--profile=count"};
+    case Figure::Waits: return {"waits", "--profile=count"};
+    case Figure::Zones: return {"figures of zones", "--profile"};
     case Figure::Compiled: return {"compiled time", "a VM that has a JIT compiler"};
     case Figure::Gc: break;
   }
@@ -67,7 +75,8 @@ std::string explain_absence(const Profile& profile, Figure figure) {
   if (profile.count_scale != 0) return "folded stacks hold one number each, and no " + missing;
   // A profile without the collector's pauses was made from outside its VM.
   const bool needs_probes = figure == Figure::Gc || figure == Figure::Tasks ||
-                            figure == Figure::CallsByStack || figure >= Figure::Work;
+                            figure == Figure::CallsByStack ||
+                            (figure >= Figure::Work && figure != Figure::Zones);
   if (needs_probes && profile.mode && !profile.figures.has(Figure::Gc)) {
     return "this profile has no " + missing + ", which only the perilune VM can measure";
   }
@@ -97,6 +106,13 @@ absl::Status check_weight(const Profile& profile, Weight weight, WeightUse use) 
     return absl::FailedPreconditionError(
         "cannot weigh lines by 'calls'; --profile-line-counts gives their hits");
   }
+  if (use == WeightUse::ByFrame) {
+    if (!facts_of(weight).is_level && weight != Weight::Work) {
+      return check_weight(profile, weight, WeightUse::ByStack);
+    }
+    return absl::FailedPreconditionError("cannot weigh frames by '" +
+                                         std::string(weight_name(weight)) + "'");
+  }
   if (use == WeightUse::None || weight == Weight::Time ||
       accuracy_for(profile, weight, use) != Accuracy::Absent) {
     return absl::OkStatus();
@@ -111,17 +127,47 @@ std::vector<Note> notes_of(const Profile& profile) {
   if (const auto heap = analyse_heap(profile); heap && !heap->graph.is_whole) {
     notes.push_back({true, kPartialHeapSnapshot});
   }
+  if (profile.figures[Figure::Time] == Accuracy::Sampled && profile.mode && profile.samples > 0 &&
+      profile.samples < kFewestSamples) {
+    notes.push_back({.text = "too few samples to say where the time went; run it for longer, or "
+                             "raise --profile-hz"});
+  }
+  if (profile.mode == Mode::Metrics) {
+    notes.push_back({.text = "mode metrics keeps no stacks, and so has no time or allocations by "
+                             "function; --profile does"});
+  }
+  const std::vector<std::int64_t> totals = profile.tree.totals(Weight::Time);
+  std::int64_t cut = 0;
+  std::vector<bool> is_cut(totals.size());
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    const TreeNode& node = profile.tree.nodes[i];
+    is_cut[i] = node.function == FunctionId::Truncated || is_cut[index_of(node.parent)];
+    if (is_cut[i]) cut += node.self[Weight::Time];
+  }
+  if (cut > 0) {
+    notes.push_back(
+        {.text = format_percent(cut, totals[0]) +
+                 " of the time is in stacks that lack some frames, shown as (truncated): "
+                 "they were too deep, or past --profile-max-nodes"});
+  }
   return notes;
 }
 
 void print_notes(const Profile& profile, TextPage& page, NoteChoice choice) {
   bool first = true;
-  for (const Note& note : choice == NoteChoice::All ? notes_of(profile) : profile.notes) {
+  for (const Note& note : notes_of(profile)) {
     if (note.warning && choice == NoteChoice::Remarks) continue;
     if (std::exchange(first, false)) page.blank_line();
     page.line((note.warning ? "warning: " : "note: ") + note.text,
               note.warning ? Tone::Warm : Tone::Faint);
   }
+}
+
+std::string margin_remark(const Profile& profile, Weight weight) {
+  const double margin = margin_of_shares(profile, weight);
+  if (margin == 0) return {};
+  if (profile.samples < kFewestSamples) return ", too few samples";
+  return absl::StrFormat(", shares ±%.1f points", 100 * margin);
 }
 
 bool begin_weighted_view(std::string_view title, const Profile& profile, Weight weight,
@@ -132,6 +178,7 @@ bool begin_weighted_view(std::string_view title, const Profile& profile, Weight 
   }
   const std::string measure(Measure::of(profile, weight).title);
   std::string remark(profile.mode ? accuracy_name(accuracy) : "");
+  remark += margin_remark(profile, weight);
   if (weight == Weight::PeakBytes && profile.mode) {
     remark += profile.workers.size() > 1
                   ? ", each worker at its own peak"

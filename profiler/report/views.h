@@ -15,7 +15,7 @@ namespace perilune::profiler {
 using PrintView = void(const Profile& profile, const ReportOptions& options, TextPage& page);
 
 // Where a view or a format takes the chosen weight from.
-enum class WeightUse : std::uint8_t { None, ByFunction, ByLine, ByStack };
+enum class WeightUse : std::uint8_t { None, ByFunction, ByFrame, ByLine, ByStack };
 
 struct View {
   std::string_view name;
@@ -43,6 +43,8 @@ PrintView print_retainers_view;
 PrintView print_findings_view;
 PrintView print_gc_view;
 PrintView print_tasks_view;
+PrintView print_zones_view;
+PrintView print_waits_view;
 PrintView print_workers_view;
 PrintView print_frames_view;
 PrintView print_metrics_view;
@@ -53,6 +55,7 @@ PrintView print_diff_view;
 // These are parts of other views. All but the first print nothing where they have nothing to say.
 PrintView print_costliest_lines;
 PrintView print_coverage;
+PrintView print_zone_figures;
 PrintView print_top_retainers;
 PrintView print_top_findings;
 PrintView print_heap_growth;
@@ -71,6 +74,9 @@ enum class NoteChoice : std::uint8_t { All, Remarks };
 
 // The notes belong under any view.
 void print_notes(const Profile& profile, TextPage& page, NoteChoice choice = NoteChoice::All);
+
+// ", shares ±3.1 points", or nothing unless the weight is sampled.
+std::string margin_remark(const Profile& profile, Weight weight);
 
 // Heads a view with "TITLE by wall time (sampled)". If the profile has none of the weight, says
 // why and returns false.

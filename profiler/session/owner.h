@@ -9,6 +9,7 @@ enum class Owner : std::uint8_t {
   Script,
   Host,
   Operator,  // Whoever gave the program a flag or PERILUNE_OPTIONS.
+  Visitor,   // perilune-attach. Its profile gives way to any other that is started.
 };
 
 }  // namespace perilune::profiler

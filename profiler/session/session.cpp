@@ -10,6 +10,7 @@
 #include "profiler/session/delivery.h"
 #include "profiler/session/messages.h"
 #include "profiler/session/process.h"
+#include "profiler/session/visit.h"
 #include "profiler/system/fatal_signals.h"
 #include "profiler/system/threads.h"
 
@@ -26,11 +27,13 @@ void Session::join_process() { number_ = Process::instance().add(*this); }
 
 void Session::leave_process() noexcept {
   finish();
+  if (visit_serial_ != 0) Visit::get().forget(*this);
   Process::instance().remove(*this);
 }
 
 absl::Status Session::start(const Config& config, Owner owner) {
   follow_process();
+  end_visitors_profile();
   if (engine_.running()) {
     return absl::FailedPreconditionError(owner_ > owner
                                              ? "a profile that was started from outside is running"
@@ -51,11 +54,11 @@ absl::Status Session::begin(const Config& config, Owner owner, bool in_forked_ch
   Config named = config;
   absl::StrReplaceAll({{"%t", name_of_this_thread()}, {"%n", std::to_string(number_)}},
                       &named.worker_name);
-  if (absl::Status status = engine_.start(named); !status.ok()) return status;
   owner_ = owner;
+  if (absl::Status status = engine_.start(named); !status.ok()) return status;
   follows_programs_output_ = delivery->follows_programs_output();
   // An operator's profile prints its warnings at the end. Nobody need ever read the others'.
-  if (owner != Owner::Operator && !in_forked_child) {
+  if (owner < Owner::Operator && !in_forked_child) {
     for (const std::string& text : config.warnings()) complain(*errors_, "warning: " + text);
   }
   if (delivery->is_empty()) return absl::OkStatus();
@@ -99,8 +102,7 @@ void Session::end_with_heap_snapshot() {
 absl::Status Session::dump_heap(const std::string& path) try {
   follow_process();
   if (!output_holds_heap(path)) {
-    return absl::InvalidArgumentError(
-        "a heap snapshot needs a file that ends in .plcap, .heapsnapshot, .html, .txt or .json");
+    return absl::InvalidArgumentError(kHeapNeedsItsFormat);
   }
   const OwnWork own_work(engine_);
   const absl::StatusOr<HeapSnapshotPointer> heap = runtime_.snapshot_heap(false);
@@ -128,7 +130,7 @@ absl::Status Session::flush() {
 }
 
 void Session::note_gap(const char* text) noexcept {
-  if (owner_ != Owner::Operator || !engine_.running()) return;
+  if (owner_ < Owner::Operator || !engine_.running()) return;
   try {
     engine_.add_note({.text = text});
   } catch (const std::bad_alloc&) {
@@ -177,7 +179,7 @@ void Session::mark_frame() {
 void Session::finish() noexcept {
   // A child that has run no Lua has nothing of its own to write.
   if (forked_ || !engine_.running()) return;
-  complain_if_fails(*errors_, [&] { return stop(Owner::Operator); });
+  complain_if_fails(*errors_, [&] { return stop(owner_); });
 }
 
 void Session::begin_closing() noexcept {
@@ -203,8 +205,16 @@ void Session::follow_process() noexcept {
     restart_in_child();
 }
 
+void Session::end_visitors_profile() {
+  if (owner_ != Owner::Visitor || !engine_.running()) return;
+  const OwnWork own_work(engine_);
+  engine_.stop();
+  engine_.reset();
+}
+
 void Session::restart_in_child() noexcept {
   forked_ = false;
+  if (owner_ == Owner::Visitor) return end_visitors_profile();
   const int saved_errno = errno;
   complain_if_fails(*errors_, [&] {
     const bool was_paused = engine_.paused();

@@ -33,6 +33,8 @@ class SessionRuntime : public Runtime {
   virtual absl::StatusOr<HeapSnapshotPointer> snapshot_heap(bool is_closing) = 0;
   // Comes before each start. Fails, with the reason, if the runtime can't profile so.
   virtual absl::Status prepare(const Config& /*config*/) { return absl::OkStatus(); }
+  // From any thread: call `Visit::answer` at the next safe point.
+  virtual void summon() {}
   // In a forked child, where it must see to it that `follow_process` is called if any Lua runs.
   virtual void forked() { request_sample(); }
 };
@@ -52,6 +54,7 @@ class Session {
   absl::Status start(const Config& config, Owner owner);
   // Writes the outputs. A profile that `asker` may not stop is left running.
   absl::Status stop(Owner asker);
+  [[nodiscard]] Owner owner() const { return owner_; }
   // These are for the program. An operator's profile gets a note of what it now lacks.
   void pause() noexcept;
   void resume() noexcept;
@@ -79,9 +82,11 @@ class Session {
 
  private:
   friend class Process;
+  friend class Visit;
 
   absl::Status begin(const Config& config, Owner owner, bool in_forked_child);
   void restart_in_child() noexcept;
+  void end_visitors_profile();
   void end_with_heap_snapshot();
   void note_gap(const char* text) noexcept;
   // Ends the profile for good. Failures go to standard error.
@@ -97,6 +102,7 @@ class Session {
   std::atomic<bool> forked_ = false;     // The profile is the parent process's.
   bool follows_programs_output_ = false;
   bool is_closing_ = false;
+  std::uint64_t visit_serial_ = 0;  // Of the last request of perilune-attach that it answered.
   // The Process's lock guards these two.
   std::unique_ptr<Delivery> delivery_;
   int deliveries_under_way_ = 0;

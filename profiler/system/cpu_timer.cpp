@@ -122,6 +122,11 @@ absl::Status CpuTimer::start(Nanoseconds period) {
                                 std::generic_category().message(errno));
 }
 
+void CpuTimer::fire_soon() const {
+  const itimerspec once{{}, timespec_of(1)};
+  if (timer_ && process_ == process_id()) timer_settime(*timer_, 0, &once, nullptr);
+}
+
 void CpuTimer::stop() {
   if (timer_ && process_ == process_id()) timer_delete(*timer_);
   timer_.reset();

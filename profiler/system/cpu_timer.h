@@ -34,7 +34,10 @@ class CpuTimer {
   CpuTimer& operator=(const CpuTimer&) = delete;
   ~CpuTimer();
 
+  // With a period of 0 it waits for `fire_soon`.
   absl::Status start(Nanoseconds period);
+  // From any thread, while it is neither started nor stopped: one interruption, and then no more.
+  void fire_soon() const;
   // From any thread. A signal that is on its way may still reach the listener.
   void stop();
 

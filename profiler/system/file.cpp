@@ -195,11 +195,14 @@ std::optional<std::string> read_file(const std::string& path, std::size_t most) 
   std::optional<std::string> text;
   run_on_file_thread([&] {
     const File file = File::open(path, File::Use::Read);
-    std::string bytes(file ? most : 0, '\0');
+    std::string bytes;
     std::size_t size = 0;
-    std::ptrdiff_t more = 0;
-    while (size < bytes.size() && (more = file.read(std::span(bytes).subspan(size))) > 0) {
-      size += static_cast<std::size_t>(more);
+    std::ptrdiff_t more = file ? 1 : 0;
+    while (more > 0 && size < most) {
+      constexpr std::size_t kFirstRead = 16 << 10;
+      if (size == bytes.size()) bytes.resize(std::min(std::max(2 * size, kFirstRead), most));
+      more = file.read(std::span(bytes).subspan(size));
+      size += static_cast<std::size_t>(std::max<std::ptrdiff_t>(more, 0));
     }
     bytes.resize(size);
     if (file && more >= 0) text = std::move(bytes);

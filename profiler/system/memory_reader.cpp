@@ -9,9 +9,9 @@
 
 namespace perilune::profiler {
 
-void MemoryReader::start_afresh() {
+void MemoryReader::start_afresh(long process) {
   // The process's id stands for its main thread, which may have ended.
-  thread_ = gettid();
+  thread_ = process != 0 ? process : gettid();
   starts_.fill(kNoBlock);
 }
 

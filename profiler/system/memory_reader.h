@@ -1,4 +1,4 @@
-// Reads this process's memory at addresses that may be wrong, without faulting.
+// Reads a process's memory at addresses that may be wrong, without faulting.
 //
 // The kernel does the copying, and reports a bad address as an error. That takes a system call, so
 // the last few blocks are kept. It is all safe in a signal handler.
@@ -13,8 +13,9 @@ namespace perilune::profiler {
 
 class MemoryReader {
  public:
-  // Call this first, and again whenever the memory may have changed.
-  void start_afresh();
+  // Call this first, and again whenever the memory may have changed. By default it reads this
+  // process.
+  void start_afresh(long process = 0);
 
   // False, with errno set, if any of it can't be read.
   bool copy(std::uintptr_t address, void* to, std::size_t size);

@@ -7,7 +7,7 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 add_custom_command(OUTPUT ${generated}
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated} -DPLOT_LIBRARY=${plot_library}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS embed.cmake page.cpp.in page.html ${modules} ${styles} ${plot_library}
+  DEPENDS embed.cmake page.cpp.in page.html picture.js ${modules} ${styles} ${plot_library}
   COMMENT "Embedding the HTML report")
 add_custom_target(perilune_page_source DEPENDS ${generated})
 add_dependencies(perilune_generated_sources perilune_page_source)

@@ -9,4 +9,7 @@ namespace perilune::profiler {
 std::string_view page_before_data();
 std::string_view page_after_data();
 
+// The script of an .svg flame graph.
+std::string_view picture_script();
+
 }  // namespace perilune::profiler

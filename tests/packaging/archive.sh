@@ -22,7 +22,7 @@ for file in include/perilune/perilune.h share/man/man1/perilune{,-run,-report}.1
   [[ -s $top/$file ]] || fail "it lacks $file"
 done
 if grep -rlF "$root/" "$top"; then fail "these name the checkout"; fi
-for program in perilune perilune-run perilune-report; do
+for program in perilune perilune-attach perilune-run perilune-report; do
   "$program" --version >version
   expect_text version '[0-9]\.[0-9]+\.[0-9]+ \([0-9a-f]{7}'
 done

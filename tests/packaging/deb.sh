@@ -58,10 +58,10 @@ game/build/game >game.folded
 expect_text game.folded ';collide '
 
 step "The manual pages have every option"
-for program in perilune perilune-report perilune-run; do
+for program in perilune perilune-attach perilune-report perilune-run; do
   sed 's/\\-/-/g' "$prefix/share/man/man1/$program.1" >page
   # Its page leaves the profiling options to that of perilune.
-  [[ $program != perilune-run ]] || sed 's/\\-/-/g' "$prefix/share/man/man1/perilune.1" >>page
+  [[ $program != perilune-run && $program != perilune-attach ]] || sed 's/\\-/-/g' "$prefix/share/man/man1/perilune.1" >>page
   for option in $("$prefix/bin/$program" --help | grep -oE -e '--[a-z][a-z-]+' | sort -u); do
     expect_text page "$option"
   done

@@ -1,9 +1,16 @@
 # perilune-report as users run it, and its files as their real readers see them.
+set(tools_of_accessibility chromium firefox-esr)
+set(tools_of_agreement chromium)
+set(tools_of_attach lua5.4 script)
+set(tools_of_caveats chromium)
 set(tools_of_exports go dot callgrind_annotate perl)
 set(tools_of_heap chromium)
 set(tools_of_line_counts chromium genhtml)
 set(tools_of_live chromium go)
+set(tools_of_navigation chromium)
 set(tools_of_page chromium)
+set(tools_of_plots chromium)
+set(tools_of_requests chromium lua5.4)
 set(tools_of_speedscope chromium)
 
 file(GLOB tests CONFIGURE_DEPENDS *.test.js)

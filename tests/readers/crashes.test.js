@@ -1,37 +1,55 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { run } from "./harness.js";
+import { run, seeded } from "./harness.js";
 import { lua, reportOf, startLua, totalSize, until } from "./recordings.js";
 
-await test("after kill -9, 100 times, at most two seconds are missing", async (t) => {
-  // Steps are at least 0.1 s apart, so a slow machine makes fewer of them go missing, not more.
+await test("after kill -9, 100 times, each recording has every step up to its last", async (t) => {
+  // Each is killed at a seeded step, and none before something is on disk.
+  const random = seeded(1);
   const code = `for step = 1, math.huge do
-      profiler.metric("step", step) if MARKS then profiler.frame_mark() end print(step) sleep(0.1)
+      profiler.metric("step", step) profiler.frame_mark() sleep(0.05)
+      if step == FLUSHED then assert(profiler.flush()) end
+      if step == LAST then os.execute("kill -9 $PPID") end
     end`;
-  const crash = async (_, number) => {
-    await sleep(number * 20);
+  const plans = Array.from({ length: 100 }, () => {
+    const flushed = 1 + Math.floor(20 * random());
+    return { flushed, last: flushed + Math.floor(30 * random()) };
+  });
+  const crash = ({ flushed, last }, number) => {
     const flags = [`--profile-record=crash${number}`, "--profile-hz=20"];
-    const program = startLua(t, flags, `MARKS = ${number % 2 === 0} ${code}`);
-    await until(() => program.stdout);
-    await sleep(Math.random() * 4000);
-    program.child.kill("SIGKILL");
-    await program.ended;
-    return Number(program.stdout.trim().split("\n").at(-1));
+    return startLua(t, flags, `FLUSHED, LAST = ${flushed}, ${last} ${code}`).ended;
   };
-  const reached = await Promise.all(Array.from({ length: 100 }, crash));
+  for (const ending of await Promise.all(plans.map(crash)))
+    assert.deepEqual(ending, [null, "SIGKILL"]);
   const recorded = lua(
     [],
     `for number = 0, 99 do
       local last = 0
       for frame in assert(require("perilune.capture").open("crash" .. number)):frames() do
-        last = frame.metrics.step or last
+        if frame.marked then last = last + 1 assert(frame.metrics.step == last) end
       end
       print(last)
     end`,
   ).split("\n");
-  const missing = reached.map((step, number) => step - Number(recorded[number]));
-  assert.ok(Math.max(...missing) <= 20, `steps missing: ${missing}`);
+  plans.forEach(({ flushed, last }, number) => {
+    assert.ok(
+      recorded[number] >= flushed && recorded[number] <= last,
+      `${number}: ${recorded[number]}`,
+    );
+  });
+});
+
+await test("a recording reaches the disk by itself, with or without marks", async (t) => {
+  for (const mark of ["profiler.frame_mark()", ""]) {
+    const folder = `unflushed${mark.length}`;
+    const code = `for step = 1, math.huge do profiler.metric("step", step) ${mark} sleep(0.05) end`;
+    const program = startLua(t, [`--profile-record=${folder}`], code);
+    const lastStep = () => reportOf(folder)?.metrics?.[0]?.last;
+    await until(() => lastStep() >= 10);
+    program.child.kill("SIGKILL");
+    await program.ended;
+    assert.ok(lastStep() >= 10);
+  }
 });
 
 await test("a program that crashes and restarts 1,000 times stays within the limit", () => {

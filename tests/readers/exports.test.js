@@ -125,3 +125,14 @@ test("DevTools' trace engine reads the calls", async () => {
   assert.ok(zones.entries.some(({ name, dur }) => name === ODD_LABEL && dur > 9000));
   assert.ok(threads.some(({ name }) => name.startsWith("Calls in ")));
 });
+
+test("DevTools' trace engine makes a call tree of the samples", async () => {
+  const { TraceModel } = await import("@paulirish/trace_engine");
+  const model = TraceModel.Model.createWithAllHandlers();
+  await model.parse(JSON.parse(read(convert("run", ".trace.json"))).traceEvents);
+  const [threads] = model.parsedTrace().data.Samples.profilesInProcess.values();
+  const [{ parsedProfile }] = threads.values();
+  const main = parsedProfile.root.children.find(({ functionName }) => functionName === "<main>");
+  const spin = main.children.find(({ functionName }) => functionName === "spin");
+  assert.ok(spin.total > 20 && spin.total < main.total, `${spin.total} ms`);
+});

@@ -55,3 +55,19 @@ export function functionsOf(name) {
   };
   return new Map(readJson(convert(name, ".json")).functions.map((row) => [labelOf(row), row]));
 }
+
+/** Numbers from 0 up to 1, the same for the same seed. */
+export function seeded(seed) {
+  let state = seed * 7919 + 1;
+  return () => (state = (state * 48271) % 2147483647) / 2147483647;
+}
+
+/** Profiles Lua code, saved as NAME.lua, into NAME.plcap. */
+export function recordCode(name, flags, code) {
+  fs.writeFileSync(`${name}.lua`, code);
+  run("perilune", ...flags, `--profile-out=${name}.plcap`, `${name}.lua`);
+}
+
+/** What a page was given to show. */
+export const pageData = (file) =>
+  JSON.parse(read(file).match(/id="report-data">(.*?)<\/script>/s)[1]);

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchBrowser, openPage } from "./browser.js";
 import { attempt, fileUrl, report } from "./harness.js";
-import { start, startLua, until } from "./recordings.js";
+import { serve, startLua, until } from "./recordings.js";
 
 // Once told to, it has one frame far slower than any that load could cause.
 const GAME = `local function spin(seconds)
@@ -32,10 +32,7 @@ function statusOf(url, options) {
 }
 
 await test("a recording is served as it grows", async (suite) => {
-  fs.mkdirSync("live");
-  const server = start(suite, "perilune-report", ["live", "--serve", "0"]);
-  await until(() => server.stdout.includes("\n"));
-  const [url, port] = server.stdout.match(/http:\/\/127\.0\.0\.1:(\d+)\//);
+  const { url, port } = await serve(suite, "live", "--allow-host", "App.Svc");
   const browser = await launchBrowser();
   suite.after(() => browser.close());
   const { page, faults } = await openPage(browser, url);
@@ -70,7 +67,7 @@ await test("a recording is served as it grows", async (suite) => {
     await until(async () => (await score()) !== before);
     assert.equal(await text("#chosen"), pinned);
     await click(page, "Pin");
-    await until(async () => / s to /.test(await text("#chosen")));
+    await until(async () => /^[\d:.]+ to [\d:.]+$/.test(await text("#chosen")));
 
     const area = page.locator("[aria-label='Frame time'] .plot-area");
     await area.dragTo(area, {
@@ -93,6 +90,7 @@ await test("a recording is served as it grows", async (suite) => {
   await suite.test("it answers only reads of its own pages, under its own name", async () => {
     assert.equal(await statusOf(url, { headers: { host: `localhost:${port}` } }), 200);
     assert.equal(await statusOf(url, { headers: { host: "other.invalid" } }), 403);
+    assert.equal(await statusOf(url, { headers: { host: `app.svc.:${port}` } }), 200);
     assert.equal(await statusOf(url, { method: "POST" }), 405);
     assert.equal(await statusOf(url + fs.readdirSync("live")[0], {}), 404);
     assert.equal(await statusOf(`${url}debug/pprof/profile?seconds=soon`, {}), 400);

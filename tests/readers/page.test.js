@@ -1,25 +1,13 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { launchBrowser, openPage } from "./browser.js";
-import { convert, fileUrl, record, report } from "./harness.js";
+import { at, openTab, pageChecks } from "./browser.js";
+import { convert, record, report } from "./harness.js";
 import { ODD_LABEL, traceWorkload } from "./workload.js";
-
-const ROW_HEIGHT = 20;
 
 await test("the HTML report", async (suite) => {
   traceWorkload();
-  const browser = await launchBrowser();
-  suite.after(() => browser.close());
-
-  /** Every check also fails on a console error or a request. */
-  const check = (title, makeFile, body, options) =>
-    suite.test(title, async () => {
-      const { page, faults } = await openPage(browser, fileUrl(makeFile()), options);
-      await body(page);
-      await page.close();
-      assert.deepEqual(faults, []);
-    });
+  const check = await pageChecks(suite);
   const realRun = () => convert("run", ".html");
   const fromStacks =
     (text, ...flags) =>
@@ -28,9 +16,7 @@ await test("the HTML report", async (suite) => {
       report("stacks.folded", "-o", "stacks.html", ...flags);
       return "stacks.html";
     };
-  const open = (page, name) => page.getByRole("tab", { name }).click();
   const selection = (page) => page.locator("#selection").textContent();
-  const at = (x, row) => ({ position: { x, y: (row + 0.5) * ROW_HEIGHT } });
   const visitEveryTab = async (page) => {
     for (const tab of await page.getByRole("tab").all()) {
       await tab.click();
@@ -49,7 +35,7 @@ await test("the HTML report", async (suite) => {
     assert.match(await page.getByRole("tooltip").textContent(), /^string\.rep.*KiB/);
 
     await page.getByLabel("Search").fill("workload");
-    await open(page, "Functions");
+    await openTab(page, "Functions");
     const names = () => page.locator("#functions .name").allTextContents();
     await page.getByRole("button", { name: "Calls" }).click();
     assert.deepEqual((await names()).slice(0, 2), ["fibonacci", "allocate"]);
@@ -63,14 +49,14 @@ await test("the HTML report", async (suite) => {
       await page.locator(".listing [aria-current]").textContent(),
       /%.*<\/script><img src=x/,
     );
-    await open(page, "Functions");
+    await openTab(page, "Functions");
     assert.equal(await page.getByText(ODD_LABEL, { exact: true }).count(), 1);
     await visitEveryTab(page);
     assert.equal(await page.locator("img").count(), 0);
   });
 
   await check("zooms the timeline", realRun, async (page) => {
-    await open(page, "Timeline");
+    await openTab(page, "Timeline");
     const canvas = page.getByRole("application", { name: "Timeline" });
     const picture = () => canvas.evaluate((element) => element.toDataURL());
     await canvas.press("Escape");
@@ -143,4 +129,22 @@ await test("the HTML report", async (suite) => {
       assert.equal(await page.locator("parsererror, img").count(), 0);
     },
   );
+
+  const picture = () => {
+    nested();
+    report("stacks.folded", "-o", "stacks.svg");
+    return "stacks.svg";
+  };
+  await check("the picture zooms and searches", picture, async (page) => {
+    const box = (name) => page.locator("#frames g", { hasText: new RegExp(`^${name} `) }).first();
+    const width = async (name) => Math.round(await box(name).locator("rect").getAttribute("width"));
+    assert.equal(await width("other"), 352);
+    await box("other").click();
+    assert.deepEqual([await width("other"), await box("walk").isVisible()], [1175, false]);
+    await page.locator("#reset").click();
+    assert.equal(await width("other"), 352);
+    page.on("dialog", (dialog) => dialog.accept("WALK"));
+    await page.locator("#search").click();
+    assert.equal(await page.locator("#matched").textContent(), "Matched 70.0%");
+  });
 });

@@ -68,15 +68,33 @@ await test("a blocked script's seconds survive kill -9, and count once if it goe
   const block = (folder) => startLua(t, [`--profile-record=${folder}`], "io.read()");
   const [killed, woken] = [block("killed"), block("woken")];
   for (const folder of ["killed", "woken"])
-    await until(() => timeIn(reportOf(folder), "(unfinished call)") > 2e9);
+    await until(() => timeIn(reportOf(folder), "io.read") > 2e9);
   killed.child.kill("SIGKILL");
   woken.child.stdin.end("\n");
   await Promise.all([killed.ended, woken.ended]);
   assert.ok(reportOf("killed").wall_time_ns > 2e9 && reportOf("killed").frames.count >= 1);
   const whole = reportOf("woken");
   assert.equal(timeIn(whole, "(unfinished call)"), 0);
-  assert.ok(timeIn(whole, "io.read") > 2e9);
+  assert.ok(timeIn(whole, "io.read") > 2e9 && timeIn(whole, "io.read") <= whole.wall_time_ns);
   assert.ok(reportOf("woken", "--from", "1.4").wall_time_ns < whole.wall_time_ns);
+});
+
+await test("a blocked call shows its stack, on each kind of Lua", async (t) => {
+  // LuaJIT's running coroutine is known only once it has been sampled.
+  const code = `local function serve() io.read() end
+    if jit then serve() else coroutine.wrap(function() serve() end)() end`;
+  const stacks = (folder) =>
+    attempt("perilune-report", [folder, "-o", "out.folded"]).status === 0 && read("out.folded");
+  const commands = ["perilune", "lua5.1", "lua5.4", "luajit"];
+  const programs = commands.map((command) =>
+    start(t, "perilune-run", [`--profile-record=idle-${command}`, "--", command, "-e", code]),
+  );
+  for (const command of commands) {
+    await until(() =>
+      /^<main>.*;serve [^;]*;[^;]*read \[C\] \d{9,}/m.test(stacks(`idle-${command}`)),
+    );
+  }
+  for (const { child } of programs) child.stdin.end();
 });
 
 await test("SIGTERM drains the recording, and the status stays", async (t) => {

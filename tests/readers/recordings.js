@@ -31,7 +31,7 @@ export const startLua = (context, flags, code) =>
   start(context, "perilune", luaArguments(flags, code));
 
 export async function until(condition) {
-  const deadline = Date.now() + 120_000;
+  const deadline = Date.now() + Number(process.env.PAGE_TIMEOUT ?? 120_000);
   while (!(await condition())) {
     if (Date.now() > deadline) throw new Error(`never true: ${condition}`);
     await sleep(50);
@@ -58,3 +58,11 @@ export function reportOf(input, ...flags) {
 
 export const timeIn = (figures, name) =>
   figures?.functions?.find((row) => row.name === name)?.total_ns ?? 0;
+
+/** Serves an input on loopback. */
+export async function serve(context, input, ...flags) {
+  const server = start(context, "perilune-report", [input, "--serve", "0", ...flags]);
+  await until(() => server.stdout.includes("\n"));
+  const [url, port] = server.stdout.match(/http:\/\/127\.0\.0\.1:(\d+)\//);
+  return { server, url, port };
+}

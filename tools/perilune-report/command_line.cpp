@@ -74,7 +74,9 @@ std::string parse_view(const std::string& flag, const std::string& text) {
 
 TimeBound parse_time(const std::string& flag, const std::string& text) {
   if (const std::optional<TimeBound> bound = parse_time_bound(text)) return *bound;
-  refuse(flag, text, "seconds from the start, or an ISO 8601 time such as 2030-01-31T12:00:00Z");
+  refuse(flag, text,
+         "seconds from the start, a time of day such as 12:00:05, or an ISO 8601 time such as "
+         "2030-01-31T12:00:00Z");
 }
 
 // Declares flags that fill in a request.
@@ -159,7 +161,7 @@ std::variant<Request, ExitStatus> parse_command_line(int argc, const char* const
   flags.list("--ignore", "TEXT", "Drop the stacks with such a frame", request.filter.ignore);
   app.add_flag("--fold-recursion", request.filter.fold_recursion,
                "Show each function once in a stack");
-  flags.value("--from", "TIME", "Start at this many seconds, or at an ISO 8601 time",
+  flags.value("--from", "TIME", "Start at this many seconds, a time of day or an ISO 8601 time",
               [&](auto& flag, auto& text) { request.range.from = parse_time(flag, text); });
   flags.value("--to", "TIME", "End at such a time",
               [&](auto& flag, auto& text) { request.range.to = parse_time(flag, text); });
@@ -169,8 +171,13 @@ std::variant<Request, ExitStatus> parse_command_line(int argc, const char* const
                 request.serve = ServerAddress::parse(text);
                 if (!request.serve) refuse(flag, text, "a port from 0 to 65535, or HOST:PORT");
               });
+  std::vector<std::string> hosts;
+  flags.list("--allow-host", "NAME", "With --serve, also answer to this name; repeatable", hosts);
   try {
     app.parse(argc, argv);
+    if (request.serve) request.serve->other_names = hosts;
+    if (!request.serve && !hosts.empty())
+      throw CLI::ValidationError("--allow-host", "needs --serve");
     const auto& [from, to] = request.range;
     if (from && to && from->is_absolute == to->is_absolute && from->time >= to->time)
       throw CLI::ValidationError("--from", "must come before --to");

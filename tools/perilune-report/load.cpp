@@ -29,11 +29,15 @@ absl::StatusOr<Input> read_with_progress(const std::string& path, const Request&
 absl::StatusOr<Profile> load_one(const std::string& path, const Request& request) {
   absl::StatusOr<Input> input = read_with_progress(path, request);
   if (!input.ok()) return about(path, input.status());
+  // A warning belongs to the profile, so that every output has it.
+  for (std::string& warning : input->warnings)
+    input->profile.notes.push_back({true, std::move(warning)});
   for (const Note& note : input->profile.notes) {
-    if (note.warning) input->warnings.push_back(note.text);
+    if (note.warning) print_message("warning: " + input_name(path) + ": " + note.text);
   }
-  for (const std::string& warning : input->warnings)
-    print_message("warning: " + input_name(path) + ": " + warning);
+  if (request.fail_above && (input->profile.is_incomplete || input->profile.dropped_ns > 0)) {
+    return about(path, absl::DataLossError("it is incomplete, so --fail-above can't judge by it"));
+  }
   return std::move(input->profile);
 }
 
@@ -50,16 +54,20 @@ absl::StatusOr<Profile> load_merged(std::span<const std::string> paths, const Re
   return merger.result();
 }
 
-void warn_of_unmatched(const Profile& profile, const char* flag,
-                       const std::vector<std::string>& texts) {
+void warn_of_unmatched(Profile& profile, const char* flag, const std::vector<std::string>& texts) {
   for (const std::string& text : texts) {
     const std::vector<bool> matching = functions_matching(profile, {&text, 1});
     if (std::find(matching.begin(), matching.end(), true) != matching.end()) continue;
-    print_message(std::string("warning: no frame matches ") + flag + " '" + text + "'");
+    warn(profile, std::string("no frame matches ") + flag + " '" + text + "'");
   }
 }
 
 }  // namespace
+
+void warn(Profile& profile, const std::string& text) {
+  print_message("warning: " + text);
+  profile.notes.push_back({true, text});
+}
 
 absl::StatusOr<Profile> load_profile(std::span<const std::string> paths, const Request& request) {
   absl::StatusOr<Profile> profile = load_merged(paths, request);

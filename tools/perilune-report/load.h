@@ -10,6 +10,9 @@
 
 namespace perilune::profiler {
 
+// Prints a warning, and gives it to the profile for its outputs.
+void warn(Profile& profile, const std::string& text);
+
 // Reads, merges and filters. Warnings are printed as they come up.
 absl::StatusOr<Profile> load_profile(std::span<const std::string> paths, const Request& request);
 

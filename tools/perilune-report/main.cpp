@@ -36,14 +36,16 @@ absl::StatusOr<Profile> load_base(const Request& request, Profile& profile) {
     return absl::Status(status.code(), "cannot compare with " + *request.base + ": " +
                                            std::string(status.message()));
   }
-  if (base->mode != profile.mode)
-    print_message("warning: the two profiles were recorded in different modes");
-  if (base->vm != profile.vm && !base->vm.empty() && !profile.vm.empty()) {
-    const Note note{true, "the two profiles are from different VMs, " + base->vm + " and " +
-                              profile.vm + ", which spend their time differently"};
-    print_message("warning: " + note.text);
-    profile.notes.push_back(note);
+  for (const Note& note : base->notes) {
+    if (note.warning) profile.notes.push_back({true, "in the base: " + note.text});
   }
+  if (base->mode != profile.mode)
+    warn(profile, "the two profiles were recorded in different modes");
+  if (base->vm != profile.vm && !base->vm.empty() && !profile.vm.empty()) {
+    warn(profile, "the two profiles are from different VMs, " + base->vm + " and " + profile.vm +
+                      ", which spend their time differently");
+  }
+  base->program = *request.base;
   return base;
 }
 
@@ -112,7 +114,10 @@ absl::Status serve_routes(const Request& request, const Routes& routes) {
 
 // Anything more than one whole folder is read once, and served as a report.
 bool follows_recording(const Request& request) {
-  return request.serve && request.inputs.size() == 1 && is_folder(request.inputs.front()) &&
+  const std::string& path = request.inputs.front();
+  // A program that has not started yet will make its folder.
+  const bool is_to_come = path != "-" && !status_of(path) && find_format(path) == nullptr;
+  return request.serve && request.inputs.size() == 1 && (is_folder(path) || is_to_come) &&
          !request.range.is_set() && !request.base && request.outputs.empty() &&
          request.view.empty();
 }

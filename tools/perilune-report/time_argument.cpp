@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "absl/time/time.h"
 
 namespace perilune::profiler {
@@ -20,6 +21,18 @@ std::optional<TimeBound> parse_seconds(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
   if (error != std::errc() || end != text.data() + text.size() || !(seconds >= 0)) return {};
   return TimeBound{std::llround(std::min(seconds, kMostSeconds) * 1e9)};
+}
+
+// As the live page shows it: today's, or yesterday's if that is still hours away.
+std::optional<TimeBound> parse_time_of_day(const std::string& text) {
+  const absl::TimeZone zone = absl::LocalTimeZone();
+  for (const int days_ago : {0, 1}) {
+    const std::string day = absl::FormatCivilTime(absl::ToCivilDay(absl::Now(), zone) - days_ago);
+    absl::Time time;
+    if (!absl::ParseTime("%Y-%m-%d %H:%M:%E*S", day + " " + text, zone, &time, nullptr)) break;
+    if (time < absl::Now() + absl::Hours(2)) return TimeBound{absl::ToUnixNanos(time), true};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -39,7 +52,7 @@ std::optional<TimeBound> parse_time_bound(const std::string& text) {
       }
     }
   }
-  return std::nullopt;
+  return parse_time_of_day(spelled);
 }
 
 }  // namespace perilune::profiler

@@ -7,6 +7,7 @@
 #include "tools/perilune/help.h"
 #include "tools/perilune/session.h"
 #include "vm/auxlib/new_state.h"
+#include "vm/probes/lifecycle.h"
 
 int main(int argc, char** argv) {
   using namespace perilune;
@@ -26,6 +27,7 @@ int main(int argc, char** argv) {
     print_error(program, "cannot create state: not enough memory");
     return EXIT_FAILURE;
   }
+  probes::admit_visitors(L);
   const bool succeeded = run_session(L, command_line);
   lua_close(L);
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;

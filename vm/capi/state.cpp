@@ -88,7 +88,7 @@ void lua_close(lua_State* L) {
   vm.closing = true;
   vm.collector.finalizers().collect_all();
   run_finalizers(vm);
-  for (Attachment* attachment : {&vm.profiler, &vm.libraries}) {
+  for (Attachment* attachment : {&vm.visitors, &vm.profiler, &vm.libraries}) {
     if (attachment->close != nullptr) attachment->close(vm, attachment->data);
   }
   free_state(vm);

@@ -58,6 +58,30 @@ void CallProbes::activated(const Activation& activation) {
   }
 }
 
+// That of the innermost line of the user's own code, or else of the innermost line.
+[[gnu::always_inline]] inline profiler::WaitCounter* CallProbes::wait_counter(
+    const Thread& thread) {
+  profiler::WaitCounter* innermost = nullptr;
+  for (const Frame* frame = thread.frame; frame != thread.frames; --frame) {
+    if (!frame->is_lua()) continue;
+    Prototype& prototype = frame->prototype();
+    const std::size_t hash = reinterpret_cast<std::uintptr_t>(frame->pc) / sizeof(Instruction);
+    if (recent_yields_[hash].pc != frame->pc || recent_yields_[hash].identity != prototype.identity)
+        [[unlikely]] {
+      recent_yields_.note_miss();
+      const profiler::SourceLine where{
+          stack_.function_of(prototype),
+          static_cast<std::uint32_t>(std::max(prototype.line_of(frame->pc), 0))};
+      recent_yields_[hash] = {frame->pc, prototype.identity, &profiler_.wait_counter(where),
+                              profiler_.is_own(where.function)};
+    }
+    const RecentYield& recent = recent_yields_[hash];
+    if (recent.is_own) return recent.counter;
+    if (innermost == nullptr) innermost = recent.counter;
+  }
+  return innermost;
+}
+
 void CallProbes::deactivating(const Activation& activation) {
   if (activation.outer == nullptr) {
     inside_ = false;
@@ -70,6 +94,9 @@ void CallProbes::deactivating(const Activation& activation) {
     vm_.trace.position_offset = VmStack::position_offset(activation.outer);
   }
   if (!activation.resumed) return;
+  if (profiler::Coroutine* yielder = is_over ? nullptr : stack_.coroutine_of(*activation.thread)) {
+    yielder->waits_at = wait_counter(*activation.thread);
+  }
   if (profiler::Coroutine* resumer = stack_.coroutine_of(activation.outer)) {
     profiler_.switch_to(*resumer);
   }
@@ -115,8 +142,13 @@ profiler::CallCounter& CallProbes::call_counter(const Frame* caller, const Value
 [[gnu::noinline]] profiler::CallCounter& CallProbes::find_counter(const Frame* caller,
                                                                   const Value& callee, bool tail) {
   const auto from = caller != nullptr ? stack_.function_of(*caller) : profiler::FunctionId::None;
-  const profiler::FunctionId to = stack_.function_of(callee, caller);
   const bool has_caller = from != profiler::FunctionId::None;
+  // A function that profiles don't show, such as `zone`, calls on behalf of its own caller.
+  if (!has_caller && caller != nullptr && caller != vm_.thread->frames && (caller - 1)->is_lua() &&
+      !callee.is_native()) {
+    return call_counter(caller - 1, callee, tail);
+  }
+  const profiler::FunctionId to = stack_.function_of(callee, caller);
   profiler::CallCounter& counter =
       to == profiler::FunctionId::None
           ? stack_.natives().hidden_counter(native_function_of(callee))

@@ -50,8 +50,16 @@ class CallProbes final : public Probes {
     profiler::CallCounter* counter = nullptr;
   };
 
+  struct RecentYield {
+    const Instruction* pc = nullptr;
+    std::uint64_t identity = 0;  // Of its function, as other code may get the same address.
+    profiler::WaitCounter* counter = nullptr;
+    bool is_own = false;
+  };
+
   static constexpr int kEdgeBits = 11;
 
+  profiler::WaitCounter* wait_counter(const Thread& thread);
   RecentEdge& slot_of(std::uint64_t caller, std::uint64_t callee);
   profiler::CallCounter& find_counter(const Frame* caller, const Value& callee, bool tail);
 
@@ -67,6 +75,7 @@ class CallProbes final : public Probes {
   int compile_depth_ = 0;
   profiler::ZoneToken compiler_zone_ = profiler::ZoneToken::None;
   introspection::RecentCache<RecentEdge, std::size_t{1} << kEdgeBits> recent_edges_;
+  introspection::RecentCache<RecentYield, 256> recent_yields_;
 };
 
 }  // namespace perilune::probes

@@ -20,4 +20,7 @@ absl::Status start_for_operator(lua_State* L, const profiler::Config& config);
 // Has it write nothing, so that a program that never ran replaces no earlier profile.
 void discard_profile(lua_State* L);
 
+// Lets perilune-attach find the state, until it is closed. `lua_newstate` does this by itself.
+void admit_visitors(lua_State* L);
+
 }  // namespace perilune::probes

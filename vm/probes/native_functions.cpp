@@ -2,7 +2,7 @@
 
 #include "introspection/library_names.h"
 #include "introspection/module.h"
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 #include "vm/probes/native_names.h"
 
 namespace perilune::probes {
@@ -32,23 +32,44 @@ std::string native_name(Vm& vm, NativeFunction function, const Frame* caller) {
 
 }  // namespace
 
-void NativeFunctions::hide(NativeFunction function) {
+profiler::FunctionId NativeFunctions::remember(NativeFunction function, profiler::FunctionId id) {
+  const std::lock_guard lock(mutex_);
   profiler::make_room(ids_);
-  ids_[function] = profiler::FunctionId::None;
+  return ids_[function] = id;
+}
+
+void NativeFunctions::hide(NativeFunction function) {
+  remember(function, profiler::FunctionId::None);
   recent_.clear();
+}
+
+void NativeFunctions::name_known(NativeFunction function, profiler::PeekedFrame& frame) const {
+  if (std::string name = standard_name(function); !name.empty()) frame.function.name = name;
+  if (introspection::is_module_function(function)) frame.id = profiler::FunctionId::Root;
+  const std::lock_guard lock(mutex_);
+  const auto found = ids_.find(function);
+  if (found != ids_.end()) frame.id = std::max(found->second, profiler::FunctionId::Root);
+}
+
+std::string NativeFunctions::library_name(NativeFunction function) {
+  if (std::string name = standard_name(function); !name.empty()) return name;
+  profiler::make_room(library_names_);
+  const auto [known, is_new] = library_names_.try_emplace(function);
+  if (is_new) known->second = name_in_state(vm_, function);
+  return known->second;
 }
 
 profiler::FunctionId NativeFunctions::find(NativeFunction function, const Frame* caller) noexcept {
   if (const auto found = ids_.find(function); found != ids_.end()) return found->second;
   try {
-    profiler::make_room(ids_);
-    if (introspection::is_module_function(function))
-      return ids_[function] = profiler::FunctionId::None;
+    if (introspection::is_module_function(function)) {
+      return remember(function, profiler::FunctionId::None);
+    }
     profiler::make_room(name_uses_);
     profiler::Function definition{.kind = profiler::FunctionKind::Builtin,
                                   .name = native_name(vm_, function, caller)};
     definition.ordinal = name_uses_[definition.name]++;
-    return ids_[function] = profiler_.define(definition);
+    return remember(function, profiler_.define(definition));
   } catch (const std::bad_alloc&) {
     profiler_.note_lack_of_memory();
     return profiler::FunctionId::Other;

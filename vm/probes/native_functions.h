@@ -34,6 +34,12 @@ class NativeFunctions {
     return recent_[hash];
   }
 
+  // From any thread: gives the frame the function's id, if it has one yet, or the root's if it is
+  // hidden.
+  void name_known(NativeFunction function, profiler::PeekedFrame& frame) const;
+  // Empty if no library has it. Throws `bad_alloc`.
+  [[nodiscard]] std::string library_name(NativeFunction function);
+
   // Leaves a function out of stacks and counts. What it does is charged to its caller.
   void hide(NativeFunction function);
   // Where the calls of such a function are counted, for nobody to read.
@@ -42,6 +48,7 @@ class NativeFunctions {
   }
 
  private:
+  profiler::FunctionId remember(NativeFunction function, profiler::FunctionId id);
   profiler::FunctionId find(NativeFunction function, const Frame* caller) noexcept;
 
   Vm& vm_;
@@ -50,6 +57,8 @@ class NativeFunctions {
   // Several, so that call sites rarely have to look theirs up again.
   std::array<profiler::CallCounter, 61> hidden_calls_{};
   absl::flat_hash_map<NativeFunction, profiler::FunctionId> ids_;
+  absl::flat_hash_map<NativeFunction, std::string> library_names_;
+  profiler::Mutex& mutex_ = profiler_.growth_mutex();  // Held to change `ids_`.
   absl::flat_hash_map<std::string, std::uint32_t> name_uses_;
 };
 

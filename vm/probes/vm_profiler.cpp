@@ -6,10 +6,12 @@
 #include <utility>
 
 #include "introspection/module.h"
+#include "profiler/session/visit.h"
 #include "profiler/system/program.h"
 #include "vm/probes/heap_walk.h"
 #include "vm/probes/probe_calibration.h"
 #include "vm/probes/returned_chunk.h"
+#include "vm/probes/stack_peek.h"
 
 namespace perilune::probes {
 
@@ -19,7 +21,10 @@ VmProfiler::VmProfiler(Vm& vm, const std::string& program, const profiler::Clock
                      .gc_phases = pause_phase_names(),
                      .clock = clock,
                      .vm = "Perilune"}),
-      vm_(vm) {}
+      vm_(vm) {
+  profiler().expect_waits();
+  profiler().set_stack_peeker(this);
+}
 
 VmProfiler& VmProfiler::attach(Vm& vm, const std::string& program, const profiler::Clock* clock) {
   std::unique_ptr<VmProfiler> self(new VmProfiler(vm, program, clock));
@@ -69,6 +74,34 @@ int VmProfiler::call_unseen(lua_State* L) {
   vm_.collector.set_running(was_collecting);
   thread.hooks_allowed = had_hooks;
   return status;
+}
+
+void VmProfiler::summon() {
+  vm_.is_summoned = true;
+  vm_.interrupt(Vm::kHandlersStale);
+}
+
+void VmProfiler::answer_visitor() {
+  const auto name_native = [this](std::uintptr_t address, profiler::PeekedFrame& frame) {
+    const auto function = reinterpret_cast<NativeFunction>(address);
+    stack_.natives().name_known(function, frame);
+    if (frame.id > profiler::FunctionId::Root) frame.function = profiler().definition(frame.id);
+    if (frame.id != profiler::FunctionId::None) return;
+    if (std::string name = stack_.natives().library_name(function); !name.empty()) {
+      frame.function.name = std::move(name);
+    }
+  };
+  const auto describe = [&] {
+    return profiler::list_stacks(StackPeek(0, &vm_, name_native).all_threads());
+  };
+  profiler::Visit::answer({session(), &vm_, introspection::default_mode(), describe});
+}
+
+profiler::PeekedStack VmProfiler::peek_stack() const {
+  const auto name_native = [this](std::uintptr_t address, profiler::PeekedFrame& frame) {
+    stack_.natives().name_known(reinterpret_cast<NativeFunction>(address), frame);
+  };
+  return StackPeek(0, &vm_, name_native).running_stack();
 }
 
 void VmProfiler::collect_garbage() {

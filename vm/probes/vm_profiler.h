@@ -12,7 +12,7 @@
 
 namespace perilune::probes {
 
-class VmProfiler final : public introspection::StateProfiler {
+class VmProfiler final : public introspection::StateProfiler, private profiler::StackPeeker {
  public:
   // Null if the state has none yet.
   static VmProfiler* find(Vm& vm) { return static_cast<VmProfiler*>(vm.profiler.data); }
@@ -22,6 +22,7 @@ class VmProfiler final : public introspection::StateProfiler {
   static VmProfiler& attach_for_calibration(Vm& vm);
 
   VmStack& stack() { return stack_; }
+  void answer_visitor();
 
  private:
   VmProfiler(Vm& vm, const std::string& program, const profiler::Clock* clock);
@@ -34,6 +35,8 @@ class VmProfiler final : public introspection::StateProfiler {
   [[nodiscard]] bool last_ran_on_this_thread() const override {
     return calls_.last_ran_on_this_thread();
   }
+  void summon() override;
+  [[nodiscard]] profiler::PeekedStack peek_stack() const override;
   void collect_garbage() override;
   absl::StatusOr<profiler::HeapSnapshotPointer> snapshot_heap(bool is_closing) override;
 

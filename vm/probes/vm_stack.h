@@ -35,6 +35,7 @@ class VmStack {
   // `caller` may be null.
   profiler::FunctionId function_of(const Value& function, const Frame* caller);
   NativeFunctions& natives() { return natives_; }
+  [[nodiscard]] const NativeFunctions& natives() const { return natives_; }
   void hide(NativeFunction function) { natives_.hide(function); }
 
   void walk(profiler::StackWalk& walk);

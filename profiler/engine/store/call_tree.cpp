@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
 

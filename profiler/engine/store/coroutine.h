@@ -3,6 +3,8 @@
 
 #include <array>
 #include <boost/intrusive/list_hook.hpp>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "profiler/engine/store/call_tree.h"
@@ -10,19 +12,51 @@
 
 namespace perilune::profiler {
 
+// Time inside one run of a zone: at a stack that was sampled, or suspended if it has no node.
+struct ZoneSpending {
+  const CallTree::Node* node = nullptr;
+  SourceLine where{};
+  Nanoseconds wall_ns = 0;
+  Nanoseconds cpu_ns = 0;
+};
+
+// What most runs of a zone are too short to have.
+struct ZoneDetails {
+  std::string text;
+  std::vector<ZoneSpending> spent;
+  Nanoseconds sampled_ns = 0;
+  Nanoseconds gc_ns = 0;
+};
+
+struct WaitCounter {
+  using Key = std::pair<FunctionId, std::uint32_t>;
+  explicit WaitCounter(Key line) : key(line) {}
+  Key key;
+  Relaxed<std::uint64_t> count;
+  Relaxed<Nanoseconds> total_ns, max_ns;
+};
+
 struct OpenZone {
   struct Anchor {
     FunctionId function = FunctionId::None;
     StackPosition position = 0;
   };
 
-  FunctionId function = FunctionId::None;
-  ZoneToken token = ZoneToken::None;
+  OpenZone(FunctionId zone, ZoneToken its_token) : function(zone), token(its_token) {}
+
+  FunctionId function;
+  ZoneToken token;
   Nanoseconds start_ns = -1;  // Negative if the ring has no event for its start.
   // The innermost frames when it was opened. It may outlive some, as when a function returns the
   // zone to its caller, and stands on the first that is still there.
-  std::array<Anchor, 4> anchors{};
+  static constexpr std::size_t kAnchors = 4;
+  std::array<Anchor, kAnchors> anchors{};
   std::uint8_t anchor_count = 0;
+  SourceLine opened_at{};
+  Nanoseconds began = -1;  // In running time. Negative if its run is not counted.
+  Nanoseconds suspended_before = 0;
+  Nanoseconds others_hogging_before = 0;
+  std::unique_ptr<ZoneDetails> details{};
 };
 
 // An open call or zone in `trace`.
@@ -77,6 +111,11 @@ class Coroutine : public boost::intrusive::list_base_hook<> {
   bool is_active = false;  // Running, or waiting for one that it resumed.
   Coroutine* resumer = nullptr;
   TaskFigures figures;
+  // These times are running times. The first is negative unless it was seen to yield.
+  Nanoseconds yielded_at = -1;
+  Nanoseconds suspended_ns = 0;
+  Nanoseconds hogging_ns = 0;       // Its part of `Store::hogging_ns`.
+  WaitCounter* waits_at = nullptr;  // A runtime sets this before each yield.
   TraceStack trace;
   std::vector<OpenZone> zones;  // Outermost first.
 };

@@ -8,8 +8,8 @@
 #include <new>
 
 #include "absl/container/flat_hash_map.h"
+#include "profiler/core/make_room.h"
 #include "profiler/engine/store/losses.h"
-#include "profiler/engine/store/make_room.h"
 #include "profiler/system/locks.h"
 
 namespace perilune::profiler {

@@ -1,7 +1,7 @@
 #include "profiler/engine/store/function_table.h"
 
 #include "absl/hash/hash.h"
-#include "profiler/engine/store/make_room.h"
+#include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
 
@@ -43,7 +43,10 @@ FunctionId FunctionTable::define(const Function& function) noexcept {
 
 FunctionId FunctionTable::define_zone(std::string_view name) noexcept {
   name = name.substr(0, kMaxNameBytes);
-  if (const auto found = zones_.find(name); found != zones_.end()) return found->second;
+  if (last_zone_ != FunctionId::None && (*this)[last_zone_].definition.name == name)
+    return last_zone_;
+  if (const auto found = zones_.find(name); found != zones_.end())
+    return last_zone_ = found->second;
   if (zones_.size() >= kMaxDistinctNames) {
     losses_.note(Loss::Names);
     return FunctionId::Other;

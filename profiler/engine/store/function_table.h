@@ -41,6 +41,7 @@ struct FunctionEntry : FunctionFigures {
   FunctionId id = FunctionId::None;
   bool captures = false;
   Function definition;
+  bool is_own = false;  // The user's code, and not a library's.
 };
 
 // Entries never move. `mutex` is taken to add one, and another thread holds it to read.
@@ -71,6 +72,7 @@ class FunctionTable {
   std::vector<FunctionEntry*> by_id_;
   absl::flat_hash_map<const Function*, FunctionId, ByContents, ByContents> ids_;
   absl::flat_hash_map<std::string_view, FunctionId> zones_;
+  FunctionId last_zone_ = FunctionId::None;
 };
 
 }  // namespace perilune::profiler

@@ -9,7 +9,16 @@
 
 namespace perilune::profiler {
 
-enum class Loss : std::uint8_t { Memory, Nodes, Functions, Names, OpenZones, Events, Ticker };
+enum class Loss : std::uint8_t {
+  Memory,
+  Nodes,
+  Functions,
+  Names,
+  OpenZones,
+  Events,
+  Ticker,
+  ZoneFigures
+};
 
 class Losses {
  public:

@@ -11,6 +11,7 @@
 #include "profiler/engine/store/function_table.h"
 #include "profiler/engine/store/losses.h"
 #include "profiler/engine/store/profile_clock.h"
+#include "profiler/engine/store/run_outline.h"
 #include "profiler/engine/store/trace_cursor.h"
 
 namespace perilune::profiler {
@@ -23,11 +24,18 @@ struct Store {
   TraceCursor cursor;
   ProfileClock clock;
   EventRing ring;
+  RunOutline outline;
+  Nanoseconds hogging_ns = 0;  // The time sampled in coroutines whose zones have run for long.
   FunctionTable functions{mutex, losses};
   CallTree tree{mutex, losses};
   Config config;
   Figures figures;
+  bool has_open_zones = false;
 
+  // A recording has the ring's events as they come.
+  [[nodiscard]] bool keeps_outline() const {
+    return config.max_events > 0 && config.record.empty();
+  }
   [[nodiscard]] bool traces() const { return config.mode == Mode::Trace; }
 };
 

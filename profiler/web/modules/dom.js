@@ -59,6 +59,57 @@ export function card(title, remark, ...children) {
   );
 }
 
+/**
+ * A card's contents, which scroll, by keyboard too.
+ * @param {string} [style]
+ * @param {Child[]} children
+ */
+export function cardBody(style = "", ...children) {
+  return element("div", { class: `card-body ${style}`, tabindex: "0" }, ...children);
+}
+
+/**
+ * @param {string} label
+ * @param {(value: string) => void} onChange
+ */
+export function picker(label, onChange) {
+  const made = element("select", { class: "control", "aria-label": label });
+  made.addEventListener("change", () => onChange(made.value));
+  return made;
+}
+
+/**
+ * Leaves the options alone while they are the same, since the list may be open.
+ * @param {HTMLSelectElement} select
+ * @param {[value: string, text: string][]} options
+ * @param {string} chosen
+ */
+export function setOptions(select, options, chosen) {
+  const key = JSON.stringify(options);
+  if (select.dataset.options !== key) {
+    select.dataset.options = key;
+    fill(
+      select,
+      options.map(([value, text]) => element("option", { value }, text)),
+    );
+  }
+  select.value = chosen;
+}
+
+/**
+ * Runs an action when a key is pressed anywhere but in a field.
+ * @param {string} key
+ * @param {() => void} action
+ */
+export function onShortcut(key, action) {
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== key || event.ctrlKey || event.metaKey) return;
+    if (event.target instanceof HTMLInputElement) return;
+    event.preventDefault();
+    action();
+  });
+}
+
 /** @typedef {{title: Child, style?: string}} Column `style` is the class of its cells. */
 
 /**
@@ -76,18 +127,14 @@ export function tableRow(columns, cells) {
  * @param {Record<string, string>} [attributes]
  */
 export function table(columns, rows, attributes = {}) {
-  const heads = columns.map(({ title, style = "" }) =>
-    element(
-      "th",
-      {
-        scope: "col",
-        class: /left|wide|code/.test(style)
-          ? `left ${style.includes("left") ? "" : "stretched"}`
-          : "",
-      },
-      title,
-    ),
-  );
+  const heads = columns.map(({ title, style = "" }) => {
+    const alignment = style.includes("left")
+      ? "left"
+      : /wide|code/.test(style)
+        ? "left stretched"
+        : style;
+    return element(title ? "th" : "td", { class: alignment }, title);
+  });
   const body = element("tbody");
   fill(body, rows);
   const titled = columns.some((column) => column.title);
@@ -106,6 +153,7 @@ export function table(columns, rows, attributes = {}) {
  */
 export function onKeys(target, actions) {
   target.addEventListener("keydown", (event) => {
+    if (event.key === " " && event.target !== target) return;
     if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key))
       return;
     event.preventDefault();

@@ -1,16 +1,21 @@
 // Draws a tree of frames on a canvas, root at the top, and lets mouse and keyboard move about it.
 // Only frames wide enough to see are visited, so the cost does not depend on the tree's size.
 
-import { onKeys } from "./dom.js";
+import { changeText, isWithinMargin } from "./accuracy.js";
+import { element, muted, onKeys } from "./dom.js";
+import { openFunctionMenu } from "./function_menu.js";
 import { ROW_HEIGHT, ScrollCanvas } from "./scroll_canvas.js";
-import { functionName, growthText, shortPlace, Tooltip } from "./widgets.js";
+import { functionName, shortPlace, Tooltip } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Session } from "./session.js" */
+/** @import { Hits, Session } from "./session.js" */
 /** @import { Frame } from "./stacks.js" */
 
 const NARROWEST_FRAME = 0.5;
-const SHOWN_CALLERS = 3;
+const SHOWN_CALLERS = 2;
+// Frames that pass on this much of their caller's cost tell the reader nothing new.
+const TRUNK_SHARE = 0.9;
+const NARROWEST_HIT = 0.02;
 
 export class FlameGraph {
   #session;
@@ -27,7 +32,7 @@ export class FlameGraph {
   /**
    * @param {Session} session
    * @param {Frame} root
-   * @param {() => void} onChange Called when the zoom or the selection has changed.
+   * @param {(isZoom: boolean) => void} onChange Called when the reader has zoomed or selected.
    */
   constructor(session, root, onChange) {
     this.#session = session;
@@ -42,32 +47,58 @@ export class FlameGraph {
   }
 
   /**
-   * Shows another tree, zoomed as far along the same stack as that tree has it.
+   * Shows a tree, zoomed as far along a stack as the tree has it. If that is the stack that was
+   * shown, the selection and the scrolling stay too.
    * @param {Frame} root
+   * @param {number[]} [stack]
    */
-  show(root) {
-    if (root === this.root && this.#rows.length > 0) {
-      this.#surface.redraw();
-      return;
+  show(root, stack = this.zoomed.stack) {
+    const zoomed = root.follow(stack);
+    const stays =
+      this.root.width > 0 && this.#rows.length > 0 && `${zoomed.stack}` === `${this.zoomed.stack}`;
+    if (zoomed !== this.zoomed || !stays) {
+      this.selected = stays ? root.follow(this.selected.stack) : zoomed;
+      [this.root, this.zoomed] = [root, zoomed];
+      this.#layOut();
     }
-    let frame = (this.root = root);
-    for (const { id } of pathTo(this.zoomed).slice(1)) {
-      const child = frame.children.find((candidate) => candidate.id === id);
-      if (!child) break;
-      frame = child;
-    }
-    this.zoom(frame);
+    if (!stays) this.scrollPastTrunk();
+    this.#surface.redraw();
+  }
+
+  /** Brings the first frames that differ into view, with the last few of their callers. */
+  scrollPastTrunk() {
+    let last = this.zoomed;
+    const least = TRUNK_SHARE * last.width;
+    while (last.children[0]?.width >= least && least > 0) last = last.children[0];
+    this.#surface.scrollTo((last.depth - SHOWN_CALLERS) * ROW_HEIGHT);
   }
 
   /** @param {Frame} frame */
   zoom(frame) {
-    this.zoomed = frame;
-    this.#layOut();
+    this.show(this.root, frame.stack);
     this.selected = frame;
-    this.#onChange();
-    // What is under the frame matters now, and the last few of its callers.
-    this.#surface.element.scrollTop = (frame.depth - SHOWN_CALLERS) * ROW_HEIGHT;
+    this.#onChange(true);
     this.#surface.redraw();
+  }
+
+  /** @returns {Hits} */
+  hits() {
+    const frames = this.#session.matchesUnder(this.root);
+    const show = (/** @type {number} */ hit) => {
+      const frame = frames[hit];
+      const around = frame.path.find(({ width }) => frame.width >= NARROWEST_HIT * width);
+      if (around) this.show(this.root, around.stack);
+      this.#select(frame);
+    };
+    return { count: frames.length, show };
+  }
+
+  /** The selected frame's name and figures, for a status line. */
+  describe() {
+    const facts = this.#facts(this.selected).map(([term, value]) =>
+      element("span", {}, muted(`${term} `), value),
+    );
+    return [functionName(this.#session, this.selected.id, { brief: true }), ...facts];
   }
 
   /**
@@ -75,13 +106,13 @@ export class FlameGraph {
    * @param {Frame} frame
    * @returns {[string, Child][]}
    */
-  facts(frame) {
+  #facts(frame) {
     const session = this.#session;
-    if (session.baseCosts) {
+    if (session.report.baseCosts) {
       return [
         ["Before", session.format(frame.baseTotal)],
         ["After", session.format(frame.total)],
-        ["Change", growthText(frame.baseTotal, frame.total)],
+        ["Change", changeText(session, frame.baseTotal, frame.total)],
       ];
     }
     return [
@@ -93,12 +124,12 @@ export class FlameGraph {
   /** @param {Frame | undefined} frame */
   #select(frame) {
     if (!frame) return;
-    if (!pathTo(frame).includes(this.zoomed)) {
+    if (!frame.path.includes(this.zoomed)) {
       this.zoom(frame);
       return;
     }
     this.selected = frame;
-    this.#onChange();
+    this.#onChange(false);
     this.#surface.reveal(frame.depth * ROW_HEIGHT);
     this.#surface.redraw();
   }
@@ -106,7 +137,7 @@ export class FlameGraph {
   #layOut() {
     this.#laidOutFor = this.#surface.width || innerWidth;
     const narrowest = (this.zoomed.width * NARROWEST_FRAME) / this.#laidOutFor;
-    this.#rows = pathTo(this.zoomed).map((frame) => [frame]);
+    this.#rows = this.zoomed.path.map((frame) => [frame]);
     for (;;) {
       const row = [];
       for (const frame of this.#rows[this.#rows.length - 1]) {
@@ -146,7 +177,6 @@ export class FlameGraph {
         if (frame.depth >= this.zoomed.depth) this.#drawCrowd(frame);
       }
     }
-    context.globalAlpha = 1;
     if (this.selected !== this.root) {
       this.#surface.outlineBox(this.#boxOf(this.selected), this.#session.palette.text);
     }
@@ -154,15 +184,16 @@ export class FlameGraph {
 
   /** @param {Frame} frame */
   #drawFrame(frame) {
-    const { palette, matches, baseCosts, report } = this.#session;
+    const { palette, matches, report } = this.#session;
+    const { baseCosts } = report;
     const box = this.#boxOf(frame);
+    const isChance = baseCosts && isWithinMargin(this.#session, frame.baseTotal, frame.total);
     const colour = baseCosts
-      ? palette.change(frame.baseTotal, frame.total)
+      ? palette.change(isChance ? frame.total : frame.baseTotal, frame.total)
       : this.#session.colour(frame.id);
-    const unmatched = matches && !matches[frame.id];
-    this.#surface.context.globalAlpha = unmatched || frame.depth < this.zoomed.depth ? 0.55 : 1;
-    this.#surface.fillBox(box, unmatched ? palette.border : colour);
-    const ink = unmatched ? palette.text : palette.ink;
+    const isPlain = matches ? !matches[frame.id] : frame.depth < this.zoomed.depth;
+    this.#surface.fillBox(box, isPlain ? palette.border : colour);
+    const ink = isPlain ? palette.text : palette.ink;
     this.#surface.labelBox(
       box,
       ink,
@@ -182,7 +213,6 @@ export class FlameGraph {
     const last = children[children.length - 1];
     const width = last.offset + last.width - first.offset;
     const box = this.#boxOf({ offset: first.offset, width, depth: first.depth });
-    this.#surface.context.globalAlpha = 1;
     this.#surface.fillBox(box, this.#session.palette.border);
   }
 
@@ -207,13 +237,19 @@ export class FlameGraph {
       const frame = this.#frameAt(event);
       canvas.style.cursor = frame ? "pointer" : "";
       if (frame)
-        this.#tooltip.show(event, functionName(this.#session, frame.id), this.facts(frame));
+        this.#tooltip.show(event, functionName(this.#session, frame.id), this.#facts(frame));
       else this.#tooltip.hide();
     });
     canvas.addEventListener("mouseleave", () => this.#tooltip.hide());
     canvas.addEventListener("click", (event) => {
       const frame = this.#frameAt(event);
       if (frame) this.zoom(frame);
+    });
+    canvas.addEventListener("contextmenu", (event) => {
+      // The keyboard's menu key has no button.
+      const frame = event.button === 2 ? this.#frameAt(event) : this.selected;
+      this.#tooltip.hide();
+      if (frame) openFunctionMenu(this.#session, frame.id, event);
     });
     onKeys(canvas, {
       ArrowUp: () => this.#select(this.selected.parent),
@@ -224,14 +260,4 @@ export class FlameGraph {
       Escape: () => this.zoom(this.root),
     });
   }
-}
-
-/**
- * From the root down.
- * @param {Frame} frame
- */
-function pathTo(frame) {
-  const path = [frame];
-  for (let above = frame.parent; above; above = above.parent) path.push(above);
-  return path.reverse();
 }

@@ -1,11 +1,10 @@
 // The first tab: the flame graph, and under it the functions and lines to look at first.
 
-import { button, card, element, fill, muted, table, tableRow } from "./dom.js";
+import { accuracyText, changeText, cutText } from "./accuracy.js";
+import { button, card, cardBody, element, fill, muted, table, tableRow } from "./dom.js";
 import { FlameGraph } from "./flame_graph.js";
-import { matchedCost } from "./stacks.js";
 import {
   functionName,
-  growthText,
   noStacksText,
   placeLink,
   shapeSwitches,
@@ -15,10 +14,7 @@ import {
 
 /** @import { Session, View } from "./session.js" */
 
-const SHORT_LIST = 7;
-// The graph gives up height to the lists below it, but not past this.
-const LEAST_GRAPH_HEIGHT = 600;
-const GRAPH_CARD_TRIM = 96;
+const SHORT_LIST = 6;
 const KIND_TITLES = {
   script: "Script",
   builtin: "C",
@@ -50,7 +46,11 @@ function topFunctionsCard(session) {
   );
   return (
     rows.length > 0 &&
-    card("Top functions", `by their own ${session.weight.title}`, table(columns, rows))
+    card(
+      "Top functions",
+      `by their own ${session.weight.title}; ${accuracyText(session, "byFunction")}`,
+      cardBody("", table(columns, rows)),
+    )
   );
 }
 
@@ -63,33 +63,31 @@ function topChangesCard(session, before) {
   const columns = [{ title: "" }, { title: "" }, { title: "", style: "wide" }];
   const rows = costliest([...self.keys()], (id) => Math.abs(self[id] - before[id])).map((id) =>
     tableRow(columns, [
-      growthText(before[id], self[id], session.formatChange(self[id] - before[id])),
-      growthText(before[id], self[id]),
+      changeText(session, before[id], self[id], session.formatChange(self[id] - before[id])),
+      changeText(session, before[id], self[id]),
       functionName(session, id, { brief: true }),
     ]),
   );
   return (
     rows.length > 0 &&
-    card("Largest changes", `in own ${session.weight.title}`, table(columns, rows))
+    card(
+      "Largest changes",
+      `in own ${session.weight.title}${session.weight.sample > 0 ? "; ~ is within the margin of sampling" : ""}`,
+      cardBody("", table(columns, rows)),
+    )
   );
 }
 
 /**
- * The costliest lines of one function, or of all if that has no source.
+ * The costliest lines of one function, or of all if that has none.
  * @param {Session} session
- * @param {number} id
+ * @param {number | undefined} id
  */
 function topLinesCard(session, id) {
   const { files, functions } = session.report;
   const { weight } = session.choices;
   const all = files.flatMap(({ measured }, file) => measured.map((entry) => ({ file, ...entry })));
-  const own = all.filter(
-    ({ file, line, costs }) =>
-      file === functions.files[id] &&
-      line >= functions.firstLines[id] &&
-      line <= functions.lastLines[id] &&
-      costs[weight] > 0,
-  );
+  const own = all.filter((entry) => entry.function === id && entry.costs[weight] > 0);
   const columns = [
     { title: "" },
     { title: "" },
@@ -99,14 +97,23 @@ function topLinesCard(session, id) {
   const rows = costliest(own.length > 0 ? own : all, ({ costs }) => costs[weight]).map(
     ({ file, line, costs }) =>
       tableRow(columns, [
-        shareBar(costs[weight] / session.costs.whole),
+        shareBar(costs[weight] / session.wholeCosts.whole),
         session.format(costs[weight]),
         placeLink(session, { file, line }),
         files[file].text[line - 1]?.trim(),
       ]),
   );
-  const scope = own.length > 0 ? `in ${functions.names[id]}` : "in the whole program";
-  return rows.length > 0 && card("Top lines", scope, table(columns, rows));
+  const scope =
+    id !== undefined && own.length > 0 ? `in ${functions.names[id]}` : "in the whole program";
+  const remark = [
+    scope,
+    session.weight.unit === "nanoseconds" ? "sampled" : session.weight.byFunction,
+    session.isFiltered && "without the filters",
+    session.baseCosts && "in the new run",
+  ]
+    .filter(Boolean)
+    .join("; ");
+  return rows.length > 0 && card("Top lines", remark, cardBody("", table(columns, rows)));
 }
 
 /** @param {Session} session */
@@ -131,13 +138,22 @@ export function flameView(session) {
   const switches = shapeSwitches(session);
   const matched = element("span", { role: "status", id: "matched" });
   const legend = element("span", { class: "legend push-right" });
+  const accuracy = element("span", { class: "muted", id: "accuracy" });
   const status = element("div", {
     class: "status clipped",
     "aria-live": "polite",
     id: "selection",
   });
-  const lists = element("div", { class: "card-row" });
-  const graph = new FlameGraph(session, session.shape.root, showSelection);
+  const cut = element("p", { class: "muted", id: "cut" });
+  const callsPlace = element("div", { class: "contents" });
+  const [functions, lines] = [0, 1].map(() => element("div", { class: "contents" }));
+  const graph = new FlameGraph(session, session.shape.root, (isZoom) => {
+    const { zoomed, selected, root } = graph;
+    session.choose(
+      { zoom: zoomed.stack, selected: selected === root ? undefined : selected.id },
+      isZoom,
+    );
+  });
   const reset = button({ class: "control" }, () => graph.zoom(graph.root), "Reset zoom");
   const toolbar = element(
     "div",
@@ -145,6 +161,7 @@ export function flameView(session) {
     ...switches.elements,
     reset,
     matched,
+    accuracy,
     legend,
   );
   const graphCard = element(
@@ -153,45 +170,34 @@ export function flameView(session) {
     toolbar,
     ...graph.elements,
     status,
+    cut,
   );
-  /** @type {HTMLElement | false} */
-  let topFunctions = false;
-
-  function showSelection() {
-    const { selected, zoomed, root } = graph;
-    reset.disabled = zoomed === root;
-    const facts = graph
-      .facts(selected)
-      .map(([term, value]) => element("span", {}, muted(`${term} `), value));
-    const hint = selected === root && muted(`${session.weight.byStack}; click a frame to zoom`);
-    fill(
-      status,
-      root.width > 0
-        ? [functionName(session, selected.id), ...facts, hint]
-        : [noStacksText(session)],
-    );
-    fill(lists, [topFunctions, topLinesCard(session, selected.id)]);
-    const least = Math.min(graph.height, LEAST_GRAPH_HEIGHT) + GRAPH_CARD_TRIM;
-    graphCard.style.setProperty("--least-height", `${least}px`);
-  }
 
   function update() {
-    const { stacks, root } = session.shape;
-    const { matches } = session;
+    const { root } = session.shape;
+    const { selected, zoom } = session.choices;
+    const { baseCosts } = session;
     switches.update();
     fill(legend, legendEntries(session));
-    fill(
-      matched,
-      matches
-        ? [muted("Matched "), session.formatWithShare(matchedCost(stacks, matches), root.total)]
-        : [],
-    );
-    topFunctions = session.baseCosts
-      ? topChangesCard(session, session.baseCosts.self)
-      : topFunctionsCard(session);
-    graph.show(root);
-    showSelection();
+    const found =
+      session.matches && session.formatWithShare(session.matchedShape.root.total, root.total);
+    fill(matched, found ? [muted("Matched "), found] : []);
+    cut.textContent = cutText(session);
+    cut.hidden = !cut.textContent;
+    accuracy.textContent =
+      root.width > 0 ? accuracyText(session, "byStack") + (cut.hidden ? "" : ", but cut") : "";
+    fill(functions, [
+      selected === undefined &&
+        (baseCosts ? topChangesCard(session, baseCosts.self) : topFunctionsCard(session)),
+    ]);
+    fill(lines, [topLinesCard(session, selected)]);
+    // The graph is given what height the lists leave, so it comes after them.
+    graph.show(root, zoom);
+    reset.disabled = graph.zoomed === root;
+    const hint = graph.selected === root && muted("Click a frame to zoom; right-click for more.");
+    fill(status, root.width > 0 ? [...graph.describe(), hint] : [noStacksText(session)]);
   }
 
-  return { elements: [graphCard, lists], update };
+  const lists = element("div", { class: "card-row" }, functions, callsPlace, lines);
+  return { elements: [graphCard, lists], update, hits: () => graph.hits(), callsPlace };
 }

@@ -1,37 +1,24 @@
 // The Frames tab of a report, which has the trees of its frames in the page.
 
-import { choiceOfRange, FrameBoard } from "./frame_board.js";
-import { formatCount } from "./units.js";
+import { Clock } from "./clock.js";
+import { FrameBoard, frameTitle } from "./frame_board.js";
+import { frameMarks, laneName, neighbourOf } from "./frame_points.js";
+import { sumOfTrees } from "./stacks.js";
 
-/** @import { Choice, CostTree } from "./frame_board.js" */
-/** @import { Range } from "./plot.js" */
-/** @import { FrameTree } from "./report_types.js" */
+/** @import { BoardEvents } from "./frame_board.js" */
+/** @import { FrameMark, Range } from "./report_types.js" */
 /** @import { Session, View } from "./session.js" */
+/** @import { ShownStacks } from "./stack_card.js" */
 
 /**
- * @param {FrameTree[]} trees
- * @param {number} weight
- * @returns {CostTree}
+ * @param {{from: number, to: number}[]} spans
+ * @returns {Range}
  */
-function sumOfTrees(trees, weight) {
-  const sum = { parents: [0], functions: [1], self: [0] };
-  /** @type {Map<string, number>} */
-  const nodes = new Map();
-  for (const { parents, functions, costs } of trees) {
-    const movedTo = [0];
-    for (let i = 1; i < parents.length; i++) {
-      const key = `${movedTo[parents[i]]} ${functions[i]}`;
-      movedTo[i] = nodes.get(key) ?? sum.parents.length;
-      if (!nodes.has(key)) {
-        nodes.set(key, movedTo[i]);
-        sum.parents.push(movedTo[parents[i]]);
-        sum.functions.push(functions[i]);
-        sum.self.push(0);
-      }
-      sum.self[movedTo[i]] += costs[weight][i];
-    }
-  }
-  return sum;
+function hullOf(spans) {
+  return [
+    spans.reduce((least, { from }) => Math.min(least, from), Infinity),
+    spans.reduce((most, { to }) => Math.max(most, to), -Infinity),
+  ];
 }
 
 /**
@@ -39,48 +26,88 @@ function sumOfTrees(trees, weight) {
  * @returns {View}
  */
 export function framesView(session) {
-  const { frames } = session.report;
-  const { starts, durations } = frames;
-  /** @type {Range} */
-  const whole = [starts[0], Math.max(...starts.map((start, i) => start + durations[i]))];
-  let range = whole;
-  /** @type {Choice | undefined} */
-  let chosen;
+  const { frames, origin } = session.report;
+  const clock = new Clock(origin, false);
+  const marks = frameMarks(frames);
+  const whole = hullOf(marks.map(({ start, duration }) => ({ from: start, to: start + duration })));
 
-  const events = {
-    /** @param {Range | undefined} zoomed */
-    zoom(zoomed) {
-      range = zoomed ?? whole;
-      chosen = undefined;
-      update();
-    },
-    /** @param {Choice} choice */
-    choose(choice) {
-      chosen = choice;
-      update();
-    },
-  };
-  const board = new FrameBoard(session, events, []);
-  board.stackCard.hidden = session.report.costs.every((costs) => costs.whole === 0);
-
-  /** @param {number} point */
-  function isChosen(point) {
-    if (chosen) return point === chosen.point;
-    const middle = starts[point] + durations[point] / 2;
-    return middle >= range[0] && middle <= range[1];
-  }
-
-  function update() {
-    board.showPlots(frames, range, chosen?.range);
-    const trees = frames.trees.filter(({ point }) => isChosen(point));
-    const isPartial = chosen ? trees.length === 0 : frames.trees.length < frames.count;
-    const remark = `This page has the stacks of ${formatCount(frames.trees.length)} of the slower frames; --from and --to give any others.`;
-    board.showStacks(
-      (chosen ?? choiceOfRange(range)).title,
-      sumOfTrees(trees, session.choices.weight),
-      isPartial ? remark : "",
+  function openFrame() {
+    const [lane, start] = session.choices.frame;
+    return [...marks, ...frames.busiest, ...frames.slowest].find(
+      (mark) => mark.lane === lane && mark.start === start,
     );
   }
 
-  return { elements: board.elements, update };
+  /** @type {BoardEvents} */
+  const events = {
+    zoom: (range) =>
+      session.choose({ range: range && [Math.floor(range[0]), Math.ceil(range[1])], frame: [] }),
+    open: ({ lane, start }) => session.choose({ frame: [lane, start] }),
+    pickLane: (lane) => session.choose({ lane, frame: [] }),
+    step(direction) {
+      const frame = openFrame();
+      const next = frame && neighbourOf(frameMarks(frames, frame.lane), frame.start, direction);
+      if (next) session.choose({ frame: [next.lane, next.start] }, false);
+      if (!frame) board.openSlowest();
+    },
+  };
+  const board = new FrameBoard(session, events, []);
+  board.stacks.element.hidden = session.report.costs.every((costs) => costs.whole === 0);
+
+  /**
+   * @param {FrameMark} frame
+   * @returns {ShownStacks}
+   */
+  function stacksOfFrame(frame) {
+    const { lane, start, duration } = frame;
+    const trees = frames.trees.filter((tree) => tree.lane === lane && tree.from === start);
+    const flags = clock.flags([start, start + duration]);
+    return {
+      subject: `${lane} ${start}`,
+      title: frameTitle(frame, frames.lanes.length > 1 && laneName(frames.lanes[lane]), clock),
+      stacks: sumOfTrees(trees, session.choices.weight),
+      whyEmpty:
+        trees.length > 0 ? undefined : `The page has no room for its stacks; ${flags} gives them.`,
+    };
+  }
+
+  /**
+   * @param {Range} range
+   * @param {number | undefined} lane
+   * @returns {ShownStacks}
+   */
+  function stacksOfRange(range, lane) {
+    /** @param {{from: number, to: number}} span */
+    const overlaps = ({ from, to }) => to > range[0] && from < range[1];
+    const stretches = frames.stretches?.filter(overlaps);
+    const trees =
+      stretches ??
+      frames.trees.filter((tree) => overlaps(tree) && (lane ?? tree.lane) === tree.lane);
+    const ofWhom = stretches && lane !== undefined ? ", for all workers" : "";
+    return {
+      subject: "range",
+      title: clock.range(range),
+      stacks: sumOfTrees(trees, session.choices.weight),
+      remark:
+        trees.length > 0
+          ? `The stacks cover ${clock.range(hullOf(trees))}${ofWhom}. For exactly this range: ${clock.flags(range)}`
+          : "",
+    };
+  }
+
+  function update() {
+    const { range = whole } = session.choices;
+    const lane = (session.choices.lane ?? -1) in frames.lanes ? session.choices.lane : undefined;
+    const frame = openFrame();
+    board.show({
+      frames,
+      clock,
+      range,
+      lane,
+      selected: frame && [frame.start, frame.start + frame.duration],
+    });
+    board.stacks.show(frame ? stacksOfFrame(frame) : stacksOfRange(range, lane));
+  }
+
+  return { elements: board.elements, update, hits: () => board.stacks.graph.hits() };
 }

@@ -1,8 +1,9 @@
 // The sortable table of functions.
 
-import { button, element, fill, muted, table, tableRow } from "./dom.js";
+import { accuracyText, changeText, cutText } from "./accuracy.js";
+import { button, cardBody, element, fill, muted, table, tableRow } from "./dom.js";
 import { capitalized, formatAmount, formatCount } from "./units.js";
-import { functionName, growthText, shareBar } from "./widgets.js";
+import { functionName, markFound, shareBar } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Session, View } from "./session.js" */
@@ -43,12 +44,12 @@ function amountColumns(session, part) {
     {
       title: `${title} change`,
       key: change,
-      cell: (id) => growthText(before[id], now[id], session.formatChange(change(id))),
+      cell: (id) => changeText(session, before[id], now[id], session.formatChange(change(id))),
     },
     {
       title: `${title} %`,
       key: (id) => change(id) / before[id] || 0,
-      cell: (id) => growthText(before[id], now[id]),
+      cell: (id) => changeText(session, before[id], now[id]),
     },
   ];
 }
@@ -60,7 +61,7 @@ function amountColumns(session, part) {
 function functionColumns(session) {
   const { weights, costs } = session.report;
   const others = weights.flatMap((weight, i) => {
-    if (weight === session.weight || weight.name === "live_count") return [];
+    if (session.isFiltered || weight === session.weight || weight.name === "live_count") return [];
     const { self } = costs[i];
     /** @type {SortableColumn} */
     const column = {
@@ -84,8 +85,10 @@ function functionColumns(session) {
 }
 
 /** @param {Session} session */
-function listedFunctions({ report, matches }) {
-  const everyCost = [...report.costs, ...(report.baseCosts ?? [])];
+function listedFunctions({ report, matches, isFiltered, costs, baseCosts }) {
+  const everyCost = isFiltered
+    ? [costs, baseCosts ?? costs]
+    : [...report.costs, ...(report.baseCosts ?? [])];
   const root = report.tree.functions[0];
   return [...report.functions.names.keys()].filter(
     (id) =>
@@ -100,9 +103,10 @@ function listedFunctions({ report, matches }) {
  */
 export function functionView(session) {
   const toolbar = element("div", { class: "toolbar" });
-  const body = element("div", { class: "card-body" });
+  const body = cardBody();
   const order = { title: "Self", descending: true };
   let shown = FUNCTION_PAGE;
+  let count = 0;
 
   /** @param {string} title */
   function sortBy(title) {
@@ -123,6 +127,7 @@ export function functionView(session) {
     const sign = order.descending ? -1 : 1;
     const entries = listedFunctions(session).map((id) => ({ id, key: sorted.key(id) }));
     entries.sort((a, b) => sign * (Number(a.key > b.key) - Number(a.key < b.key)));
+    count = entries.length;
 
     const heads = columns.map(({ title, style }) => ({
       style,
@@ -144,10 +149,22 @@ export function functionView(session) {
     fill(body, [made, more]);
 
     const { title, byFunction, byStack } = session.weight;
-    const totals = byStack === byFunction || byStack === "absent" ? "" : `; totals ${byStack}`;
-    const remark = `${formatCount(entries.length)} by ${title}, ${byFunction}${totals}`;
-    fill(toolbar, [element("h2", {}, "Functions", muted(remark))]);
+    const isAlike = byStack === byFunction || byStack === "absent" || session.isFiltered;
+    const remarks = [
+      `${formatCount(count)} by ${title}, ${accuracyText(session, "byFunction")}`,
+      !isAlike && `totals ${byStack}`,
+      session.baseCosts && session.weight.sample > 0 && "~ is within the margin of sampling",
+      session.isFiltered && cutText(session),
+    ];
+    fill(toolbar, [element("h2", {}, "Functions", muted(remarks.filter(Boolean).join("; ")))]);
   }
 
-  return { elements: [element("section", { class: "card filling" }, toolbar, body)], update };
+  /** @param {number} hit */
+  function show(hit) {
+    while (hit >= shown) showMore();
+    markFound(body.querySelectorAll("tbody tr")[hit]);
+  }
+
+  const made = element("section", { class: "card filling" }, toolbar, body);
+  return { elements: [made], update, hits: () => ({ count, show }) };
 }

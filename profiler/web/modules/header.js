@@ -1,8 +1,9 @@
-// The top of the page: the run's figures, the tabs, and the controls that every view obeys.
+// The top of the page: the run's figures, findings and notes, and the controls that all views obey.
 
-import { button, element, muted, onKeys } from "./dom.js";
+import { growthText } from "./accuracy.js";
+import { button, element, muted, picker, setOptions } from "./dom.js";
 import { capitalized, formatAmount } from "./units.js";
-import { growthText, placeLink } from "./widgets.js";
+import { placeLink } from "./widgets.js";
 
 /** @import { Report } from "./report_types.js" */
 /** @import { Session } from "./session.js" */
@@ -31,62 +32,17 @@ function figureList({ figures, weights, costs, baseCosts }) {
   return element("dl", { class: "figures" }, ...entries);
 }
 
-/** @param {Session} session */
-function weightPicker(session) {
-  const options = session.report.weights.map(({ name, title }) =>
-    element("option", { value: name }, capitalized(title)),
-  );
-  const picker = element("select", { class: "control", "aria-label": "Weight" }, ...options);
-  picker.addEventListener("change", () => session.choose({ weight: picker.selectedIndex }));
-  return picker;
-}
-
-/** @param {Session} session */
-function searchBox(session) {
-  const box = element("input", {
-    class: "control",
-    type: "search",
-    placeholder: "Search  ( / )",
-    "aria-label": "Search",
-  });
-  box.addEventListener("input", () => session.choose({ query: box.value }));
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === box) return;
-    event.preventDefault();
-    box.focus();
-  });
-  return box;
-}
-
 /**
  * @param {Session} session
- * @param {string[]} titles
+ * @param {HTMLElement} search
+ * @param {HTMLElement} tabs
  */
-function tabList(session, titles) {
-  const tabs = titles.map((view) => button({ role: "tab" }, () => session.choose({ view }), view));
-  tabs.forEach((tab, i) => {
-    /** @param {number} step */
-    const move = (step) => {
-      const next = tabs[(i + step + tabs.length) % tabs.length];
-      next.click();
-      next.focus();
-    };
-    onKeys(tab, { ArrowLeft: () => move(-1), ArrowRight: () => move(1) });
-  });
-  return tabs;
-}
-
-/**
- * @param {Session} session
- * @param {string[]} titles Of the tabs.
- */
-export function pageHeader(session, titles) {
+export function pageHeader(session, search, tabs) {
   const { report, choices } = session;
-  const tabs = tabList(session, titles);
-  const theme = button({ class: "control push-right" }, () =>
-    session.choose({ dark: !choices.dark }),
+  const theme = button({ class: "control" }, () => session.choose({ dark: !choices.dark }));
+  const weights = picker("Weight", (chosen) =>
+    session.choose({ weight: report.weights.findIndex(({ name }) => name === chosen) }),
   );
-  const heading = element("h1", { class: "clipped" }, report.title);
   const made = element(
     "header",
     {},
@@ -94,10 +50,12 @@ export function pageHeader(session, titles) {
       "div",
       { class: "title-row" },
       element("span", { class: "moon" }),
-      heading,
-      muted(report.method),
-      theme,
+      element("h1", { class: "clipped" }, report.title),
+      element("span", { class: "muted clipped method" }, report.method),
+      element("span", { class: "buttons push-right" }, weights, search, theme),
     ),
+    report.base &&
+      element("p", { class: "note", id: "base" }, muted("Compared with "), report.base),
     figureList(report),
     ...report.findings.map((finding) =>
       element(
@@ -110,21 +68,16 @@ export function pageHeader(session, titles) {
     ...report.notes.map(({ warning, text }) =>
       element("p", { class: warning ? "note warning" : "note" }, capitalized(text)),
     ),
-    element(
-      "nav",
-      {},
-      element("div", { role: "tablist" }, ...tabs),
-      weightPicker(session),
-      searchBox(session),
-    ),
+    tabs,
   );
 
   function update() {
     theme.textContent = choices.dark ? "Light theme" : "Dark theme";
-    tabs.forEach((tab, i) => {
-      tab.ariaSelected = String(titles[i] === choices.view);
-      tab.tabIndex = titles[i] === choices.view ? 0 : -1;
-    });
+    setOptions(
+      weights,
+      report.weights.map(({ name, title }) => [name, capitalized(title)]),
+      session.weight.name,
+    );
   }
 
   return { element: made, update };

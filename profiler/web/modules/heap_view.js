@@ -1,7 +1,7 @@
 // A heap snapshot: its holders, its classes and its retained sizes as a graph. Choosing any of them
 // shows the paths that keep it alive, and its line.
 
-import { button, card, element, fill, muted, table, tableRow } from "./dom.js";
+import { button, card, cardBody, element, fill, muted, table, tableRow } from "./dom.js";
 import { FlameGraph } from "./flame_graph.js";
 import { Session } from "./session.js";
 import { formatBytes, formatCount } from "./units.js";
@@ -32,8 +32,8 @@ function groupsAsReport(report, { groups, bytes }) {
       ),
       files: none,
       firstLines: none,
-      lastLines: none,
     },
+    calls: { ...report.calls, callers: [] },
     tree: { parents: groups.map(({ parent }) => parent), functions: [...groups.keys()] },
     costs: [{ whole: bytes, nodes, self: nodes, total: nodes }],
     baseCosts: undefined,
@@ -85,8 +85,8 @@ export function heapView(session) {
   const heap = /** @type {Heap} */ (session.report.heap);
   const title = element("h2", { class: "clipped" });
   const details = element("dl", { class: "heap-details" });
-  const holders = element("div", { class: "card-body heap-rows" });
-  const classes = element("div", { class: "card-body heap-rows" });
+  const holders = cardBody("heap-rows");
+  const classes = cardBody("heap-rows");
   const drawn = new Session(groupsAsReport(session.report, heap), () => {});
   const graph = new FlameGraph(drawn, drawn.shape.root, showGraphsChoice);
   const reset = button({ class: "control push-right" }, () => graph.zoom(graph.root), "Reset zoom");
@@ -115,13 +115,12 @@ export function heapView(session) {
    * @param {(row: Row) => number[]} sizesOf
    */
   function rowTable(rows, titles, sizesOf) {
-    const query = session.choices.query.toLowerCase();
     const columns = [
       ...["Share", ...titles, "Objects"].map((heading) => ({ title: heading })),
       { title: "Name", style: "wide" },
     ];
     const made = rows
-      .filter(({ name }) => name.toLowerCase().includes(query))
+      .filter(({ name }) => session.finds(name))
       .map((row) => {
         const name = button({ title: row.name }, () => choose(row), row.name);
         buttons.set(row, name);
@@ -140,6 +139,7 @@ export function heapView(session) {
     fill(holders, [rowTable(heap.holders, ["Retained"], ({ retained }) => [retained])]);
     fill(classes, [rowTable(heap.classes, ["Own", "Retained"], (row) => [row.own, row.retained])]);
     graph.show(drawn.shape.root);
+    reset.disabled = graph.zoomed === graph.root;
     choose(chosen);
   }
 
@@ -157,7 +157,7 @@ export function heapView(session) {
     "section",
     { class: "card", id: "holder", "aria-live": "polite" },
     element("div", { class: "toolbar" }, title),
-    element("div", { class: "card-body" }, details),
+    cardBody("", details),
   );
   const remark = heap.estimated ? `${size}; sizes are estimates` : size;
   return {

@@ -1,20 +1,36 @@
 // The page of `perilune-report --serve`, which follows a growing recording.
 //
-// Pause holds the whole page still. Pin holds only the flame graph, on the frame or range that it
-// shows, while the plots move on.
+// Pause holds the whole page still. Pin holds only the flame graph, on the frame, range or run that
+// it shows, while the plots move on.
 
-import { button, element, fill, muted } from "./dom.js";
-import { choiceOfRange, FrameBoard } from "./frame_board.js";
-import { Session } from "./session.js";
-import { capitalized, formatCount, formatDuration } from "./units.js";
+import { Clock } from "./clock.js";
+import { button, card, cardBody, element, fill } from "./dom.js";
+import { FrameBoard, frameTitle } from "./frame_board.js";
+import { frameMarks, laneName, neighbourOf } from "./frame_points.js";
+import {
+  liveChoicesInAddress,
+  moveOrigin,
+  putLiveChoicesInAddress,
+  rangeQuery,
+  stacksQuery,
+} from "./live_choices.js";
+import { LiveHeader } from "./live_header.js";
+import { LiveSession } from "./live_session.js";
+import { runStacksHeading, runTable } from "./run_list.js";
+import { sumOfTrees } from "./stacks.js";
+import { capitalized } from "./units.js";
+import { shortPlace } from "./widgets.js";
 
-/** @import { Choice } from "./frame_board.js" */
-/** @import { Range } from "./plot.js" */
-/** @import { Frames, Report } from "./report_types.js" */
+/** @import { BoardEvents } from "./frame_board.js" */
+/** @import { LiveChoices } from "./live_choices.js" */
+/** @import { FrameMark, Frames, Functions, Lane, Range, Report, Run } from "./report_types.js" */
 
 /**
  * @typedef {object} Outline What /data/frames gives.
  * @property {Frames} frames
+ * @property {Run[]} runs
+ * @property {Pick<Functions, "names" | "places" | "kinds">} functions Those of the runs.
+ * @property {number} origin
  * @property {number} from
  * @property {number} to
  * @property {number} age Of the newest data.
@@ -23,15 +39,9 @@ import { capitalized, formatCount, formatDuration } from "./units.js";
  */
 
 const POLL_MILLISECONDS = 500;
-const STALE_AFTER = 3e9;
-const LIVE_SPANS = { "Last 10 s": 10e9, "Last minute": 60e9, "Last 10 min": 600e9, All: 1e17 };
-
-/** @param {Choice} choice */
-function queryOf({ range: [from, to], point, worker = "" }) {
-  if (point === undefined) return new URLSearchParams({ from: `${from}`, to: `${to}` });
-  const middle = Math.floor((from + to) / 2);
-  return new URLSearchParams({ from: `${middle}`, to: `${middle + 1}`, worker, frames: "" });
-}
+const LISTED_RUNS = 10;
+// How far to look for a frame's neighbours, at least.
+const NEIGHBOURHOOD = 2e9;
 
 /**
  * @param {string} path
@@ -43,182 +53,241 @@ async function fetchData(path, query) {
   return response.json();
 }
 
+/**
+ * The lanes of a worker are told apart by process only while two of its name run at once.
+ * @param {Frames} frames
+ * @param {Lane} lane
+ */
+function laneIndex({ lanes }, { name, process }) {
+  return lanes.findIndex(
+    (each) => each.name === name && (each.process === process || !each.process || !process),
+  );
+}
+
 class LivePage {
-  #session;
-  #board;
-  #isPaused = false;
-  /** @type {Range | undefined} */
-  #zoomed;
-  /** @type {Choice | undefined} */
-  #pinned;
+  #choices = liveChoicesInAddress();
+  #clock = new Clock(0, true);
   /** @type {Outline | undefined} */
   #outline;
+  /** @type {Run | undefined} */
+  #run;
+  #frameTitle = "";
   // An answer is dropped if the reader has done something since it was asked for.
   #request = 0;
-  /** @type {Map<string, number>} */
-  #functionIds = new Map();
+  #hasFailed = false;
 
-  #heading = element("h1", { class: "clipped" }, "Recording");
-  #method = muted();
-  #state = element("span", { class: "live-state push-right", role: "status", id: "live-state" });
-  #problem = element("p", { class: "note warning", hidden: "" });
-  #pause = button({ class: "control" }, () => this.#togglePause(), "Pause");
-  #pin = button({ class: "control" }, () => this.#togglePin(), "Pin");
-  #link = element("a", { class: "link", target: "_blank" }, "Full report");
-  #span = element(
-    "select",
-    { class: "control", "aria-label": "Time shown" },
-    ...Object.keys(LIVE_SPANS).map((title) => element("option", {}, title)),
+  #header = new LiveHeader(
+    (changes) => this.#choose(changes),
+    () => this.#togglePause(),
   );
+  #pin = button({ class: "control" }, () => this.#togglePin(), "Pin");
+  #link = element("a", { class: "link", target: "_blank", href: "report" }, "Full report");
+  #runs = cardBody("frame-list");
+  #runsCard = card("Slowest zones", "", this.#runs);
+  #session;
+  #board;
 
   /** @param {Report} blank */
   constructor(blank) {
-    this.#session = new Session(blank, () => {});
-    blank.functions.names.forEach((_, id) => this.#functionIds.set(this.#keyOf(blank, id), id));
+    this.#session = new LiveSession(blank);
+    /** @type {BoardEvents} */
     const events = {
-      /** @param {Range | undefined} range */
-      zoom: (range) => {
-        this.#zoomed = range;
-        this.#pinned = undefined;
-        this.refresh(true);
-      },
-      /** @param {Choice} choice */
-      choose: (choice) => {
-        this.#pinned = choice;
-        this.refresh(false);
-      },
+      zoom: (range) =>
+        this.#choose({
+          zoomed: range && [Math.floor(range[0]), Math.ceil(range[1])],
+          pinned: undefined,
+        }),
+      open: (frame) => this.#open(frame, this.#outline?.frames),
+      step: (direction) => this.#attempt(() => this.#step(direction)),
+      pickLane: (lane) =>
+        this.#choose({ lane: this.#outline?.frames.lanes[lane ?? -1], pinned: undefined }),
     };
     this.#board = new FrameBoard(this.#session, events, [this.#pin, this.#link]);
-    this.#span.selectedIndex = 1;
-    this.#span.addEventListener("change", () => events.zoom(undefined));
-    const moon = element("span", { class: "moon" });
-    const controls = [this.#state, this.#span, this.#pause];
-    const titleRow = element(
-      "div",
-      { class: "title-row" },
-      moon,
-      this.#heading,
-      this.#method,
-      ...controls,
-    );
-    fill(document.body, [
-      element("header", { class: "live" }, titleRow, this.#problem),
-      element("main", {}, element("div", { class: "live-board" }, ...this.#board.elements)),
-    ]);
-    const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-    prefersDark.addEventListener("change", () =>
-      this.#session.choose({ dark: prefersDark.matches }),
-    );
-    this.#session.choose({ dark: prefersDark.matches });
+    this.#board.lists.append(this.#runsCard);
+    const board = element("div", { class: "live-board" }, ...this.#board.elements);
+    fill(document.body, [this.#header.element, element("main", {}, board)]);
+    addEventListener("popstate", () => {
+      this.#frameTitle = "";
+      this.#choose(liveChoicesInAddress(), false);
+    });
   }
 
   async follow() {
     for (;;) {
-      if (!this.#isPaused && !this.#zoomed && !document.hidden) await this.refresh(true, true);
+      const { paused, zoomed } = this.#choices;
+      const isDue = !this.#outline || this.#hasFailed || !(paused ?? zoomed);
+      if (isDue && !document.hidden)
+        await this.#attempt(() => this.#refresh(this.#outline !== undefined));
       await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
     }
   }
 
-  /**
-   * @param {boolean} withPlots
-   * @param {boolean} [isRoutine]
-   */
-  async refresh(withPlots, isRoutine = false) {
-    const request = isRoutine ? this.#request : ++this.#request;
+  /** @returns {Range} */
+  get #shown() {
+    return [this.#outline?.from ?? 0, this.#outline?.to ?? 0];
+  }
+
+  /** @param {() => Promise<void>} work */
+  async #attempt(work) {
     try {
-      const outline = withPlots ? await fetchData("frames", this.#plotQuery()) : this.#outline;
-      if (request !== this.#request || !outline) return;
-      this.#outline = outline;
-      this.#board.showPlots(outline.frames, [outline.from, outline.to], this.#pinned?.range);
-      this.#showState(outline.problem);
-      if (isRoutine && this.#pinned) return;
-      const choice = this.#pinned ?? choiceOfRange(this.#board.range);
-      const report = await fetchData("stacks", queryOf(choice));
-      if (request === this.#request) this.#showStacks(choice, report);
+      await work();
+      this.#hasFailed = false;
     } catch (error) {
-      this.#showState(`the server does not answer (${error})`);
+      this.#hasFailed = true;
+      this.#header.showState(this.#choices, this.#outline, String(error));
     }
   }
 
-  #plotQuery() {
-    if (this.#zoomed) return queryOf(choiceOfRange(this.#zoomed));
-    return new URLSearchParams({ last: `${Object.values(LIVE_SPANS)[this.#span.selectedIndex]}` });
+  /**
+   * @param {Partial<LiveChoices>} changes
+   * @param {boolean} [isStep]
+   * @param {Run} [run] The one that is pinned.
+   */
+  #choose(changes, isStep = true, run = undefined) {
+    if ("pinned" in changes) this.#run = run;
+    Object.assign(this.#choices, "pinned" in changes && { frameOf: undefined }, changes);
+    putLiveChoicesInAddress(this.#choices, isStep);
+    this.#request++;
+    this.#header.showState(this.#choices, this.#outline);
+    this.#attempt(() => this.#refresh(false));
+  }
+
+  /** @param {boolean} isRoutine */
+  async #refresh(isRoutine) {
+    const request = this.#request;
+    const choices = this.#choices;
+    const still = choices.zoomed ?? choices.paused;
+    const isShown = still && !isRoutine && this.#outline && `${still}` === `${this.#shown}`;
+    const query = still ? rangeQuery(still) : new URLSearchParams({ last: `${choices.last}` });
+    /** @type {Outline} */
+    const outline = isShown ? this.#outline : await fetchData("frames", query);
+    if (request !== this.#request) return;
+    if (!outline.isEmpty && moveOrigin(choices, outline.origin)) return this.#choose({}, false);
+    this.#showOutline(outline);
+    if (isRoutine && choices.pinned) return;
+    const stacks = stacksQuery(choices, this.#shown);
+    this.#link.setAttribute("href", `report?${stacks}`);
+    if (this.#run) return this.#showRun(this.#run);
+    const report = await fetchData("stacks", stacks);
+    if (request === this.#request) this.#showStacks(report);
+  }
+
+  /** @param {Outline} outline */
+  #showOutline(outline) {
+    const { frames, functions } = (this.#outline = outline);
+    const { pinned, lane } = this.#choices;
+    const clock = (this.#clock = new Clock(outline.origin, true));
+    const index = lane ? laneIndex(frames, lane) : -1;
+    this.#board.show({
+      frames,
+      clock,
+      range: this.#shown,
+      selected: pinned,
+      lane: index < 0 ? undefined : index,
+    });
+    this.#header.showState(this.#choices, outline);
+    this.#pin.ariaPressed = String(pinned !== undefined);
+    this.#runsCard.hidden = outline.runs.length === 0;
+    if (this.#runs.querySelector(":focus-visible")) return;
+    const table = runTable(outline.runs.slice(0, LISTED_RUNS), {
+      names: functions.names,
+      moment: ({ start }) => clock.moment(start),
+      place: ({ place }) => shortPlace(place),
+      open: (run) => {
+        const [zone, ...ids] = this.#session.lastingIds(functions, [run.zone, ...run.functions]);
+        this.#choose({ pinned: [run.start, run.start + run.duration] }, true, {
+          ...run,
+          zone,
+          functions: ids,
+        });
+      },
+    });
+    fill(this.#runs, [table]);
+  }
+
+  /**
+   * @param {FrameMark} frame
+   * @param {Frames | undefined} frames Those that it is among.
+   * @param {boolean} [isStep]
+   */
+  #open(frame, frames, isStep = true) {
+    if (!frames) return;
+    const lane = frames.lanes[frame.lane];
+    this.#frameTitle = frameTitle(frame, frames.lanes.length > 1 && laneName(lane), this.#clock);
+    this.#choose({ pinned: [frame.start, frame.start + frame.duration], frameOf: lane }, isStep);
+  }
+
+  /**
+   * A point of the plots may stand for several frames, so this asks for those nearby.
+   * @param {number} direction
+   */
+  async #step(direction) {
+    const { pinned, frameOf } = this.#choices;
+    if (!pinned || !frameOf) return this.#board.openSlowest();
+    const reach = Math.max(NEIGHBOURHOOD, pinned[1] - pinned[0]);
+    /** @type {Outline} */
+    const { frames } = await fetchData(
+      "frames",
+      rangeQuery([pinned[0] - reach, pinned[1] + reach]),
+    );
+    const next = neighbourOf(frameMarks(frames, laneIndex(frames, frameOf)), pinned[0], direction);
+    if (next) this.#open(next, frames, false);
   }
 
   #togglePause() {
-    this.#isPaused = !this.#isPaused && !this.#zoomed;
-    if (this.#isPaused) {
-      this.#request++;
-      this.#showState("");
-      return;
-    }
-    this.#zoomed = undefined;
-    this.refresh(true);
+    const { paused, zoomed } = this.#choices;
+    this.#choose({ paused: (paused ?? zoomed) ? undefined : this.#shown, zoomed: undefined });
   }
 
   #togglePin() {
-    this.#pinned = this.#pinned ? undefined : choiceOfRange(this.#board.range);
-    this.refresh(false);
+    this.#choose({ pinned: this.#choices.pinned ? undefined : this.#shown });
   }
 
-  /** @param {string} problem */
-  #showState(problem) {
-    const outline = this.#outline;
-    const isStill = this.#isPaused || this.#zoomed !== undefined;
-    const isLive = !isStill && outline !== undefined && outline.age < STALE_AFTER;
-    let state = isLive ? "Live" : `No new data for ${formatDuration(outline?.age ?? 0)}`;
-    if (outline?.isEmpty ?? true) state = "Waiting for a recording";
-    if (isStill) state = "Paused";
-    const count = muted(` · ${formatCount(outline?.frames.count ?? 0)} frames`);
-    fill(this.#state, [state, count]);
-    this.#state.classList.toggle("is-live", isLive);
-    this.#pause.textContent = isStill ? "Resume" : "Pause";
-    this.#pin.ariaPressed = String(this.#pinned !== undefined);
-    this.#problem.hidden = !problem;
-    this.#problem.textContent = capitalized(problem);
+  /** @param {Run} run */
+  #showRun(run) {
+    const { report, choices } = this.#session;
+    choices.weight = Math.max(
+      report.weights.findIndex(({ name }) => name === "time"),
+      0,
+    );
+    const heading = runStacksHeading(run, report.functions.names, this.#clock.moment(run.start));
+    this.#board.stacks.show({ ...heading, stacks: sumOfTrees([run], 0) });
   }
 
-  /**
-   * @param {Report} report
-   * @param {number} id
-   */
-  #keyOf({ functions: { names, places, kinds } }, id) {
-    return JSON.stringify([names[id], places[id], kinds[id]]);
-  }
-
-  /**
-   * Each answer numbers its functions afresh. Lasting numbers let the flame graph keep its zoom.
-   * @param {Report} report
-   * @param {number} id
-   */
-  #lastingId(report, id) {
-    const key = this.#keyOf(report, id);
-    const known = this.#functionIds.get(key);
-    if (known !== undefined) return known;
-    const { names, places, kinds, files } = this.#session.report.functions;
-    this.#functionIds.set(key, names.length);
-    places.push(report.functions.places[id]);
-    kinds.push(report.functions.kinds[id]);
-    files.push(-1);
-    return names.push(report.functions.names[id]) - 1;
-  }
-
-  /**
-   * @param {Choice} choice
-   * @param {Report} report
-   */
-  #showStacks(choice, report) {
-    if (report.method !== "empty") {
-      document.title = `${report.title} – Perilune`;
-      this.#heading.textContent = report.title;
-      this.#method.textContent = report.method;
-      this.#board.stackCard.hidden = report.weights[0].byStack === "absent";
+  /** @param {Report | {isDeleted: true}} answer */
+  #showStacks(answer) {
+    const { pinned, frameOf } = this.#choices;
+    const range = pinned ?? this.#shown;
+    const heading = {
+      subject: frameOf ? `${pinned}` : "range",
+      title:
+        (frameOf && this.#frameTitle) ||
+        (this.#outline?.isEmpty ? "Stacks" : this.#clock.range(range)),
+    };
+    if ("isDeleted" in answer) {
+      const whyEmpty =
+        "Deleted: the recording no longer has this time; --profile-max-total-size keeps more.";
+      return this.#board.stacks.show({ ...heading, whyEmpty });
     }
-    const functions = report.tree.functions.map((id) => this.#lastingId(report, id));
-    const tree = { parents: report.tree.parents, functions, self: report.costs[0].nodes };
-    const warning = report.notes.find((note) => note.warning)?.text ?? "";
-    this.#board.showStacks(choice.title, tree, capitalized(warning));
-    this.#link.setAttribute("href", `report?${queryOf(choice)}`);
+    if (answer.method === "empty") return this.#board.stacks.show(heading);
+    const weight = Math.max(
+      answer.weights.findIndex(({ name }) => name === this.#choices.weight),
+      0,
+    );
+    this.#session.report.weights = answer.weights;
+    this.#session.choices.weight = weight;
+    this.#header.showProgram(answer, weight);
+    this.#board.stacks.element.hidden = answer.weights[0].byStack === "absent";
+    const functions = this.#session.lastingIds(answer.functions, answer.tree.functions);
+    const self = answer.costs[weight].nodes;
+    const covered = new Clock(answer.origin, true);
+    const remarks = [
+      capitalized(answer.notes.find((note) => note.warning)?.text ?? ""),
+      answer.covers[0] < answer.covers[1] && `The stacks cover ${covered.range(answer.covers)}`,
+      `In a terminal: ${this.#clock.flags(range)}`,
+    ];
+    const stacks = { parents: answer.tree.parents, functions, self, baseSelf: self.map(() => 0) };
+    this.#board.stacks.show({ ...heading, stacks, remark: remarks.filter(Boolean).join(". ") });
   }
 }
 

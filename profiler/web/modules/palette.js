@@ -24,6 +24,7 @@ export class Palette {
     this.border = style.getPropertyValue("--border");
     this.raised = style.getPropertyValue("--raised");
     this.surface = style.getPropertyValue("--surface");
+    this.shade = "rgb(53 132 214 / 22%)";
     this.font = `12px ${style.getPropertyValue("--sans")}`;
   }
 

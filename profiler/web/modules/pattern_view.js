@@ -1,6 +1,6 @@
 // Hot paths and suffixes: short chains of frames, worked out as for the terminal.
 
-import { card, element, fill, table, tableRow } from "./dom.js";
+import { card, cardBody, element, fill, table, tableRow } from "./dom.js";
 import { formatCount } from "./units.js";
 import { functionName, noStacksText, shareBar } from "./widgets.js";
 
@@ -33,7 +33,7 @@ function patternChain(session, { functions, gaps }) {
  * @returns {View}
  */
 export function patternView(session, list) {
-  const body = element("div", { class: "card-body patterns" });
+  const body = cardBody("patterns");
   const columns = [
     { title: "Share" },
     { title: "Total" },
@@ -42,8 +42,8 @@ export function patternView(session, list) {
   ];
 
   function update() {
-    const { matches, weight, costs } = session;
-    const whole = costs.nodes.reduce((sum, cost) => sum + cost, 0);
+    const { matches, weight, wholeCosts } = session;
+    const whole = wholeCosts.nodes.reduce((sum, cost) => sum + cost, 0);
     const rows = weight[list]
       .filter(({ functions }) => !matches || functions.some((id) => matches[id]))
       .map((pattern) =>

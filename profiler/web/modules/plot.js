@@ -1,8 +1,11 @@
 // One plot against time, in a card. This is the only module that knows dygraphs.
 
 import { element, fill, muted } from "./dom.js";
+import { timeTicks } from "./time_ticks.js";
 
-/** @typedef {[number, number]} Range In nanoseconds. */
+/** @import { Clock } from "./clock.js" */
+/** @import { Range } from "./report_types.js" */
+
 /** @typedef {(number | null)[]} Row A time, then a value for each line: null for none, NaN for a gap. */
 
 /**
@@ -12,11 +15,20 @@ import { element, fill, muted } from "./dom.js";
  */
 
 /**
+ * @typedef {object} PlotView
+ * @property {{name: string, colour: string}[]} lines
+ * @property {Range} range
+ * @property {Range} [selected]
+ * @property {number[]} restarts
+ * @property {Clock} clock
+ */
+
+/**
  * @typedef {object} Graph
  * @property {(options: object) => void} updateOptions
  * @property {() => void} resize
  * @property {() => void} destroy
- * @property {() => Range} xAxisRange
+ * @property {() => Range} yAxisRange
  * @property {(time: number) => number} toDomXCoord
  * @property {(x: number) => number} toDataXCoord
  * @property {(event: MouseEvent) => [number, number]} eventToDomCoords
@@ -24,16 +36,26 @@ import { element, fill, muted } from "./dom.js";
  */
 
 const LINE_COLOURS = ["#e8762c", "#3584d6", "#3a9e63", "#a566d1", "#d2497a", "#1fa3a8"];
-const SECOND = 1e9;
+const AXIS_STEPS = 5;
+const TIME_LABEL_WIDTH = 76;
 
 /** @param {number} line */
 export function lineColour(line) {
   return LINE_COLOURS[line % LINE_COLOURS.length];
 }
 
-/** @param {number} time */
-export function formatMoment(time) {
-  return `${Number((time / SECOND).toFixed(3))} s`;
+/**
+ * A label in the plot's own format, or with more digits if that would make them all alike.
+ * @param {number} value
+ * @param {Range} shown The least and the greatest value on the axis.
+ * @param {(value: number) => string} format
+ */
+function axisLabel(value, [least, greatest], format) {
+  const step = (greatest - least) / AXIS_STEPS;
+  const labels = Array.from({ length: AXIS_STEPS + 1 }, (_, i) => format(least + i * step));
+  if (new Set(labels).size > AXIS_STEPS || !(step > 0)) return format(value);
+  const maximumFractionDigits = Math.min(Math.max(Math.ceil(-Math.log10(step)), 0), 20);
+  return value.toLocaleString("en-US", { maximumFractionDigits });
 }
 
 export class Plot {
@@ -41,8 +63,8 @@ export class Plot {
   #area = element("div", { class: "plot-area" });
   /** @type {Graph | undefined} */
   #graph;
-  /** @type {Range | undefined} */
-  #selected;
+  /** @type {PlotView | undefined} */
+  #view;
   /** @type {Row[]} */
   #rows = [];
   #format;
@@ -72,17 +94,16 @@ export class Plot {
   /**
    * The plot must be on the page.
    * @param {Row[]} rows
-   * @param {Range} range
-   * @param {Range | undefined} selected
+   * @param {PlotView} view
    */
-  show(rows, range, selected) {
+  show(rows, view) {
     this.#rows = rows;
-    this.#selected = selected;
+    this.#view = view;
+    const { range, lines } = view;
     const file = rows.length > 0 ? rows : [[range[0], null]];
-    const lines = file[0].slice(1).map((_, line) => String(line));
     const options = {
-      labels: ["time", ...lines],
-      colors: lines.map((_, line) => lineColour(line)),
+      labels: ["time", ...file[0].slice(1).map((_, line) => String(line))],
+      colors: lines.map(({ colour }) => colour),
       dateWindow: range,
     };
     const Dygraph = Reflect.get(globalThis, "Dygraph");
@@ -104,8 +125,9 @@ export class Plot {
 
   #fixedOptions() {
     const { fromZero = false, dots = false, steps = false, binary = false } = this.#style;
-    /** @param {number} value */
-    const labelOf = (value) => (binary && !Number.isInteger(value) ? "" : this.#format(value));
+    /** @type {(value: number, granularity: unknown, options: unknown, graph: Graph) => string} */
+    const labelOf = (value, _granularity, _options, graph) =>
+      binary && !Number.isInteger(value) ? "" : axisLabel(value, graph.yAxisRange(), this.#format);
     const faint = "rgb(128 138 155 / 22%)";
     return {
       legend: "never",
@@ -122,10 +144,14 @@ export class Plot {
       axisLineColor: faint,
       axisLabelFontSize: 11,
       axes: {
-        x: { axisLabelFormatter: formatMoment, drawGrid: false, pixelsPerLabel: 70 },
+        x: {
+          drawGrid: false,
+          axisLabelWidth: TIME_LABEL_WIDTH,
+          ticker: this.#timeTicker.bind(this),
+        },
         y: {
           axisLabelFormatter: labelOf,
-          axisLabelWidth: 62,
+          axisLabelWidth: 76,
           pixelsPerLabel: 20,
           labelsKMG2: binary,
         },
@@ -142,6 +168,25 @@ export class Plot {
         dblclick: () => this.#events.zoom(undefined),
       },
     };
+  }
+
+  /**
+   * Marks at round times of the clock that is shown.
+   * @param {number} from
+   * @param {number} to
+   * @param {number} pixels
+   */
+  #timeTicker(from, to, pixels) {
+    const clock = this.#view?.clock;
+    const shift = clock?.showsTimeOfDay ? (clock.origin % 100_000) * 1e6 : 0;
+    return timeTicks(
+      from + shift,
+      Math.max(to - from, 1),
+      Math.max(pixels / (clock?.showsTimeOfDay ? 1.7 : 1) / TIME_LABEL_WIDTH, 1),
+    ).map(({ time }) => ({
+      v: time - shift,
+      label: clock?.moment(time - shift),
+    }));
   }
 
   /** @param {MouseEvent} event */
@@ -163,8 +208,14 @@ export class Plot {
    * @param {Graph} graph
    */
   #shade(canvas, area, graph) {
-    if (!this.#selected) return;
-    const [left, right] = this.#selected.map((time) => graph.toDomXCoord(time));
+    canvas.fillStyle = "#808a9b";
+    for (const time of this.#view?.restarts ?? []) {
+      const x = graph.toDomXCoord(time);
+      for (let y = area.y; y < area.y + area.h; y += 6) canvas.fillRect(x, y, 1, 3);
+      canvas.fillText("restart", x + 4, area.y + 10);
+    }
+    if (!this.#view?.selected) return;
+    const [left, right] = this.#view.selected.map((time) => graph.toDomXCoord(time));
     canvas.fillStyle = "rgb(53 132 214 / 22%)";
     canvas.fillRect(left - 1, area.y, right - left + 2, area.h);
   }
@@ -179,8 +230,13 @@ export class Plot {
    * @param {boolean} withTime
    */
   #read(row, withTime) {
-    const value = row?.slice(1).find(Number.isFinite);
-    const time = withTime && row && muted(`${formatMoment(Number(row[0]))}  `);
-    fill(this.#readout, typeof value === "number" ? [time, this.#format(value)] : []);
+    const line = row?.slice(1).findIndex(Number.isFinite) ?? -1;
+    if (!row || line < 0 || !this.#view) return fill(this.#readout, []);
+    const { lines, clock } = this.#view;
+    const where = [lines[line].name, withTime && clock.moment(Number(row[0]))].filter(Boolean);
+    fill(this.#readout, [
+      where.length > 0 && muted(`${where.join("  ")}  `),
+      this.#format(Number(row[line + 1])),
+    ]);
   }
 }

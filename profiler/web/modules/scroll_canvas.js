@@ -54,6 +54,11 @@ export class ScrollCanvas {
     this.#draw(top, top + height);
   }
 
+  /** @param {number} y */
+  scrollTo(y) {
+    this.element.scrollTop = y;
+  }
+
   /**
    * Scrolls as little as it takes to show the row at `y`.
    * @param {number} y
@@ -119,7 +124,7 @@ export class ScrollCanvas {
     context.fillText(text, x + TEXT_INSET, y + ROW_HEIGHT / 2);
     if (!detail || used + 8 + context.measureText(detail).width > room) return;
     const opacity = context.globalAlpha;
-    context.globalAlpha *= 0.68;
+    context.globalAlpha *= 0.85;
     context.fillText(detail, x + TEXT_INSET + used + 8, y + ROW_HEIGHT / 2);
     context.globalAlpha = opacity;
   }

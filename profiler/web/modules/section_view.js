@@ -1,16 +1,20 @@
 // Shows a terminal view's tables as cards, so that the two always have the same figures.
 
-import { button, card, element, fill, table, tableRow } from "./dom.js";
-import { functionName, shareBar, shortPlace } from "./widgets.js";
+import { button, card, cardBody, element, fill, table, tableRow } from "./dom.js";
+import { functionName, momentLink, shareBar, shortPlace } from "./widgets.js";
 
 /** @import { Block, Cell, Section } from "./report_types.js" */
 /** @import { Session, View } from "./session.js" */
+
+// A table with more gets the whole width.
+const MOST_COLUMNS_OF_HALF = 5;
 
 /**
  * @param {Session} session
  * @param {Cell} cell
  */
-function sectionCell(session, { text, tone, share, function: id, line }) {
+function sectionCell(session, { text, tone, share, function: id, line, span }) {
+  if (span) return momentLink(session, span, text);
   if (share !== undefined) return shareBar(share);
   if (id !== undefined && line === undefined) return functionName(session, id, { brief: true });
   const file = id === undefined ? -1 : session.report.functions.files[id];
@@ -28,13 +32,16 @@ function sectionTable(session, { columns = [], rows = [] }) {
     const style = i + 1 === columns.length ? "wide name-column" : "left";
     return { title, style: left ? style : "" };
   });
-  const made = rows.map((cells) =>
-    tableRow(
-      styled,
-      cells.map((cell) => sectionCell(session, cell)),
-    ),
-  );
-  return element("div", { class: "card-body" }, table(styled, made));
+  const made = rows
+    .filter((cells) => session.finds(...cells.map(({ text }) => text)))
+    .filter((cells) => cells.every(({ span }) => !span || session.includes(span)))
+    .map((cells) =>
+      tableRow(
+        styled,
+        cells.map((cell) => sectionCell(session, cell)),
+      ),
+    );
+  return cardBody(columns.length > MOST_COLUMNS_OF_HALF ? "broad" : "", table(styled, made));
 }
 
 /**

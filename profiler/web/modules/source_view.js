@@ -1,6 +1,6 @@
 // Source text, with each line's figures beside it.
 
-import { button, card, element, fill, muted, table, tableRow } from "./dom.js";
+import { button, card, cardBody, element, fill, muted, table, tableRow } from "./dom.js";
 import { capitalized, formatAmount, formatCount, formatShare } from "./units.js";
 
 /** @import { SourceFile } from "./report_types.js" */
@@ -25,6 +25,23 @@ function linesToShow({ text, measured }, wanted) {
 }
 
 /**
+ * Several functions may share a line.
+ * @param {SourceFile} file
+ */
+function figuresByLine({ measured }) {
+  /** @type {Map<number, {costs: number[], hits?: number}>} */
+  const lines = new Map();
+  for (const { line, costs, hits } of measured) {
+    const other = lines.get(line);
+    lines.set(line, {
+      costs: costs.map((cost, i) => cost + (other?.costs[i] ?? 0)),
+      hits: hits === undefined ? other?.hits : Math.max(hits, other?.hits ?? 0),
+    });
+  }
+  return lines;
+}
+
+/**
  * @param {Session} session
  * @param {SourceFile} file
  * @param {number} wanted
@@ -32,7 +49,7 @@ function linesToShow({ text, measured }, wanted) {
 function listing(session, file, wanted) {
   const { weights } = session.report;
   const chosen = session.choices.weight;
-  const measuredAt = new Map(file.measured.map((entry) => [entry.line, entry]));
+  const measuredAt = figuresByLine(file);
   const hasHits = file.measured.some(({ hits }) => hits !== undefined);
   const shown = [...weights.keys()].filter(
     (i) =>
@@ -40,7 +57,10 @@ function listing(session, file, wanted) {
       (["time", "alloc_bytes", "live_bytes"].includes(weights[i].name) &&
         file.measured.some(({ costs }) => costs[i] > 0)),
   );
-  const hottest = file.measured.reduce((most, { costs }) => Math.max(most, costs[chosen]), 1);
+  const hottest = [...measuredAt.values()].reduce(
+    (most, { costs }) => Math.max(most, costs[chosen]),
+    1,
+  );
   const columns = [
     { title: "Share" },
     ...shown.map((i) => ({
@@ -53,13 +73,14 @@ function listing(session, file, wanted) {
   ];
   const rows = linesToShow(file, wanted).map((line) => {
     const { costs = [], hits } = measuredAt.get(line) ?? {};
-    const share = costs[chosen] > 0 && formatShare(costs[chosen] / session.costs.whole);
+    const share = costs[chosen] > 0 && formatShare(costs[chosen] / session.wholeCosts.whole);
     const amounts = shown.map((i) => costs[i] > 0 && formatAmount(weights[i], costs[i]));
     if (hasHits) amounts.push(hits === 0 ? "never" : hits !== undefined && formatCount(hits));
     const row = tableRow(columns, [share, ...amounts, String(line), file.text[line - 1]]);
     if (hits === 0) row.classList.add("never-ran");
     if (share) row.style.setProperty("--warmth", `${4 + (38 * costs[chosen]) / hottest}%`);
-    if (line === wanted) row.ariaCurrent = "true";
+    if (session.matches && session.finds(file.text[line - 1] ?? "")) row.classList.add("matching");
+    if (line === wanted) Object.assign(row, { ariaCurrent: "true", tabIndex: -1 });
     return row;
   });
   return table(columns, rows, { class: "listing" });
@@ -80,9 +101,10 @@ function remarkOn({ text, measured }) {
  */
 export function sourceView(session) {
   const { files } = session.report;
-  const list = element("div", { class: "card-body" });
+  const list = element("div", { class: "card-body files" });
   const heading = element("h2", { class: "clipped" });
-  const body = element("div", { class: "card-body", tabindex: "0" });
+  const body = cardBody();
+  let scrolledTo = "";
 
   /** @param {number} file */
   function open(file) {
@@ -112,7 +134,7 @@ export function sourceView(session) {
         attributes,
         () => open(file),
         name,
-        muted(formatShare(totals[file] / session.costs.whole)),
+        muted(formatShare(totals[file] / session.wholeCosts.whole)),
       );
     });
     fill(list, entries);
@@ -121,8 +143,19 @@ export function sourceView(session) {
     const [hottest] = [...file.measured].sort((a, b) => b.costs[weight] - a.costs[weight]);
     fill(heading, [file.name, muted(remarkOn(file))]);
     fill(body, [listing(session, file, place?.line || (hottest?.line ?? 1))]);
+    const key = JSON.stringify([place, weight]);
+    if (key === scrolledTo && body.scrollTop > 0) return;
+    scrolledTo = key;
     const row = /** @type {HTMLElement} */ (body.querySelector("[aria-current]"));
     body.scrollTop = (row?.offsetTop ?? 0) - body.clientHeight / 3;
+  }
+
+  function hits() {
+    const places = files.flatMap(({ text }, file) =>
+      text.flatMap((code, i) => (session.finds(code) ? [{ file, line: i + 1 }] : [])),
+    );
+    const show = (/** @type {number} */ hit) => session.choose({ place: places[hit] }, false);
+    return { count: places.length, show };
   }
 
   const text = element(
@@ -134,5 +167,6 @@ export function sourceView(session) {
   return {
     elements: [element("div", { class: "source-layout" }, card("Files", "", list), text)],
     update,
+    hits,
   };
 }

@@ -3,6 +3,10 @@
 // Turning a tree upside down can multiply its size by its depth, and a screen shows a few thousand
 // frames at most. So views walk `Frame` objects, whose children are made when first asked for.
 
+/** @import { Tree } from "./report_types.js" */
+
+export const ROOT_FUNCTION = 1;
+
 /**
  * @typedef {object} Stacks Node 0 is the root, and a node comes after its parent.
  * @property {number[]} parents
@@ -39,6 +43,34 @@ export class Frame {
     return this.total + this.baseTotal;
   }
 
+  /** The frames from the root down to it. */
+  get path() {
+    /** @type {Frame[]} */
+    const path = [this];
+    for (let above = this.parent; above; above = above.parent) path.push(above);
+    return path.reverse();
+  }
+
+  /** Its stack's functions, without the root. */
+  get stack() {
+    return this.path.slice(1).map(({ id }) => id);
+  }
+
+  /**
+   * The frame under it that has as much of a stack as any has.
+   * @param {number[]} stack
+   */
+  follow(stack) {
+    /** @type {Frame} */
+    let frame = this;
+    for (const id of stack) {
+      const child = frame.children.find((candidate) => candidate.id === id);
+      if (!child) break;
+      frame = child;
+    }
+    return frame;
+  }
+
   /** Widest first. */
   get children() {
     if (!this.#children) {
@@ -63,17 +95,28 @@ function subtreeTotals(parents, self) {
   return totals;
 }
 
-/** @param {Stacks} stacks */
-export function callersFirst({ parents, functions, self, baseSelf }) {
+/**
+ * Links the nodes that have any cost under them. 0 ends a list.
+ * @param {number[]} parents
+ * @param {number[]} self
+ * @param {Float64Array} [baseTotals]
+ */
+export function childLists(parents, self, baseTotals) {
   const totals = subtreeTotals(parents, self);
-  const baseTotals = subtreeTotals(parents, baseSelf);
   const firstChild = new Int32Array(parents.length);
   const nextSibling = new Int32Array(parents.length);
   for (let node = parents.length - 1; node > 0; node--) {
-    if (totals[node] + baseTotals[node] === 0) continue;
+    if (totals[node] === 0 && !baseTotals?.[node]) continue;
     nextSibling[node] = firstChild[parents[node]];
     firstChild[parents[node]] = node;
   }
+  return { totals, firstChild, nextSibling };
+}
+
+/** @param {Stacks} stacks */
+export function callersFirst({ parents, functions, self, baseSelf }) {
+  const baseTotals = subtreeTotals(parents, baseSelf);
+  const { totals, firstChild, nextSibling } = childLists(parents, self, baseTotals);
 
   /** @type {(node: number, parent?: Frame) => Frame} */
   const frameOf = (node, parent) => {
@@ -167,16 +210,45 @@ export function withoutRecursion({ parents, functions, self, baseSelf }) {
 }
 
 /**
- * The cost of the stacks that have a matching frame, each counted once however many it has.
- * @param {Stacks} stacks
+ * The matching frames that are under no other, widest first.
+ * @param {Frame} root
  * @param {boolean[]} matches By function.
+ * @param {number} [leastShare] Narrower frames are not looked into.
  */
-export function matchedCost({ parents, functions, self }, matches) {
-  const inside = new Uint8Array(parents.length);
-  let cost = 0;
-  for (let node = 1; node < parents.length; node++) {
-    inside[node] = inside[parents[node]] || Number(matches[functions[node]]);
-    if (inside[node]) cost += self[node];
+export function matchingFrames(root, matches, leastShare = 0) {
+  const found = [];
+  const pending = [root];
+  for (let frame; (frame = pending.pop());) {
+    for (const child of frame.children) {
+      if (matches[child.id]) found.push(child);
+      else if (child.width >= leastShare * root.width) pending.push(child);
+    }
   }
-  return cost;
+  return found.sort((a, b) => b.width - a.width);
+}
+
+/**
+ * @param {Tree[]} trees
+ * @param {number} weight
+ * @returns {Stacks}
+ */
+export function sumOfTrees(trees, weight) {
+  const sum = { parents: [0], functions: [ROOT_FUNCTION], self: [0] };
+  /** @type {Map<string, number>} */
+  const nodes = new Map();
+  for (const { parents, functions, costs } of trees) {
+    const movedTo = [0];
+    for (let i = 1; i < parents.length; i++) {
+      const key = `${movedTo[parents[i]]} ${functions[i]}`;
+      movedTo[i] = nodes.get(key) ?? sum.parents.length;
+      if (!nodes.has(key)) {
+        nodes.set(key, movedTo[i]);
+        sum.parents.push(movedTo[parents[i]]);
+        sum.functions.push(functions[i]);
+        sum.self.push(0);
+      }
+      sum.self[movedTo[i]] += costs[weight][i];
+    }
+  }
+  return { ...sum, baseSelf: sum.self.map(() => 0) };
 }

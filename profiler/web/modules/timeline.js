@@ -1,34 +1,53 @@
-// Draws tracks of spans against time, with panning and zooming.
+// Draws tracks of spans against time, with panning, zooming and the choice of a range.
 
 import { element, onKeys } from "./dom.js";
+import { openFunctionMenu } from "./function_menu.js";
 import { ROW_HEIGHT, ScrollCanvas } from "./scroll_canvas.js";
 import { formatDuration } from "./units.js";
+import { timeTicks } from "./time_ticks.js";
 import { functionName, Tooltip } from "./widgets.js";
 
-/** @import { Track } from "./report_types.js" */
-/** @import { Session } from "./session.js" */
+/** @import { Range, Track } from "./report_types.js" */
+/** @import { Hits, Session } from "./session.js" */
 
 const AXIS_HEIGHT = 24;
 const TRACK_HEADING = 26;
 const TICK_SPACING = 110;
 const SHORTEST_RANGE = 100;
+const SHORTEST_DRAG = 4;
+// A wheel sends many events a second, and browsers limit how often the address may change.
+const SETTLING_MILLISECONDS = 250;
 
-/** @typedef {{track: Track, y: number, spans: number[]}} Lane One depth of one track. */
+/** @typedef {{track: Track, y: number, spans: number[]}} Level One depth of one track. */
+
+/**
+ * @param {Track} track
+ * @param {number} span
+ */
+function spanLength({ durations, cut }, span) {
+  const length = formatDuration(durations[span]);
+  return cut.includes(span) ? `at least ${length}; its end is cut off` : length;
+}
 
 export class Timeline {
   #session;
   #tooltip = new Tooltip();
   #surface = new ScrollCanvas(
-    "Timeline. Plus and minus zoom, left and right pan, and Escape shows everything.",
+    "Timeline. Plus and minus zoom, left and right pan, Enter chooses what is shown as the range, and Escape shows everything.",
     (top, bottom) => this.#draw(top, bottom),
   );
-  /** @type {Lane[]} */
-  #lanes = [];
+  /** @type {Level[]} */
+  #levels = [];
   /** @type {{name: string, y: number}[]} */
   #headings = [];
   #whole = { start: Infinity, end: -Infinity };
   #start = 0;
   #length = 1;
+  /** @type {Range | undefined} In pixels, while the reader drags. */
+  #dragged;
+  /** @type {Range | undefined} The last that came from the session, or went to it. */
+  #window;
+  #settling = 0;
 
   /** @param {Session} session */
   constructor(session) {
@@ -37,19 +56,63 @@ export class Timeline {
     let y = AXIS_HEIGHT;
     for (const track of session.report.timeline.tracks) {
       this.#headings.push({ name: track.name, y });
-      y = this.#addLanes(track, y + TRACK_HEADING) + 6;
+      y = this.#addLevels(track, y + TRACK_HEADING) + 6;
     }
     this.#surface.setHeight(y);
     this.#listen();
-    this.showAll();
+    this.#setRange(this.#whole.start, Infinity);
   }
 
-  redraw() {
+  update() {
+    const { window } = this.#session.choices;
+    if (window !== this.#window) {
+      this.#window = window;
+      this.#setRange(window?.[0] ?? this.#whole.start, window ? window[1] - window[0] : Infinity);
+    }
     this.#surface.redraw();
   }
 
   showAll() {
     this.#showRange(this.#whole.start, Infinity);
+  }
+
+  chooseShown() {
+    this.#chooseRange([this.#start, this.#start + this.#length]);
+  }
+
+  /** @returns {Hits} The longest first. */
+  hits() {
+    const found = this.#levels.flatMap(({ track, spans, y }) =>
+      spans.filter((span) => this.#matches(track, span)).map((span) => ({ track, span, y })),
+    );
+    found.sort((a, b) => b.track.durations[b.span] - a.track.durations[a.span]);
+    const show = (/** @type {number} */ hit) => {
+      const { track, span, y } = found[hit];
+      this.#surface.reveal(y);
+      this.#showRange(track.starts[span] - track.durations[span] / 2, 2 * track.durations[span]);
+    };
+    return { count: found.length, show };
+  }
+
+  /**
+   * @param {Track} track
+   * @param {number} span
+   */
+  #matches({ names, subjects }, span) {
+    const session = this.#session;
+    return names
+      ? session.finds(names[subjects[span]])
+      : (session.matches?.[subjects[span]] ?? true);
+  }
+
+  /** @param {Range} range */
+  #chooseRange([from, to]) {
+    const session = this.#session;
+    const time = session.report.weights.findIndex(({ name }) => name === "time");
+    session.choose({
+      range: [Math.floor(from), Math.ceil(to)],
+      ...(time >= 0 && { weight: time }),
+    });
   }
 
   /**
@@ -71,9 +134,24 @@ export class Timeline {
    * @param {number} length
    */
   #showRange(start, length) {
+    this.#setRange(start, length);
+    this.#surface.redraw();
+    const isWhole = this.#length >= this.#whole.end - this.#whole.start;
+    this.#window = isWhole
+      ? undefined
+      : [Math.floor(this.#start), Math.ceil(this.#start + this.#length)];
+    this.#session.choices.window = this.#window;
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => this.#session.choose({}, false), SETTLING_MILLISECONDS);
+  }
+
+  /**
+   * @param {number} start
+   * @param {number} length
+   */
+  #setRange(start, length) {
     this.#length = Math.max(Math.min(length, this.#whole.end - this.#whole.start), SHORTEST_RANGE);
     this.#start = Math.max(this.#whole.start, Math.min(start, this.#whole.end - this.#length));
-    this.redraw();
   }
 
   /**
@@ -81,18 +159,18 @@ export class Timeline {
    * @param {Track} track
    * @param {number} top
    */
-  #addLanes(track, top) {
-    /** @type {Lane[]} */
-    const lanes = [];
+  #addLevels(track, top) {
+    /** @type {Level[]} */
+    const levels = [];
     track.depths.forEach((depth, span) => {
-      while (lanes.length <= depth)
-        lanes.push({ track, y: top + lanes.length * ROW_HEIGHT, spans: [] });
-      lanes[depth].spans.push(span);
+      while (levels.length <= depth)
+        levels.push({ track, y: top + levels.length * ROW_HEIGHT, spans: [] });
+      levels[depth].spans.push(span);
       this.#whole.start = Math.min(this.#whole.start, track.starts[span]);
       this.#whole.end = Math.max(this.#whole.end, track.starts[span] + track.durations[span]);
     });
-    this.#lanes.push(...lanes);
-    return top + lanes.length * ROW_HEIGHT;
+    this.#levels.push(...levels);
+    return top + levels.length * ROW_HEIGHT;
   }
 
   /** @param {number} time */
@@ -101,8 +179,8 @@ export class Timeline {
   }
 
   /**
-   * The position in a lane of the first span that ends after `x`.
-   * @param {Lane} lane
+   * The position in a level of the first span that ends after `x`.
+   * @param {Level} level
    * @param {number} x
    */
   #firstAfter({ track, spans }, x) {
@@ -123,7 +201,9 @@ export class Timeline {
   #draw(top, bottom) {
     const { context, width } = this.#surface;
     const { palette } = this.#session;
-    const ticks = this.#ticks();
+    const ticks = timeTicks(this.#start, this.#length, width / TICK_SPACING).map(
+      ({ time, text }) => ({ x: Math.round(this.#xOf(time)), text }),
+    );
     context.fillStyle = palette.raised;
     for (const { x } of ticks) context.fillRect(x, top, 1, bottom - top);
     context.font = `600 ${palette.font}`;
@@ -134,8 +214,9 @@ export class Timeline {
       context.fillText(name, 2, y + TRACK_HEADING / 2 + 1);
     }
     context.font = palette.font;
-    for (const lane of this.#lanes)
-      if (lane.y + ROW_HEIGHT > top && lane.y < bottom) this.#drawLane(lane);
+    for (const level of this.#levels)
+      if (level.y + ROW_HEIGHT > top && level.y < bottom) this.#drawLevel(level);
+    this.#drawMarks(top, bottom);
     context.fillStyle = palette.surface;
     context.fillRect(0, top, width, AXIS_HEIGHT);
     context.fillStyle = palette.muted;
@@ -145,29 +226,34 @@ export class Timeline {
     }
   }
 
-  /** Round times, with as many decimals as tell them apart. */
-  #ticks() {
-    const least = (this.#length * TICK_SPACING) / this.#surface.width;
-    const power = 10 ** Math.floor(Math.log10(least));
-    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-    const end = this.#start + this.#length;
-    const [size, unit] = end >= 2e9 ? [1e9, "s"] : end >= 2e6 ? [1e6, "ms"] : [1e3, "µs"];
-    const decimals = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9));
-    const ticks = [];
-    for (let i = Math.ceil(this.#start / step); i * step < end && ticks.length < 100; i++) {
-      ticks.push({
-        x: Math.round(this.#xOf(i * step)),
-        text: `${((i * step) / size).toFixed(decimals)} ${unit}`,
-      });
-    }
-    return ticks;
+  /**
+   * The chosen range, and where the event ring begins.
+   * @param {number} top
+   * @param {number} bottom
+   */
+  #drawMarks(top, bottom) {
+    const { context } = this.#surface;
+    const { palette, choices, report } = this.#session;
+    const shaded = this.#dragged ?? choices.range?.map((time) => this.#xOf(time));
+    context.fillStyle = palette.shade;
+    if (shaded) context.fillRect(shaded[0], top, shaded[1] - shaded[0], bottom - top);
+    if (report.timeline.dropped === 0) return;
+    const x = this.#xOf(report.timeline.ringStart);
+    const text = "← the ring dropped these events";
+    context.fillStyle = palette.text;
+    for (let y = top; y < bottom; y += 8) context.fillRect(x, y, 1, 4);
+    context.fillText(
+      text,
+      x - context.measureText(text).width - 6,
+      AXIS_HEIGHT + TRACK_HEADING / 2 + 1,
+    );
   }
 
-  /** @param {Lane} lane */
-  #drawLane(lane) {
-    const { track, spans, y } = lane;
-    const { palette, matches, report } = this.#session;
-    for (let i = this.#firstAfter(lane, 0); i < spans.length;) {
+  /** @param {Level} level */
+  #drawLevel(level) {
+    const { track, spans, y } = level;
+    const { palette, report } = this.#session;
+    for (let i = this.#firstAfter(level, 0); i < spans.length;) {
       const span = spans[i];
       const subject = track.subjects[span];
       const x = Math.max(this.#xOf(track.starts[span]), 0);
@@ -179,32 +265,46 @@ export class Timeline {
       const box = { x, y, width: Math.max(right - x, 1) };
       const name = (track.names ?? report.functions.names)[subject];
       const colour = track.names ? palette.frame(track.kind, name) : this.#session.colour(subject);
-      const unmatched = matches && !track.names && !matches[subject];
+      const unmatched = !this.#matches(track, span);
       this.#surface.fillBox(box, unmatched ? palette.border : colour);
       this.#surface.labelBox(
         box,
-        unmatched ? palette.muted : palette.ink,
+        unmatched ? palette.text : palette.ink,
         name,
-        box.width > 60 ? formatDuration(track.durations[span]) : "",
+        box.width > 60 ? spanLength(track, span) : "",
       );
       // Many spans may share a pixel, and one of them is enough.
-      i = Math.max(i + 1, this.#firstAfter(lane, x + box.width));
+      i = Math.max(i + 1, this.#firstAfter(level, x + box.width));
     }
   }
 
   /** @param {MouseEvent} event */
   #spanAt(event) {
     const { x, y } = this.#surface.pointAt(event);
-    const lane = this.#lanes.find((candidate) => y >= candidate.y && y < candidate.y + ROW_HEIGHT);
-    const span = lane?.spans[this.#firstAfter(lane, x - 1)];
-    if (!lane || span === undefined || this.#xOf(lane.track.starts[span]) > x + 1) return undefined;
-    const { starts, durations, subjects, names } = lane.track;
-    return { start: starts[span], duration: durations[span], subject: subjects[span], names };
+    const level = this.#levels.find(
+      (candidate) => y >= candidate.y && y < candidate.y + ROW_HEIGHT,
+    );
+    const span = level?.spans[this.#firstAfter(level, x - 1)];
+    if (!level || span === undefined || this.#xOf(level.track.starts[span]) > x + 1)
+      return undefined;
+    const { starts, durations, subjects, names } = level.track;
+    const length = spanLength(level.track, span);
+    return {
+      start: starts[span],
+      duration: durations[span],
+      subject: subjects[span],
+      names,
+      length,
+    };
   }
 
   /** @param {MouseEvent} event */
   #hover(event) {
-    if (event.buttons === 1) this.#pan(-event.movementX);
+    if (event.buttons === 1 && event.shiftKey) this.#pan(-event.movementX);
+    if (this.#dragged) {
+      this.#dragged[1] = this.#surface.pointAt(event).x;
+      this.#surface.redraw();
+    }
     const span = event.buttons === 0 && this.#spanAt(event);
     if (!span) {
       this.#tooltip.hide();
@@ -214,7 +314,7 @@ export class Timeline {
       ? element("b", {}, span.names[span.subject])
       : functionName(this.#session, span.subject);
     this.#tooltip.show(event, heading, [
-      ["Duration", formatDuration(span.duration)],
+      ["Duration", span.length],
       ["Start", formatDuration(span.start)],
     ]);
   }
@@ -229,10 +329,38 @@ export class Timeline {
     else this.#pan(event.deltaX);
   }
 
+  /** @param {MouseEvent} event */
+  #release(event) {
+    if (!this.#dragged) return;
+    const { width } = this.#surface;
+    const [left, right] = this.#dragged
+      .sort((a, b) => a - b)
+      .map((x) => Math.min(Math.max(x, 0), width));
+    this.#dragged = undefined;
+    const span = this.#spanAt(event);
+    /** @param {number} x */
+    const timeAt = (x) => this.#start + (x * this.#length) / width;
+    if (right - left >= SHORTEST_DRAG) this.#chooseRange([timeAt(left), timeAt(right)]);
+    else if (span && !span.names) this.#session.choose({ selected: span.subject });
+    else this.#surface.redraw();
+  }
+
   #listen() {
     const { canvas } = this.#surface;
-    canvas.style.cursor = "grab";
-    canvas.addEventListener("mousemove", (event) => this.#hover(event));
+    canvas.classList.add("timeline");
+    canvas.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0 || event.shiftKey) return;
+      const { x } = this.#surface.pointAt(event);
+      this.#dragged = [x, x];
+      canvas.setPointerCapture(event.pointerId);
+    });
+    canvas.addEventListener("pointermove", (event) => this.#hover(event));
+    canvas.addEventListener("pointerup", (event) => this.#release(event));
+    canvas.addEventListener("pointercancel", () => (this.#dragged = undefined));
+    canvas.addEventListener("contextmenu", (event) => {
+      const span = this.#spanAt(event);
+      if (span && !span.names) openFunctionMenu(this.#session, span.subject, event);
+    });
     canvas.addEventListener("mouseleave", () => this.#tooltip.hide());
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     canvas.addEventListener("dblclick", (event) => {
@@ -245,6 +373,7 @@ export class Timeline {
       "-": () => this.zoom(2),
       ArrowLeft: () => this.#pan(-TICK_SPACING),
       ArrowRight: () => this.#pan(TICK_SPACING),
+      Enter: () => this.chooseShown(),
       Escape: () => this.showAll(),
     });
   }

@@ -2,9 +2,24 @@
 
 import { button, element } from "./dom.js";
 import { Timeline } from "./timeline.js";
-import { formatCount } from "./units.js";
+import { formatCount, formatDuration } from "./units.js";
 
+/** @import { Moments } from "./report_types.js" */
 /** @import { Session, View } from "./session.js" */
+
+/** @param {Moments} moments */
+function timelineLosses({ dropped, ringStart, hasOutline, omitted }) {
+  const before = hasOutline
+    ? "has only thinned samples, long pauses and the calls that ended later"
+    : "is missing";
+  const losses = [
+    dropped > 0 &&
+      `The event ring dropped ${formatCount(dropped)} events, so the first ${formatDuration(ringStart)} ${before}; --profile-max-events keeps more.`,
+    omitted > 0 &&
+      `${formatCount(omitted)} short or deep spans are left out of the page; a .trace.json export has them.`,
+  ];
+  return losses.filter(Boolean).join(" ");
+}
 
 /**
  * @param {Session} session
@@ -18,19 +33,20 @@ export function timelineView(session) {
     button({ class: "control" }, () => timeline.zoom(0.5), "Zoom in"),
     button({ class: "control" }, () => timeline.zoom(2), "Zoom out"),
     button({ class: "control" }, () => timeline.showAll(), "Show all"),
+    button({ class: "control" }, () => timeline.chooseShown(), "Choose this range"),
     element(
       "span",
       { class: "muted push-right" },
-      "Drag to pan. Ctrl and wheel, or a double click, to zoom.",
+      "Drag to choose a range, or with Shift to pan. Ctrl and wheel zooms. Click a span for its source.",
     ),
   );
-  const { omitted } = session.report.timeline;
-  const remark = `${formatCount(omitted)} short or deep spans are left out. A .trace.json export has them all.`;
-  const status = omitted > 0 && element("div", { class: "status muted" }, remark);
+  const losses = timelineLosses(session.report.timeline);
+  const status = losses && element("div", { class: "status muted", id: "losses" }, losses);
   return {
     elements: [
       element("section", { class: "card filling" }, toolbar, ...timeline.elements, status),
     ],
-    update: () => timeline.redraw(),
+    update: () => timeline.update(),
+    hits: () => timeline.hits(),
   };
 }

@@ -1,12 +1,15 @@
-// The call tree as rows that open and close. Calls of 5% or more start open.
+// The call tree as rows that open and close. Calls of 5% or more start open. A search leaves only the
+// stacks that it matches, opened as far as the match.
 
-import { element, fill, onKeys, table, tableRow } from "./dom.js";
-import { functionName, growthText, noStacksText, shapeSwitches, shareBar } from "./widgets.js";
+import { accuracyText, changeText, cutText } from "./accuracy.js";
+import { cardBody, element, fill, onKeys, table, tableRow } from "./dom.js";
+import { functionName, markFound, noStacksText, shapeSwitches, shareBar } from "./widgets.js";
 
 /** @import { Session, View } from "./session.js" */
 /** @import { Frame } from "./stacks.js" */
 
 const OPEN_SHARE = 0.05;
+const OPEN_SHARE_OF_MATCHED = 0.005;
 // A frame may have a hundred thousand children. The rest of them stand behind one more row.
 const CHILD_PAGE = 100;
 const DEEPEST_INDENT = 40;
@@ -17,7 +20,8 @@ const DEEPEST_INDENT = 40;
  */
 export function treeView(session) {
   const switches = shapeSwitches(session);
-  const body = element("div", { class: "card-body" });
+  const body = cardBody();
+  const remark = element("span", { class: "muted" });
   const columns = [
     { title: "Share" },
     { title: "Total" },
@@ -28,12 +32,17 @@ export function treeView(session) {
   const chosen = new Map();
   /** @type {HTMLTableRowElement[]} */
   let rows = [];
+  /** @type {Map<Frame, HTMLElement>} */
+  const rowOf = new Map();
 
   /** @param {Frame} frame */
   function shownChildren(frame) {
+    const { matches } = session;
+    const { width } = session.matchedShape.root;
     const startsOpen =
-      frame.width >= OPEN_SHARE * session.shape.root.width &&
-      !(session.choices.inverted && frame.parent);
+      matches && !frame.path.some(({ id }) => matches[id])
+        ? frame.width >= OPEN_SHARE_OF_MATCHED * width
+        : frame.width >= OPEN_SHARE * width && !(session.choices.inverted && frame.parent);
     return chosen.get(frame) ?? (startsOpen ? CHILD_PAGE : 0);
   }
 
@@ -60,9 +69,14 @@ export function treeView(session) {
   /** @param {Frame} frame */
   function frameRow(frame) {
     const own = session.baseCosts
-      ? growthText(frame.baseTotal, frame.total)
+      ? changeText(session, frame.baseTotal, frame.total)
       : frame.self > 0 && session.format(frame.self);
-    const name = element("span", {}, indent(frame.depth), functionName(session, frame.id));
+    const name = element(
+      "span",
+      { class: "indented" },
+      indent(frame.depth),
+      functionName(session, frame.id),
+    );
     const row = tableRow(columns, [
       shareBar(frame.total / session.shape.root.total),
       session.format(frame.total),
@@ -70,7 +84,8 @@ export function treeView(session) {
       name,
     ]);
     row.ariaLevel = String(frame.depth);
-    if (session.matches && !session.matches[frame.id]) row.style.opacity = "0.45";
+    if (session.matches?.[frame.id]) row.classList.add("matching");
+    rowOf.set(frame, row);
     if (frame.children.length === 0) return row;
     const open = shownChildren(frame) > 0;
     const toggle = () => showChildren(row, frame, open ? 0 : CHILD_PAGE);
@@ -98,8 +113,11 @@ export function treeView(session) {
 
   function update() {
     switches.update();
+    const cut = cutText(session);
+    remark.textContent = accuracyText(session, "byStack") + (cut && `, but cut. ${cut}`);
     rows = [];
-    const pending = [{ frame: session.shape.root, next: 0 }];
+    rowOf.clear();
+    const pending = [{ frame: session.matchedShape.root, next: 0 }];
     while (pending.length > 0) {
       const top = pending[pending.length - 1];
       const { children } = top.frame;
@@ -116,10 +134,32 @@ export function treeView(session) {
       row.tabIndex = i === 0 ? 0 : -1;
       onKeys(row, { ArrowUp: () => rows[i - 1]?.focus(), ArrowDown: () => rows[i + 1]?.focus() });
     });
-    const empty = element("div", { class: "status" }, noStacksText(session));
+    const empty = element(
+      "div",
+      { class: "status" },
+      session.shape.root.width > 0 ? "No stack matches." : noStacksText(session),
+    );
     fill(body, [rows.length > 0 ? table(columns, rows, { role: "treegrid" }) : empty]);
   }
 
-  const toolbar = element("div", { class: "toolbar" }, ...switches.elements);
-  return { elements: [element("section", { class: "card filling" }, toolbar, body)], update };
+  function hits() {
+    const frames = session.matchesUnder(session.matchedShape.root);
+    /** @param {number} hit */
+    function show(hit) {
+      for (const frame of frames[hit].path) {
+        const { parent } = frame;
+        if (parent)
+          chosen.set(
+            parent,
+            Math.max(shownChildren(parent), CHILD_PAGE, parent.children.indexOf(frame) + 1),
+          );
+      }
+      update();
+      markFound(rowOf.get(frames[hit]));
+    }
+    return { count: frames.length, show };
+  }
+
+  const toolbar = element("div", { class: "toolbar" }, ...switches.elements, remark);
+  return { elements: [element("section", { class: "card filling" }, toolbar, body)], update, hits };
 }

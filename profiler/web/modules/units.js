@@ -32,6 +32,34 @@ export function formatCount(count) {
   return groupedDigits.format(count);
 }
 
+const significantDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 });
+
+/**
+ * A metric's value, with its whole part in full.
+ * @param {number} value
+ */
+export function formatReading(value) {
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-3 || size >= 1e15)) return value.toExponential(2);
+  return size >= 1000 ? formatCount(Math.round(value)) : significantDigits.format(value);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function formatCountOf(count, noun) {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * A time since the run began.
+ * @param {number} time
+ */
+export function formatMoment(time) {
+  return `${Number((time / 1e9).toFixed(3))} s`;
+}
+
 /**
  * @param {Weight} weight
  * @param {number} amount

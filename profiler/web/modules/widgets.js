@@ -1,11 +1,11 @@
 // Small pieces that several views show.
 
 import { button, element, fill } from "./dom.js";
-import { formatGrowth, formatShare } from "./units.js";
+import { formatShare } from "./units.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Place } from "./report_types.js" */
-/** @import { Session } from "./session.js" */
+/** @import { Place, Range } from "./report_types.js" */
+/** @import { Hits, Session } from "./session.js" */
 
 /** @param {string} colour */
 export function swatch(colour) {
@@ -19,16 +19,6 @@ export function shareBar(share) {
 }
 
 /**
- * @param {number} before
- * @param {number} after
- * @param {string} [text]
- */
-export function growthText(before, after, text = formatGrowth(before, after)) {
-  const style = after > before ? "grew" : "shrank";
-  return element("span", { class: after === before ? "muted" : style }, text);
-}
-
-/**
  * A place without its folders.
  * @param {string} place
  */
@@ -37,22 +27,68 @@ export function shortPlace(place) {
 }
 
 /**
- * A function's name and place. The place leads to its source, if the report has that.
+ * A function's name, which selects it, and its place, which leads to its source. Where there is
+ * too little room, the place loses its folders first.
  * @param {Session} session
  * @param {number} id
  * @param {{brief?: boolean}} [options]
  */
 export function functionName(session, id, { brief = false } = {}) {
-  const { names, places, files, firstLines } = session.report.functions;
-  const text = brief ? shortPlace(places[id]) : places[id];
-  const showSource = () => session.showSource(files[id], firstLines[id]);
+  const { names, places, files } = session.report.functions;
+  const file = shortPlace(places[id]);
+  const folders = brief ? "" : places[id].slice(0, places[id].length - file.length);
+  const parts = [
+    folders && element("span", { class: "folders clipped" }, folders),
+    element("span", { class: "clipped" }, file),
+  ];
   const place =
     files[id] < 0
-      ? element("span", { class: "place" }, text)
-      : button({ class: "place link" }, showSource, text);
-  const name = element("span", { class: "name" }, names[id]);
-  const attributes = { class: "function", title: session.label(id) };
+      ? element("span", { class: "place" }, ...parts)
+      : button(
+          { class: "place link", "aria-label": folders + file },
+          () => session.showFunction(id),
+          ...parts,
+        );
+  const name =
+    session.report.calls.callers.length > 0
+      ? button({ class: "name clipped" }, () => session.choose({ selected: id }), names[id])
+      : element("span", { class: "name clipped" }, names[id]);
+  const attributes = { class: "function", title: session.label(id), "data-function": String(id) };
   return element("span", attributes, swatch(session.colour(id)), name, places[id] && place);
+}
+
+/**
+ * A time that leads to the timeline, if there is one.
+ * @param {Session} session
+ * @param {Range} span
+ * @param {string} text
+ */
+export function momentLink(session, span, text) {
+  if (session.report.timeline.tracks.length === 0) return text;
+  return button(
+    { class: "link", title: "Show on the timeline" },
+    () => session.showOnTimeline(span),
+    text,
+  );
+}
+
+/**
+ * Scrolls to a row and marks it, as the search's current hit.
+ * @param {Element | undefined} row
+ */
+export function markFound(row) {
+  document.querySelector(".found")?.classList.remove("found");
+  row?.classList.add("found");
+  row?.scrollIntoView({ block: "center" });
+}
+
+/**
+ * @param {HTMLElement} parent Of tables that the query has filtered.
+ * @returns {Hits}
+ */
+export function rowsAsHits(parent) {
+  const rows = parent.querySelectorAll("tbody tr");
+  return { count: rows.length, show: (hit) => markFound(rows[hit]) };
 }
 
 /**
@@ -74,7 +110,11 @@ export function shapeSwitches(session) {
   const make = (choice, text, title) =>
     button(
       { class: "control", title },
-      () => session.choose({ [choice]: !session.choices[choice] }),
+      () =>
+        session.choose({
+          [choice]: !session.choices[choice],
+          ...(choice === "inverted" && { zoom: [] }),
+        }),
       text,
     );
   const inverted = make(
@@ -96,7 +136,8 @@ export function shapeSwitches(session) {
  */
 export function noStacksText(session) {
   const { title, name, byStack } = session.weight;
-  if (byStack !== "absent") return `No stack has any ${title}.`;
+  if (byStack !== "absent")
+    return `No stack has any ${title}${session.isFiltered ? " under these filters" : ""}.`;
   const remedy = name === "calls" ? "--profile=trace" : "--profile";
   return `This profile has no ${title} by stack. Record it with ${remedy}.`;
 }

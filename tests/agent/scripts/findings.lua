@@ -24,8 +24,9 @@ for line in io.lines(arg[0]) do lines[#lines + 1] = line end
 -- The line to fix ends with the finding's kind.
 local function check(kind, faulty, ...)
   local finding = assert(finding_in(kind, faulty), kind .. " was not found")
-  -- What LuaJIT's compiled loops do goes to the line on which they begin.
-  t.contains(lines[finding.line] .. (t.is_jit and lines[finding.line + 1] or ""), "-- " .. kind)
+  -- LuaJIT gives a compiled loop's first line, and the line that follows a C function's call.
+  local slack = t.is_jit and 1 or 0
+  t.contains(table.concat(lines, "\n", finding.line - slack, finding.line + slack), "-- " .. kind)
   t.contains(finding.message, "line " .. finding.line)
   assert(finding.share >= 0.05 and finding.share <= 1)
   for _, repaired in ipairs { ... } do

@@ -53,7 +53,11 @@ TEST(Timeline, NestsCallsFromAWrappedRingByCoroutine) {
   add(130, EventKind::FunctionExit, "b", 30);
   add(140, EventKind::FunctionExit, "a", 135);
   EXPECT_EQ(timeline_of(profile),
-            "Coroutines: pump 110-120\nCalls: a 100-140 >b 100-130\nCalls in pump #7: c 111-140\n");
+            "Coroutines: pump 110-120\nCalls: a 5-140 >b 100-130\nCalls in pump #7: c 111-140\n");
+  const std::vector<Track> tracks = timeline_tracks(profile);
+  EXPECT_FALSE(tracks[1].spans[0].is_cut);
+  EXPECT_TRUE(tracks[2].spans[0].is_cut);
+  EXPECT_EQ(tracks[2].running_ns, 10);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "profiler/analysis/requests.h"
 #include "profiler/capture/capture_reader.h"
 #include "profiler/capture/capture_writer.h"
 #include "profiler/export/formats.h"
@@ -53,6 +54,7 @@ TEST(Capture, KeepsEventsWithLongNumbersAcrossChunks) {
 TEST(Capture, VersionOneAlwaysOpens) {
   Profile expected = full_profile();
   expected.vm = "Perilune";  // The capture names none, and only our VM wrote such captures.
+  expected.figures[Figure::Zones] = Accuracy::Absent;
   EXPECT_EQ(profile_of(file_bytes(FIXTURES "version_1.plcap")), expected);
 }
 
@@ -72,6 +74,23 @@ TEST(Capture, VersionOneWithAHeapAndLineCountsAlwaysOpens) {
   EXPECT_THAT(report, HasSubstr(R"("peak_at_ns":5570814)"));
   EXPECT_THAT(render_output(profile, ".lcov"), HasSubstr("BRDA:23,0,0,100\nBRDA:23,0,1,300\n"));
   EXPECT_EQ(render_output(profile_of(capture_of(profile)), ".json"), report);
+}
+
+TEST(Capture, VersionOneWithZonesAndWaitsAlwaysOpens) {
+  const Profile profile = profile_of(file_bytes(FIXTURES "version_1_requests.plcap"));
+  ASSERT_EQ(profile.zone_runs.size(), 10);
+  EXPECT_EQ(profile.zones.at(0).durations.count, 20);
+  EXPECT_EQ(profile.zone_runs[0].text, "GET /5");
+  EXPECT_GT(profile.zone_runs[1].held_up_ns, 50'000'000);
+  EXPECT_EQ(wait_rows(profile).at(0).count, 20);
+  EXPECT_GT(profile.outline.size(), 10);
+  EXPECT_EQ(profile_of(capture_of(profile)), profile);
+}
+
+TEST(Capture, VersionOneOfAKilledRecordingAlwaysOpens) {
+  const Profile profile = profile_of(file_bytes(FIXTURES "version_1_blocked.plcap"));
+  EXPECT_THAT(render_output(profile, ".folded"),
+              HasSubstr("serve ((command line):1);io.read [C] "));
 }
 
 TEST(Capture, IsReadThroughGzipAndByteByByte) {

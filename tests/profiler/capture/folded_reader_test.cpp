@@ -53,7 +53,7 @@ TEST(FoldedReader, ANamePrefixIsNotTheSameFrame) {
 TEST(FoldedReader, CountsTheLinesItSkips) {
   EXPECT_THAT(read_input(bytes_of_text("# note\na 1\r\nb\r\nc -1\nd nan\n")).value().warnings,
               ElementsAre("skipped 4 lines that are not stacks (1 comment, 3 without a stack and a "
-                          "count, from line 3)"));
+                          "count, from line 3), which is 80.0% of the lines"));
 }
 
 TEST(FoldedReader, ANameMayEndInANumber) {

@@ -103,5 +103,13 @@ TEST(GpuReadingsTest, HasWhatEachCardSupportsAndNothingWithoutTheLibrary) {
   EXPECT_THAT(GpuReadings("libabsent.so.1").read(), IsEmpty());
 }
 
+TEST(ProcessReadings, LeaveAGapWhileTransfersCannotBeRead) {
+  ProcessReadings process({.transfers = {{100, 200}}});
+  const std::vector<Reading> known = process.readings_at({.transfers = {{130, 250}}});
+  ASSERT_EQ(known.size(), 2);
+  EXPECT_EQ(known[1].value, 50);
+  EXPECT_THAT(process.readings_at({}), IsEmpty());
+}
+
 }  // namespace
 }  // namespace perilune::profiler

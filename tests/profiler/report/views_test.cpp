@@ -128,7 +128,8 @@ TEST(Views, TheTextReportHasMetricsOnceInEveryMode) {
   profile.figures = Figures::of(Mode::Metrics, true, false);
   EXPECT_THAT(view_of(print_summary_view, profile), HasSubstr("loss"));
   const std::string text = render_output(profile, ".txt");
-  EXPECT_EQ(text.find("loss"), text.rfind("loss"));
+  EXPECT_THAT(text, HasSubstr("nats"));
+  EXPECT_EQ(text.find("nats"), text.rfind("nats"));
 }
 
 }  // namespace

@@ -65,10 +65,23 @@ PERILUNE_SLOW_PATH run_due_hooks(Vm& vm, Instruction* pc, Value* base) {
   PERILUNE_GOTO(resume_at);
 }
 
+PERILUNE_SLOW_PATH answer_summons(Vm& vm, Instruction* pc, Value* base) {
+  vm.is_summoned = false;
+  vm.interrupt(Vm::kHandlersStale);
+  // Line hooks need the frame's `pc` as it was.
+  Instruction* const previous = vm.thread->frame->pc;
+  synchronise(*vm.thread, pc);
+  if (!vm.closing) vm.answer_summons(vm);
+  vm.thread->frame->pc = previous;
+  PERILUNE_GOTO(resume_at);
+}
+
 Instruction* handle_with_hooks(Vm& vm, Instruction* pc, Value* base) {
   if (pc->op < kPseudoCount || !vm.thread->hooks_allowed) {
     PERILUNE_GOTO(vm.usual_handlers[pc->op]);
   }
+  if (vm.is_summoned.load(std::memory_order_relaxed)) [[unlikely]]
+    PERILUNE_GOTO(answer_summons);
   if (!pass_without_hook(*vm.thread, pc)) PERILUNE_GOTO(run_due_hooks);
   if (vm.counts_lines) [[unlikely]] {
     pc = execute_and_count(*vm.thread, pc);
@@ -84,7 +97,7 @@ constexpr HandlerTable kHookTable = table_of(handle_with_hooks);
 void choose_handlers(Vm& vm) {
   do {
     vm.attention.fetch_and(Vm::kSampleDue);
-    vm.hooked = vm.thread->hook_mask != 0;
+    vm.hooked = vm.thread->hook_mask != 0 || vm.is_summoned;
     const auto& tables = vm.counts_lines ? kTablesByLevel<true> : kTablesByLevel<false>;
     vm.usual_handlers = tables[static_cast<int>(vm.probe_level)].data();
     vm.handlers = vm.hooked ? kHookTable.data() : vm.usual_handlers;

@@ -1,0 +1,178 @@
+#include "vm/probes/stack_peek.h"
+
+#include "introspection/shown_source.h"
+#include "runtime/vm.h"
+
+namespace perilune::probes {
+namespace {
+
+using profiler::ListedThread;
+using profiler::PeekedFrame;
+using profiler::PeekedStack;
+
+// These bound the work on memory that is not what it should be.
+constexpr std::ptrdiff_t kMostPeekedFrames = 200;
+constexpr std::size_t kMostPeekedThreads = 1'000'000;
+constexpr std::size_t kMostOperandNames = 100'000;
+
+template <typename Type>
+std::uintptr_t number_of(const Type* address) {
+  return reinterpret_cast<std::uintptr_t>(address);
+}
+
+}  // namespace
+
+// Its pointers lead into the state, and are never followed. It is all zero if it couldn't be read.
+template <typename Type>
+class StackPeek::Copy {
+ public:
+  Copy(profiler::MemoryReader& memory, const void* from, std::ptrdiff_t index = 0)
+      : is_read_(memory.copy(number_of(from) + (static_cast<std::size_t>(index) * sizeof(Type)),
+                             bytes_.data(), bytes_.size())) {
+    if (!is_read_) bytes_ = {};
+  }
+
+  explicit operator bool() const { return is_read_; }
+  Type& operator*() { return *std::launder(reinterpret_cast<Type*>(bytes_.data())); }
+  Type* operator->() { return &**this; }
+
+ private:
+  alignas(Type) std::array<std::byte, sizeof(Type)> bytes_{};
+  bool is_read_;
+};
+
+std::uint64_t StackPeek::layout() {
+  std::uint64_t hash = 0;
+  for (const std::size_t size : {sizeof(Vm), sizeof(Collector), sizeof(Heap), sizeof(Thread),
+                                 sizeof(Frame), sizeof(Prototype), sizeof(BaseInstruction)}) {
+    hash = (hash * 1'000'003) + size;
+  }
+  return hash;
+}
+
+StackPeek::StackPeek(long process, const void* vm, NameNative name_native)
+    : vm_(vm), name_native_(name_native) {
+  memory_.start_afresh(process);
+}
+
+std::string StackPeek::text_of(const void* string) {
+  Copy<String> header(memory_, string);
+  std::string text(std::min(header->length, profiler::kMaxNameBytes), '\0');
+  return memory_.copy(number_of(string) + sizeof(String), text.data(), text.size()) ? text : "";
+}
+
+std::string StackPeek::name_at_call(const void* caller_frame) {
+  Copy<Frame> caller(memory_, caller_frame);
+  if (!caller || !caller->is_lua()) return {};
+  Copy<LuaFunction> function(memory_, Copy<Value>(memory_, caller->base, -1)->pointer());
+  Copy<Prototype> prototype(memory_, function->prototype);
+  const std::size_t index =
+      (number_of(caller->pc) - number_of(function->prototype) - sizeof(Prototype)) /
+      sizeof(Instruction);
+  if (index >= prototype->base_code.size()) return {};
+  Copy<BaseInstruction> call(memory_, prototype->base_code.data(),
+                             static_cast<std::ptrdiff_t>(index));
+  const auto count =
+      static_cast<std::ptrdiff_t>(std::min(prototype->operand_names.size(), kMostOperandNames));
+  for (std::ptrdiff_t i = 0; i < count; ++i) {
+    Copy<OperandName> operand(memory_, prototype->operand_names.data(), i);
+    if (operand->instruction == index && operand->operand_register == call->a) {
+      return text_of(operand->name);
+    }
+  }
+  return {};
+}
+
+void StackPeek::add_frame(const void* address, PeekedStack& stack) {
+  Copy<Frame> frame(memory_, address);
+  if (!frame || !frame->is_function()) return;
+  Copy<Value> value(memory_, frame->base, -1);
+  PeekedFrame peeked;
+  profiler::Function& function = peeked.function;
+  if (value->tag == Tag::LuaFunction) {
+    const Prototype* const at = Copy<LuaFunction>(memory_, value->pointer())->prototype;
+    Copy<Prototype> prototype(memory_, at);
+    if (!prototype || prototype->tag != Tag::Prototype) return;
+    peeked.id = static_cast<profiler::FunctionId>(prototype->probe_id);
+    function.name = text_of(prototype->name);
+    function.line = static_cast<std::uint32_t>(prototype->first_line);
+    function.last_line = static_cast<std::uint32_t>(prototype->last_line);
+    function.ordinal = prototype->ordinal;
+    introspection::describe_script(function, prototype->source ? text_of(prototype->source) : "=?");
+    const std::size_t index =
+        (number_of(frame->pc) - number_of(at) - sizeof(Prototype)) / sizeof(Instruction);
+    if (index < prototype->lines.size()) {
+      peeked.line = *Copy<std::uint32_t>(memory_, prototype->lines.data(),
+                                         static_cast<std::ptrdiff_t>(index));
+    }
+  } else if (value->is_native()) {
+    function.kind = profiler::FunctionKind::Builtin;
+    function.name = name_at_call(reinterpret_cast<const void*>(number_of(address) - sizeof(Frame)));
+    name_native_(value->tag == Tag::LightFunction
+                     ? value->bits
+                     : reinterpret_cast<std::uintptr_t>(
+                           Copy<NativeClosure>(memory_, value->pointer())->function),
+                 peeked);
+    if (peeked.id == profiler::FunctionId::Root) return;
+    if (function.name.empty()) function.name = "<anonymous>";
+  } else {
+    return;
+  }
+  stack.push_back(std::move(peeked));
+}
+
+void StackPeek::add_frames(const void* address, PeekedStack& stack) {
+  Copy<Thread> thread(memory_, address);
+  const std::uintptr_t first = number_of(thread->frames);
+  const auto depth =
+      static_cast<std::ptrdiff_t>((number_of(thread->frame) - first) / sizeof(Frame));
+  for (std::ptrdiff_t index = depth; index > 0; --index) {
+    if (depth - index == kMostPeekedFrames / 2 && index > kMostPeekedFrames / 2) {
+      index = kMostPeekedFrames / 2;
+      stack.push_back({.function = {.name = "(truncated)"}});
+    }
+    add_frame(
+        reinterpret_cast<const void*>(first + (static_cast<std::size_t>(index) * sizeof(Frame))),
+        stack);
+  }
+}
+
+PeekedStack StackPeek::running_stack() {
+  PeekedStack stack;
+  std::vector<const Thread*> seen;
+  const Activation* next = Copy<Vm>(memory_, vm_)->activation;
+  for (std::ptrdiff_t steps = 0; next != nullptr && steps < kMostPeekedFrames; ++steps) {
+    Copy<Activation> activation(memory_, next);
+    next = activation->outer;
+    if (std::ranges::count(seen, activation->thread) != 0) continue;
+    add_frames(seen.emplace_back(activation->thread), stack);
+  }
+  return stack;
+}
+
+std::vector<ListedThread> StackPeek::all_threads() {
+  Copy<Vm> vm(memory_, vm_);
+  const auto* const head = vm->collector.threads().end().pointed_node();
+  const std::uintptr_t end = number_of(vm_) + number_of(head) - number_of(&*vm);
+  Copy<Thread> main(memory_, vm->main_thread);
+  const std::uintptr_t link_offset = number_of(&main->siblings) - number_of(&*main);
+
+  std::vector<ListedThread> threads;
+  std::uintptr_t link = number_of(head->next_);
+  for (std::size_t steps = 0; link != 0 && link != end && steps < kMostPeekedThreads; ++steps) {
+    const auto* const address = reinterpret_cast<const Thread*>(link - link_offset);
+    Copy<Thread> thread(memory_, address);
+    link = number_of(thread->siblings.next_);
+    ListedThread listed{.is_main = address == vm->main_thread};
+    if (thread->status > Status::Yield) continue;
+    if (thread->status == Status::Ok) {
+      listed.status =
+          address == vm->thread ? ListedThread::Status::Running : ListedThread::Status::Resuming;
+    }
+    add_frames(address, listed.stack);
+    if (listed.is_main || !listed.stack.empty()) threads.push_back(std::move(listed));
+  }
+  return threads;
+}
+
+}  // namespace perilune::probes
