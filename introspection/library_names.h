@@ -8,10 +8,12 @@
 //   same(a, b)
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 namespace perilune::introspection {
@@ -81,6 +83,36 @@ void for_each_place(const Reader& reader, const Value& registry, const Value& gl
     visit_table(table, kNested, type, ':');
   });
 }
+
+// A binding library such as sol2 or LuaBridge makes many functions out of one C function, by giving
+// it different upvalues. Each of those should have a row. But iterators are made that way too, as
+// are a module's copies of itself. So closures are told apart only if tables have them under
+// different keys.
+//
+// `search(visit)` calls `for_each_place` with a reader that gives the closures of that C function.
+// The result is by closure, and empty unless they are to be told apart.
+template <typename Search>
+std::unordered_map<const void*, BestName> names_of_bindings(Search search) {
+  std::unordered_map<const void*, BestName> names;
+  std::string first_key;
+  bool has_other_key = false;
+  search([&](const void* closure, NameRank rank, const std::string& prefix, std::string_view key) {
+    if (names.empty()) first_key = key;
+    has_other_key |= key != first_key;
+    names[closure].consider(rank, prefix, key);
+  });
+  if (names.size() < 2 || !has_other_key) names.clear();
+  return names;
+}
+
+// When to search for the bindings of one C function: ever more rarely, until a search finds one.
+struct BindingSearches {
+  bool is_due() { return std::has_single_bit(++unknown_closures); }
+  void note_success() { *this = {.has_bindings = true}; }
+
+  std::uint64_t unknown_closures = 0;
+  bool has_bindings = false;
+};
 
 // For a fresh state of any Lua, with its libraries: makes globals of the standard functions that no
 // library's table holds. So `for_each_place` then finds every standard function by its true name,

@@ -28,7 +28,11 @@ struct LuaFunction : Object {
 
 struct NativeClosure : Object {
   std::uint8_t upvalue_count;
+  std::uint16_t
+      variant;  // For probes, which may count closures of one function apart. It starts at 0.
   NativeFunction function;
+
+  static constexpr std::uint16_t kMostVariants = 1 << 14;
 
   std::span<Value> upvalues() { return {reinterpret_cast<Value*>(this + 1), upvalue_count}; }
 };
@@ -42,7 +46,11 @@ inline NativeFunction native_function_of(const Value& native) {
 // A number that stands for a function's definition, however many closures are made of it.
 inline std::uint64_t identity_of(const Value& function) {
   if (function.tag == Tag::LuaFunction) return function.lua_function()->prototype->identity;
-  return reinterpret_cast<std::uintptr_t>(native_function_of(function));
+  if (function.tag == Tag::LightFunction) return function.bits;
+  constexpr int kAddressBits = 48;
+  const NativeClosure& closure = *function.native_closure();
+  return reinterpret_cast<std::uintptr_t>(closure.function) ^
+         (std::uint64_t{closure.variant} << kAddressBits);
 }
 
 inline LuaFunction* make_lua_function(Heap& heap, Prototype* prototype,

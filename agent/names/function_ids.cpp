@@ -151,11 +151,16 @@ FunctionId FunctionIds::of_c_function(lua_State* L, lua_Debug& frame) {
   lua_getinfo(L, "f", &frame);
   const void* identity = identity_of_c_function(L, -1);
   const lua_CFunction code = lua_tocfunction(L, -1);
+  const void* const closure = lua_topointer(L, -1);
   // On LuaJIT each of these is another function, and the first that was seen stands for them all.
   const bool is_jit_wrap =
       host.is_jit() && lua_getupvalue(L, -1, 1) != nullptr && lua_type(L, -1) == LUA_TTHREAD;
   lua_settop(L, top);
   if (is_jit_wrap) identity = &kWrapFunction;
+  // On LuaJIT, each closure is a function of its own anyway.
+  if (!host.is_jit() && fields_of(frame).upvalues > 0) {
+    if (const FunctionId id = of_binding(L, code, closure); id != FunctionId::None) return id;
+  }
   if (const auto found = c_functions_.find(identity); found != c_functions_.end()) {
     return found->second;
   }
@@ -163,15 +168,38 @@ FunctionId FunctionIds::of_c_function(lua_State* L, lua_Debug& frame) {
   if (introspection::is_module_function(code) || is_older_zone_function(code)) {
     return c_functions_[identity] = FunctionId::None;
   }
-  profiler::Function function{.kind = profiler::FunctionKind::Builtin};
-  function.name = is_jit_wrap ? kWrapFunction : name_of_c_function(L, frame, identity);
+  std::string name(is_jit_wrap ? kWrapFunction : name_of_c_function(L, frame, identity));
   // The function in which a command such as `lua` does all its work is left out, as on our VM.
-  if (function.name.starts_with("<anonymous") && is_outermost(L, identity)) {
-    return c_functions_[identity] = FunctionId::None;
+  const bool is_left_out = name.starts_with("<anonymous") && is_outermost(L, identity);
+  return c_functions_[identity] =
+             is_left_out ? FunctionId::None : define_c_function(std::move(name));
+}
+
+FunctionId FunctionIds::of_binding(lua_State* L, lua_CFunction code, const void* closure) {
+  const auto* const identity = reinterpret_cast<const void*>(code);
+  if (anatomy().standard_names.contains(identity) || introspection::is_module_function(code)) {
+    return FunctionId::None;
   }
+  make_bounded_room(searches_);
+  introspection::BindingSearches& searches = searches_[identity];
+  if (!bindings_.contains({closure, code}) && searches.is_due()) {
+    const auto search = [&](auto visit) { for_each_place(L, visit, ClosureReader{{}, code}); };
+    for (auto& [address, best] : introspection::names_of_bindings(search)) {
+      if (bindings_.contains({address, code})) continue;
+      make_bounded_room(bindings_);
+      bindings_[{address, code}] = define_c_function(std::move(best.name));
+      searches.note_success();
+    }
+  }
+  const auto found = bindings_.find({closure, code});
+  return found != bindings_.end() ? found->second : FunctionId::None;
+}
+
+FunctionId FunctionIds::define_c_function(std::string name) {
+  profiler::Function function{.kind = profiler::FunctionKind::Builtin, .name = std::move(name)};
   profiler::make_room(name_uses_);
   if (!host.is_jit()) function.ordinal = name_uses_[function.name]++;
-  return c_functions_[identity] = profiler_.define(function);
+  return profiler_.define(function);
 }
 
 // From the best source of a name to the worst.
@@ -179,6 +207,11 @@ std::string FunctionIds::name_of_c_function(lua_State* L, lua_Debug& frame, cons
   const auto& standard = anatomy().standard_names;
   if (const auto found = standard.find(identity); found != standard.end()) {
     return found->second.name;
+  }
+  // The names of a function's bindings are not its own.
+  if (const auto found = searches_.find(identity);
+      found != searches_.end() && found->second.has_bindings) {
+    return introspection::name_outside_tables(identity, name_at_call(L, frame));
   }
   if (!library_names_.contains(identity)) {
     std::unordered_map<const void*, introspection::BestName> names;

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "agent/names/source_outline.h"
+#include "introspection/library_names.h"
 #include "introspection/lua_api.h"
 #include "introspection/script_definitions.h"
 
@@ -43,6 +44,9 @@ class FunctionIds {
   static ScriptKey key_of(const lua_Debug& frame);
   profiler::FunctionId of_script(lua_State* L, lua_Debug& frame, int index);
   profiler::FunctionId of_c_function(lua_State* L, lua_Debug& frame);
+  // `FunctionId::None` unless that closure of `code` is to have a row of its own.
+  profiler::FunctionId of_binding(lua_State* L, lua_CFunction code, const void* closure);
+  profiler::FunctionId define_c_function(std::string name);
   std::shared_ptr<const SourceOutline> outline_of(std::string_view source);
   std::string name_of_c_function(lua_State* L, lua_Debug& frame, const void* identity);
 
@@ -55,6 +59,8 @@ class FunctionIds {
   absl::flat_hash_map<const void*, profiler::FunctionId> c_functions_;
   absl::flat_hash_map<const void*, std::string> library_names_;
   absl::flat_hash_map<std::string, std::uint32_t> name_uses_;
+  absl::flat_hash_map<const void*, introspection::BindingSearches> searches_;
+  absl::flat_hash_map<std::pair<const void*, lua_CFunction>, profiler::FunctionId> bindings_;
 };
 
 }  // namespace perilune::agent

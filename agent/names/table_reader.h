@@ -38,14 +38,24 @@ struct TableReader {
   [[nodiscard]] bool same(int a, int b) const { return lua_rawequal(L, a, b) != 0; }
 };
 
-template <typename Visit>
-void for_each_place(lua_State* L, Visit visit) {
+// It gives only the closures of one C function.
+struct ClosureReader : TableReader {
+  lua_CFunction function;
+
+  [[nodiscard]] const void* c_function(int value) const {
+    return lua_tocfunction(L, value) == function ? lua_topointer(L, value) : nullptr;
+  }
+};
+
+template <typename Visit, typename Reader = TableReader>
+void for_each_place(lua_State* L, Visit visit, Reader reader = {}) {
+  reader.L = L;
   constexpr int kSlotsUsed = 12;
   if (lua_checkstack(L, kSlotsUsed) == 0) return;
   const int top = lua_gettop(L);
   const absl::Cleanup restore = [&] { lua_settop(L, top); };
   lua_pushglobaltable(L);
-  introspection::for_each_place(TableReader{L}, LUA_REGISTRYINDEX, top + 1, visit);
+  introspection::for_each_place(reader, LUA_REGISTRYINDEX, top + 1, visit);
 }
 
 }  // namespace perilune::agent

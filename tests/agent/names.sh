@@ -45,3 +45,26 @@ compare windows.lua
 compare -e 'local parser, decoder = require "luacheck.parser", require "luacheck.decoder"
   parser.parse(decoder.decode(io.open "/usr/share/lua/5.1/pl/xml.lua":read "a"))'
 (($(wc -l <stock) > 50)) || fail "too few rows were compared"
+
+# Closures of one C function have a row each if tables name them, and otherwise share one.
+cat >bindings.lua <<'END'
+local bind = require("native_module").bind
+game = { move = bind(1), jump = bind(2) }
+for i = 1, 7 do (i <= 3 and game.move or game.jump)() end
+for _ = 1, 50 do for _ in ("a b"):gmatch "%a" do bind(0)() end end
+END
+cat >c_rows.lua <<'END'
+for _, row in ipairs(require("perilune.capture").open(arg[1]):report().functions) do
+  if row.calls > 0 and row.source == "[C]" then print(row.name .. " " .. row.calls) end
+end
+END
+export LUA_CPATH="$fixtures/?.so"
+for command in 'perilune --profile=count' 'perilune --profile=trace' 'perilune-run --profile=count'; do
+  read -ra words <<<"$command --profile-out=bound.plcap"
+  [[ ${words[0]} == perilune ]] || words+=(lua5.4)
+  "${words[@]}" bindings.lua
+  perilune c_rows.lua bound.plcap >bound
+  for row in 'game.move 3' 'game.jump 4' '<anonymous in native_module.so> 100' 'string.gmatch iterator 150'; do
+    expect_text bound "^$row\$"
+  done
+done

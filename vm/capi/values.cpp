@@ -160,6 +160,7 @@ void lua_pushcclosure(lua_State* L, lua_CFunction fn, int n) {
   auto* closure = thread.vm->heap.make<NativeClosure>(Tag::NativeClosure, AllocationType::Closure,
                                                       sizeof(NativeClosure) + n * sizeof(Value));
   closure->function = fn;
+  closure->variant = 0;
   closure->upvalue_count = static_cast<std::uint8_t>(n);
   thread.top -= n;
   std::copy_n(thread.top, n, closure->upvalues().begin());

@@ -180,9 +180,11 @@ void CallProbes::entered(Thread& thread) {
   if (frame.is_lua()) {
     function = stack_.function_of(frame.prototype());
   } else {
+    const bool is_closure = frame.function().tag == Tag::NativeClosure;
+    if (is_closure) function = stack_.function_of(frame);
     const auto& native =
         stack_.natives().describe(native_function_of(frame.function()), &frame - 1);
-    function = native.id;
+    if (!is_closure) function = native.id;
     // The interpreter takes its shortcuts only in calls from Lua.
     if (kind = native.kind; !(&frame - 1)->is_lua()) kind = CallKind::Native;
   }

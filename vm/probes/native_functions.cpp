@@ -22,10 +22,11 @@ std::string name_at_call_site(const Frame* caller) {
   return {};
 }
 
-// From the best source of a name to the worst.
-std::string native_name(Vm& vm, NativeFunction function, const Frame* caller) {
-  if (std::string name = standard_name(function); !name.empty()) return name;
-  if (std::string name = name_in_state(vm, function); !name.empty()) return name;
+// From the best source of a name to the worst. The names of a function's bindings are not its own.
+std::string native_name(Vm& vm, NativeFunction function, const Frame* caller, bool has_bindings) {
+  std::string name = standard_name(function);
+  if (name.empty() && !has_bindings) name = name_in_state(vm, function);
+  if (!name.empty()) return name;
   return introspection::name_outside_tables(reinterpret_cast<const void*>(function),
                                             name_at_call_site(caller));
 }
@@ -59,17 +60,47 @@ std::string NativeFunctions::library_name(NativeFunction function) {
   return known->second;
 }
 
+profiler::FunctionId NativeFunctions::define(std::string name) {
+  profiler::make_room(name_uses_);
+  profiler::Function definition{.kind = profiler::FunctionKind::Builtin, .name = std::move(name)};
+  definition.ordinal = name_uses_[definition.name]++;
+  return profiler_.define(definition);
+}
+
+void NativeFunctions::examine(NativeClosure& closure) noexcept try {
+  profiler::make_room(searches_);
+  const auto [entry, is_new] = searches_.try_emplace(closure.function);
+  auto& searches = entry->second;
+  if (is_new && standard_name(closure.function).empty() &&
+      !introspection::is_module_function(closure.function)) {
+    searches.emplace();
+  }
+  // Standard closures all keep 0, so that a call site's counter serves each new iterator.
+  if (!searches) return;
+  closure.variant = kPlain;
+  if (!searches->is_due()) return;
+  for (auto& [address, best] : bindings_in_state(vm_, closure.function)) {
+    auto& binding = *static_cast<NativeClosure*>(const_cast<void*>(address));
+    const std::size_t variant = kFirstBinding + bindings_.size();
+    if (binding.variant >= kFirstBinding || variant >= NativeClosure::kMostVariants) continue;
+    bindings_.push_back(define(std::move(best.name)));
+    binding.variant = static_cast<std::uint16_t>(variant);
+    searches->note_success();
+  }
+} catch (const std::bad_alloc&) {
+  profiler_.note_lack_of_memory();
+}
+
 profiler::FunctionId NativeFunctions::find(NativeFunction function, const Frame* caller) noexcept {
   if (const auto found = ids_.find(function); found != ids_.end()) return found->second;
   try {
     if (introspection::is_module_function(function)) {
       return remember(function, profiler::FunctionId::None);
     }
-    profiler::make_room(name_uses_);
-    profiler::Function definition{.kind = profiler::FunctionKind::Builtin,
-                                  .name = native_name(vm_, function, caller)};
-    definition.ordinal = name_uses_[definition.name]++;
-    return remember(function, profiler_.define(definition));
+    const auto searches = searches_.find(function);
+    const bool has_bindings =
+        searches != searches_.end() && searches->second && searches->second->has_bindings;
+    return remember(function, define(native_name(vm_, function, caller, has_bindings)));
   } catch (const std::bad_alloc&) {
     profiler_.note_lack_of_memory();
     return profiler::FunctionId::Other;

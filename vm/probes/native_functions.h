@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "absl/container/flat_hash_map.h"
+#include "introspection/library_names.h"
 #include "introspection/recent_cache.h"
 #include "profiler/engine/engine.h"
 #include "runtime/vm.h"
@@ -16,8 +18,13 @@ class NativeFunctions {
   NativeFunctions(Vm& vm, profiler::Engine& profiler) : vm_(vm), profiler_(profiler) {}
 
   // `FunctionId::None` for one that is hidden. `caller` may be null.
-  profiler::FunctionId id_of(NativeFunction function, const Frame* caller) {
-    return describe(function, caller).id;
+  profiler::FunctionId id_of(const Value& function, const Frame* caller) {
+    if (function.tag == Tag::NativeClosure) {
+      NativeClosure& closure = *function.native_closure();
+      if (closure.variant == 0) examine(closure);
+      if (closure.variant >= kFirstBinding) return bindings_[closure.variant - kFirstBinding];
+    }
+    return describe(native_function_of(function), caller).id;
   }
 
   struct Description {
@@ -48,6 +55,11 @@ class NativeFunctions {
   }
 
  private:
+  // A closure's variant is 0 until it is examined, and then one of these.
+  static constexpr std::uint16_t kPlain = 1, kFirstBinding = 2;
+
+  void examine(NativeClosure& closure) noexcept;
+  profiler::FunctionId define(std::string name);
   profiler::FunctionId remember(NativeFunction function, profiler::FunctionId id);
   profiler::FunctionId find(NativeFunction function, const Frame* caller) noexcept;
 
@@ -60,6 +72,9 @@ class NativeFunctions {
   absl::flat_hash_map<NativeFunction, std::string> library_names_;
   profiler::Mutex& mutex_ = profiler_.growth_mutex();  // Held to change `ids_`.
   absl::flat_hash_map<std::string, std::uint32_t> name_uses_;
+  // None for a function of the standard libraries.
+  absl::flat_hash_map<NativeFunction, std::optional<introspection::BindingSearches>> searches_;
+  std::vector<profiler::FunctionId> bindings_;
 };
 
 }  // namespace perilune::probes

@@ -30,10 +30,19 @@ struct TableReader {
   static bool same(const Value& a, const Value& b) { return a.is_table() && a.bits == b.bits; }
 };
 
-template <typename Visit>
-void for_each_place(Vm& vm, Visit visit) {
+struct ClosureReader : TableReader {
+  NativeFunction function;
+
+  [[nodiscard]] const void* c_function(const Value& value) const {
+    const bool is_wanted = value.tag == Tag::NativeClosure && native_function_of(value) == function;
+    return is_wanted ? value.native_closure() : nullptr;
+  }
+};
+
+template <typename Visit, typename Reader = TableReader>
+void for_each_place(Vm& vm, Visit visit, Reader reader = {}) {
   const Value globals = vm.registry.table()->get(std::int64_t{LUA_RIDX_GLOBALS});
-  introspection::for_each_place(TableReader(), vm.registry, globals, visit);
+  introspection::for_each_place(reader, vm.registry, globals, visit);
 }
 
 std::unordered_map<const void*, BestName> read_standard_names() {
@@ -63,6 +72,11 @@ std::string name_in_state(Vm& vm, NativeFunction function) {
     if (other == reinterpret_cast<const void*>(function)) best.consider(rank, prefix, key);
   });
   return best.name;
+}
+
+std::unordered_map<const void*, BestName> bindings_in_state(Vm& vm, NativeFunction function) {
+  return introspection::names_of_bindings(
+      [&](auto visit) { for_each_place(vm, visit, ClosureReader{{}, function}); });
 }
 
 }  // namespace perilune::probes

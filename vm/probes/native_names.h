@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "introspection/library_names.h"
 #include "runtime/vm.h"
 
 namespace perilune::probes {
@@ -14,5 +15,9 @@ std::string standard_name(NativeFunction function);
 // By where the state keeps it: "lpeg.match" in a loaded module, "tcp:send" in a registered
 // metatable, or a global. It reads tables raw and allocates nothing in the state.
 std::string name_in_state(Vm& vm, NativeFunction function);
+
+// The closures of that function which should each have a row, by their addresses.
+std::unordered_map<const void*, introspection::BestName> bindings_in_state(Vm& vm,
+                                                                           NativeFunction function);
 
 }  // namespace perilune::probes

@@ -17,7 +17,7 @@ std::uint32_t current_line(const Frame& frame) {
 }  // namespace
 
 FunctionId VmStack::function_of(const Value& function, const Frame* caller) {
-  if (function.is_native()) return natives_.id_of(native_function_of(function), caller);
+  if (function.is_native()) return natives_.id_of(function, caller);
   if (function.tag != Tag::LuaFunction) return FunctionId::None;
   return scripts_.id_of(*function.lua_function()->prototype);
 }

@@ -29,7 +29,7 @@ class VmStack {
       return scripts_.id_of(frame.prototype());
     }
     if (!frame.is_function()) return profiler::FunctionId::None;
-    return natives_.id_of(native_function_of(frame.function()), &frame - 1);
+    return natives_.id_of(frame.function(), &frame - 1);
   }
   profiler::FunctionId function_of(Prototype& prototype) { return scripts_.id_of(prototype); }
   // `caller` may be null.

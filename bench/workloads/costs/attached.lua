@@ -19,7 +19,8 @@ collectgarbage("stop")
 local done = os.tmpname()
 os.remove(done)
 local command = table.concat(arg, " ", 2)
-assert(os.execute(("(%s %d >/dev/null; echo $? >%s.part; mv %s.part %s) &"):format(command, uv.os_getpid(), done, done, done)))
+local script = "done=%s; (%s %d >/dev/null; echo $? >$done.part; mv $done.part $done) &"
+assert(os.execute(script:format(done, command, uv.os_getpid())))
 local longest, last = 0, uv.hrtime()
 repeat
   for _ = 1, 1000 do

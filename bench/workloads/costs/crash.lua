@@ -2,7 +2,8 @@
 --   crash.lua read FOLDER    prints the last age that reached the recording
 if arg[1] == "read" then
   local age = 0
-  for frame in assert(require("perilune.capture").open(arg[2])):frames() do age = frame.metrics.age or age end
+  local capture = assert(require("perilune.capture").open(arg[2]))
+  for frame in capture:frames() do age = frame.metrics.age or age end
   return print(age)
 end
 

@@ -54,7 +54,9 @@ TEST(Capture, KeepsEventsWithLongNumbersAcrossChunks) {
 TEST(Capture, VersionOneAlwaysOpens) {
   Profile expected = full_profile();
   expected.vm = "Perilune";  // The capture names none, and only our VM wrote such captures.
-  expected.figures[Figure::Zones] = Accuracy::Absent;
+  for (const Figure later : {Figure::Peak, Figure::PeakByStack, Figure::Zones}) {
+    expected.figures[later] = Accuracy::Absent;
+  }
   EXPECT_EQ(profile_of(file_bytes(FIXTURES "version_1.plcap")), expected);
 }
 

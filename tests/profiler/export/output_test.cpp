@@ -87,6 +87,7 @@ TEST(Formats, TakeAVeryDeepStackAndAnEmptyProfile) {
   for (int i = 0; i < 20'000; ++i) deep += i % 2 == 0 ? "ping;" : "pong;";
   const Profile profile = profile_of(deep + " 1");
   for (const OutputFormat& format : output_formats()) {
+    if (format.obstacle != nullptr && format.obstacle(profile) != nullptr) continue;
     EXPECT_THAT(render_output(profile, format.extension, {.max_stacks = 0}), Not(IsEmpty()));
     EXPECT_EQ(render_output(Profile(), format.extension).empty(), format.extension == ".folded");
   }

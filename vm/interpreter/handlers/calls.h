@@ -166,7 +166,7 @@ PERILUNE_SLOW_PATH call_native(Vm& vm, Instruction* pc, Value* base) {
   Thread& thread = *vm.thread;
   Value* callee = &RegisterA::at(pc, base);
   const NativeFunction function = native_function_of(*callee);
-  if (lacks_counter<kLevel>(pc, reinterpret_cast<std::uintptr_t>(function))) [[unlikely]]
+  if (lacks_counter<kLevel>(pc, identity_of(*callee))) [[unlikely]]
     PERILUNE_GOTO(find_counter<false>);
   Value* end = arguments_end(thread, pc, callee);
   if (end + kNativeSlots > thread.stack_limit || thread.frame + 1 == thread.frames_end) [[unlikely]]

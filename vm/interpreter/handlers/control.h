@@ -45,7 +45,7 @@ struct CallControl : Counted {
     if (kLevel == ProbeLevel::Trace || end + kNativeSlots > thread.stack_limit ||
         thread.frame + 1 == thread.frames_end) [[unlikely]]
       PERILUNE_GOTO(general);
-    if (lacks_counter<kLevel>(pc, reinterpret_cast<std::uintptr_t>(function))) [[unlikely]]
+    if (lacks_counter<kLevel>(pc, identity_of(*callee))) [[unlikely]]
       PERILUNE_GOTO(find_counter<false>);
     count_call<kLevel>(pc);
     thread.top = end;
