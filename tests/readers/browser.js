@@ -13,7 +13,7 @@ export function launchBrowser() {
 export async function openPage(browser, url, { allowed = url, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
   const faults = [];
-  page.setDefaultTimeout(Number(process.env.PAGE_TIMEOUT ?? 120_000));
+  page.setDefaultTimeout(120_000);
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   await page.route(

@@ -31,7 +31,7 @@ export const startLua = (context, flags, code) =>
   start(context, "perilune", luaArguments(flags, code));
 
 export async function until(condition) {
-  const deadline = Date.now() + Number(process.env.PAGE_TIMEOUT ?? 120_000);
+  const deadline = Date.now() + 120_000;
   while (!(await condition())) {
     if (Date.now() > deadline) throw new Error(`never true: ${condition}`);
     await sleep(50);

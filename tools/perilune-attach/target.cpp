@@ -73,7 +73,7 @@ absl::StatusOr<Target> Target::find_within(int id) {
   absl::StatusOr<OtherProcess> process = OtherProcess::open(id);
   if (!process.ok()) return process.status();
   const std::vector<std::uintptr_t> points = points_in(*process);
-  const absl::Status other_version = absl::FailedPreconditionError(
+  absl::Status other_version = absl::FailedPreconditionError(
       absl::StrCat("process ", id,
                    " has another version of Perilune; use the perilune-attach that came with it"));
   if (points.empty() && has_older_perilune(*process)) return other_version;
@@ -87,8 +87,8 @@ absl::StatusOr<Target> Target::find_within(int id) {
   std::vector<Target> below;
   for (const int child : process->children()) {
     absl::StatusOr<Target> target = find_within(child);
-    if (target.ok()) below.push_back(*std::move(target));
     if (absl::IsInvalidArgument(target.status())) return target.status();
+    if (target.ok()) below.push_back(*std::move(target));
   }
   if (below.size() == 1) return std::move(below.front());
   if (below.empty()) {
