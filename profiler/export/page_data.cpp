@@ -187,6 +187,7 @@ class PageDataWriter {
       return listed ? static_cast<std::int64_t>(found->second) : -1;
     });
     json_.column("firstLines", functions, [](auto& function) { return function.line; });
+    json_.column("lastLines", functions, [](auto& function) { return function.last_line; });
     json_.end_object();
   }
 

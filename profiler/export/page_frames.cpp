@@ -49,7 +49,10 @@ class FramePlots {
     for (const auto& [name, process] : lanes_) {
       json.begin_object().field("name", printable(name)).field("process", process).end_object();
     }
-    json.end_array().column("restarts", restarts_, std::identity());
+    // Released readers of /data/frames know the lanes by this.
+    json.end_array().column("workerNames", lanes_,
+                            [](const Lane& lane) { return printable(lane.name); });
+    json.column("restarts", restarts_, std::identity());
     json.column("workers", points_, [](const PlotPoint& point) { return point.lane; });
     json.column("gaps", points_, [](const PlotPoint& point) { return point.follows_gap; });
     json.column("indices", points_, [](const PlotPoint& point) { return point.slowest->index; });
