@@ -138,6 +138,10 @@ class Engine final : public Profiler {
     note_activity();
     sampler_.discard_chains();
   }
+  void note_entry() {
+    note_crossing();
+    sampler_.follow_thread();
+  }
   void note_activity() {
     activity_ += 1;
     if (is_activity_awaited_) [[unlikely]] {

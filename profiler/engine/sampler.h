@@ -56,6 +56,13 @@ class Sampler final : private TickListener {
   void discard_chains() {
     if (native_ != nullptr) native_->discard();
   }
+  // Has the next ticks read the calling thread's CPU time. A call that is one long builtin gives no
+  // sample before it ends, which would be too late.
+  void follow_thread() {
+    if (!store_.clock.is_of_another_thread()) return;
+    const std::lock_guard lock(store_.mutex);
+    store_.clock.follow_this_thread();
+  }
   // Charges a pause of the collector to `node`, which is on top of the stack last found.
   void charge_pause(CallTree::Node& node, Nanoseconds duration) noexcept;
 

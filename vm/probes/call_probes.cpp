@@ -46,7 +46,7 @@ void CallProbes::sample(Thread& /*thread*/) {
 void CallProbes::activated(const Activation& activation) {
   if (activation.outer == nullptr) {
     inside_ = true;
-    profiler_.note_crossing();
+    profiler_.note_entry();
     system_thread_ = pthread_self();
   }
   if (vm_.probe_level < ProbeLevel::Count) return;

@@ -107,7 +107,7 @@ Times ProfileClock::running() const {
 }
 
 bool ProfileClock::follow_this_thread() {
-  if (injected() || ThreadClock::of_this_thread() == cpu_clock_) return false;
+  if (!is_of_another_thread()) return false;
   const Nanoseconds so_far = running().cpu;
   bind_thread();
   offset_.cpu = thread_cpu() - so_far;

@@ -40,6 +40,10 @@ class ProfileClock {
     return halted_ ? at_halt_.wall : timestamp - offset_.wall;
   }
 
+  // Only for the program's thread, which needs no lock for it.
+  [[nodiscard]] bool is_of_another_thread() const {
+    return !injected() && ThreadClock::of_this_thread() != cpu_clock_;
+  }
   // Makes the calling thread the one whose CPU time counts. True if it was another.
   bool follow_this_thread();
   // Whether the calling thread has waited for something since this was last asked. Being put aside

@@ -196,6 +196,21 @@ TEST(Profiler, StartsDisabledAndRefusesASecondStart) {
   EXPECT_FALSE(vm.profiler.start({}).ok());
 }
 
+TEST(Profiler, KeepsTheProcessorTimeOfTheFirstCallOnAnotherThread) {
+  ScriptedRuntime vm(/*real_time=*/true);
+  vm.start({.mode = Mode::Sample, .hz = 1});
+  std::thread([&] {
+    vm.profiler.note_entry();
+    vm.call("spin");
+    const ThreadClock clock = ThreadClock::of_this_thread();
+    for (const Nanoseconds end = clock.read() + (30 * kMs); clock.read() < end;) {
+    }
+    vm.profiler.tick();
+    vm.leave();
+  }).join();
+  EXPECT_GE(record_of(vm.profiler.snapshot(), "spin").cpu_self_ns, 30 * kMs);
+}
+
 TEST(Trace, TimesEachCallWithoutItsSuspensions) {
   ScriptedRuntime vm;
   vm.start({.mode = Mode::Trace});
