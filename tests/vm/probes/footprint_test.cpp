@@ -57,7 +57,9 @@ TEST_P(Footprint, IsTheSameForALoopTenTimesLonger) {
         if i % 100 == 0 then collectgarbage() end
       end
     end
-    loop(1000))");
+    loop(1000)
+    -- The outline of the run grows until it is first thinned.
+    for _ = 1, 10000 do work(1) end)");
   EXPECT_LT(growth_from("loop(10000)"), 64 << 10);
 }
 
