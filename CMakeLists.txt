@@ -11,6 +11,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
+include(cmake/PrecompiledHeaders.cmake)
 include(cmake/StaticLinking.cmake)
 include(cmake/Targets.cmake)
 

@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp hooks/*.cpp names/*.cpp)
 file(GLOB shared_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/introspection/*.cpp)
 add_library(perilune_agent_library SHARED ${sources} ${shared_sources})
 add_dependencies(perilune_agent_library perilune_layers)
+perilune_precompile_when_sanitized(perilune_agent_library)
 target_include_directories(perilune_agent_library PRIVATE portable)
 target_link_libraries(perilune_agent_library PRIVATE perilune_profiler_session)
 # A Lua unloads its modules when it closes, while its allocator and the profiler's threads are still

@@ -19,6 +19,7 @@ function(perilune_library name)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(${name} PUBLIC ${ARGN})
   add_dependencies(${name} perilune_layers)
+  perilune_precompile_when_sanitized(${name})
 endfunction()
 
 # perilune_test(NAME DEPENDENCY...): a GoogleTest program of this folder's sources.
@@ -28,7 +29,8 @@ function(perilune_test name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   # Test code spends its time in the compiler, not in running.
-  target_compile_options(${name} PRIVATE -O0)
+  target_compile_options(${name} PRIVATE -O0 -fPIC)
+  target_precompile_headers(${name} REUSE_FROM perilune_test_headers)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME ${name} COMMAND ${name})

@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 jobs=${PERILUNE_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+cached=$root/scripts/lib/compile-cached
 
 step() { printf '\n== %s\n' "$*" >&2; }
 
@@ -72,6 +73,15 @@ install_lua_55() {
   micromamba create --yes --quiet --prefix "$root/.tools/lua-5.5" --channel conda-forge lua=5.5.0
 }
 
+# Debian's is too old to skip library headers, and so takes twice as long.
+install_clang_tidy() {
+  [[ ! -x $root/.tools/clang-tidy/bin/clang-tidy ]] || return 0
+  command -v micromamba >/dev/null || fail "clang-tidy comes from conda-forge: install micromamba"
+  step "Installing clang-tidy from conda-forge"
+  micromamba create --yes --quiet --prefix "$root/.tools/clang-tidy" --channel conda-forge \
+    clang-tools=22.1.0 clang-22
+}
+
 # Installing these would remove the package `luajit`, so they are unpacked in a folder of their own.
 unpack_nginx_lua() {
   local folder=$root/.tools/nginx-lua package
@@ -87,12 +97,13 @@ unpack_nginx_lua() {
 # configure FOLDER CMAKE_OPTION...: a folder that was configured by hand keeps its generator.
 # PERILUNE_WERROR=ON in the environment makes warnings errors.
 configure() {
-  local folder=$1 generator=()
+  local folder=$1 first=()
   shift
-  if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then
-    generator=(-G Ninja)
+  if [[ ! -e $folder/CMakeCache.txt ]]; then
+    if command -v ninja >/dev/null; then first+=(-G Ninja); fi
+    if [[ $folder == "$root/build" ]]; then first+=(-DCMAKE_CXX_COMPILER_LAUNCHER="$cached"); fi
   fi
-  cmake -S "$root" -B "$folder" --log-level=WARNING "${generator[@]}" \
+  cmake -S "$root" -B "$folder" --log-level=WARNING "${first[@]}" \
     -DCMAKE_COMPILE_WARNING_AS_ERROR="${PERILUNE_WERROR:-OFF}" "$@"
 }
 

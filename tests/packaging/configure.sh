@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # What configuring says on systems that lack a library, or have another version of it.
 source "$(dirname "$0")/../scratch.sh"
+export CMAKE_CXX_COMPILER_LAUNCHER=$cached
 
 try() {
   cmake -S "$root" -B build -G Ninja -DPERILUNE_BUILD_TESTS=OFF "$@" 2>&1 | tr -s ' \n' ' ' >output
@@ -22,8 +23,7 @@ if cpack --config build/CPackConfig.cmake 2>output; then fail "it made a package
 expect_text output 'licence notice .*absent'
 
 step "Optional parts are left out with a message, at configure time and at use"
-try -DCMAKE_DISABLE_FIND_PACKAGE_{PkgConfig,httplib,mimalloc}=ON -Uhttplib* -DPERILUNE_DYGRAPHS= \
-  -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=
+try -DCMAKE_DISABLE_FIND_PACKAGE_{PkgConfig,httplib,mimalloc}=ON -Uhttplib* -DPERILUNE_DYGRAPHS=
 expect_text output 'cpp-httplib was not found.*live server'
 expect_text output 'dygraphs.* was not found.*plots'
 expect_text output 'mimalloc was not found'

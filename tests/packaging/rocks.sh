@@ -4,6 +4,7 @@
 # Installs the rock for Lua 5.1 and for 5.4, both from a git clone and ready built, and uses each.
 release=$(realpath "$1")
 source "$(dirname "$0")/../scratch.sh"
+export CMAKE_CXX_COMPILER_LAUNCHER=$cached
 
 cat >spin.lua <<'END'
 local profiler = require "perilune.profiler"
