@@ -97,13 +97,13 @@ unpack_nginx_lua() {
 # configure FOLDER CMAKE_OPTION...: a folder that was configured by hand keeps its generator.
 # PERILUNE_WERROR=ON in the environment makes warnings errors.
 configure() {
-  local folder=$1 first=()
+  local folder=$1 fresh=()
   shift
   if [[ ! -e $folder/CMakeCache.txt ]]; then
-    if command -v ninja >/dev/null; then first+=(-G Ninja); fi
-    if [[ $folder == "$root/build" ]]; then first+=(-DCMAKE_CXX_COMPILER_LAUNCHER="$cached"); fi
+    if command -v ninja >/dev/null; then fresh+=(-G Ninja); fi
+    if [[ $folder == "$root/build" ]]; then fresh+=(-DCMAKE_CXX_COMPILER_LAUNCHER="$cached"); fi
   fi
-  cmake -S "$root" -B "$folder" --log-level=WARNING "${first[@]}" \
+  cmake -S "$root" -B "$folder" --log-level=WARNING "${fresh[@]}" \
     -DCMAKE_COMPILE_WARNING_AS_ERROR="${PERILUNE_WERROR:-OFF}" "$@"
 }
 
