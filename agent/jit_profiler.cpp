@@ -2,6 +2,7 @@
 
 #include <sys/time.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 
@@ -141,6 +142,7 @@ void JitProfiler::hear_summons(lua_State* L, lua_Debug* /*event*/) {
 void JitProfiler::time_this_thread() {
   ticks_.stop();
   thread_ = profiler::ThreadClock::of_this_thread();
+  last_tick_ = profiler::steady_now();
   const std::uint64_t hz = profiler().config().hz;
   if (!start_timer(profiler::kSecond / static_cast<profiler::Nanoseconds>(hz)) ||
       !ticks_.start(hz)) {
@@ -195,11 +197,22 @@ void JitProfiler::warn_if_displaced() noexcept {
 
 // The handler is safe only while the program's thread stands still.
 bool JitProfiler::on_tick() {
+  const profiler::Nanoseconds tick_before = last_tick_.exchange(profiler::steady_now());
   if (const profiler::Nanoseconds used = thread_.read(); used != thread_.read()) return true;
+  tick_before_wait_ = tick_before;
   has_waited_ = true;
   profiler().await_jit_sample();
   request_safe_point_here();
   return false;
+}
+
+// The time that the ticks of a wait stand for, with those that it slept through.
+profiler::Nanoseconds JitProfiler::end_wait() {
+  if (!has_waited_.exchange(false)) return 0;
+  const profiler::Nanoseconds began = tick_before_wait_;
+  const profiler::Ticks::Missed missed = ticks_.step_in();
+  if (missed.ticks != 0) last_tick_ = profiler::steady_now() - missed.since_last;
+  return std::max<profiler::Nanoseconds>(last_tick_ - began, 1);
 }
 
 void JitProfiler::take_sample(const Viewpoint& view, bool was_compiled) {
@@ -207,9 +220,8 @@ void JitProfiler::take_sample(const Viewpoint& view, bool was_compiled) {
   if (!has_seen_every_free()) watch_allocator_again();
   repeats_.stopped(was_compiled);
   at_safe_point(view, [&] {
-    const profiler::JitSample sample{has_run_.exchange(false), has_waited_.exchange(false),
-                                     was_compiled};
-    if (sample.was_running || sample.was_waiting) profiler().take_jit_sample(sample);
+    const profiler::JitSample sample{has_run_.exchange(false), end_wait(), was_compiled};
+    if (sample.was_running || sample.waited_ns > 0) profiler().take_jit_sample(sample);
   });
   if (is_following() && thread_ != profiler::ThreadClock::of_this_thread()) time_this_thread();
   ticks_.step_in();

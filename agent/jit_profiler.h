@@ -49,6 +49,7 @@ class JitProfiler final : public AgentProfiler, private profiler::TickListener {
 
   struct Alarm;
   static void call_back(void* self, lua_State* L, int samples, int vm_state);
+  profiler::Nanoseconds end_wait();
   void take_sample(const Viewpoint& view, bool was_compiled);
   void set_summons_hook();
   static void hear_summons(lua_State* L, lua_Debug* event);
@@ -65,6 +66,7 @@ class JitProfiler final : public AgentProfiler, private profiler::TickListener {
   bool is_in_callback_ = false;
   std::atomic<bool> has_run_ = false;
   std::atomic<bool> has_waited_ = false;
+  std::atomic<profiler::Nanoseconds> last_tick_ = 0, tick_before_wait_ = 0;
   std::atomic<bool> was_displaced_ = false;
   profiler::ThreadClock thread_;
   profiler::CpuTimer* timer_ = nullptr;

@@ -17,10 +17,13 @@ constexpr int kMostWholeLevels = 200;
 constexpr int kInnerLevels = 32;
 constexpr int kOuterLevels = 64;
 constexpr int kTimePerTimeReading = 50;
+constexpr int kMostLevelsChecked = 2000;
 
 // Even to set a hook, Lua may go through every frame. So a very deep stack is sampled less often.
-constexpr profiler::Nanoseconds kLongestRestPerLevel = 1000;
-constexpr profiler::Nanoseconds kShortestRest = 2'000'000;
+// The next sample gets the time of a rest, so it is short where the outer frames are known.
+constexpr profiler::Nanoseconds kRestPerLevel = 200;
+constexpr profiler::Nanoseconds kRestPerLevelRead = 1000;
+constexpr profiler::Nanoseconds kShortestRest = 1'000'000;
 
 bool contains(const std::vector<lua_State*>& threads, lua_State* L) {
   return std::ranges::find(threads, L) != threads.end();
@@ -65,8 +68,10 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
   const bool may_be_deep = has_level(L, kMostWholeLevels);
   const profiler::Nanoseconds began = may_be_deep ? profiler::steady_now() : 0;
   // A zone is placed by the positions of frames, which must then be exact.
-  const bool knows_outer = may_be_deep && view.is_sample && began < outer_.good_until &&
-                           walk.sections().back().coroutine->zones.empty() && L == outer_.thread;
+  const bool may_reuse =
+      may_be_deep && view.is_sample && walk.sections().back().coroutine->zones.empty();
+  const bool knows_outer = may_reuse && began < outer_.good_until && L == outer_.thread &&
+                           has_level(L, outer_.least_depth);
   const int depth = knows_outer ? rough_depth(L) : depth_of(L);
   const auto position = [&](int level) { return static_cast<std::uint32_t>(depth - level); };
   if (view.on_top != FunctionId::None && !walk.add_frame(view.on_top, position(-1), 0)) {
@@ -88,7 +93,11 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
   }
 
   if (!knows_outer) read_outer_frames(L, depth, began);
-  rest_after(began, depth);
+  outer_.least_depth = std::max(outer_.least_depth, std::min(depth / 4, kMostLevelsChecked));
+  const profiler::Nanoseconds now = profiler::steady_now();
+  profiler_.discount(now - began);
+  if (knows_outer) rest_after(now - began, kRestPerLevel * depth);
+  if (!may_reuse) rest_after(now - began, kRestPerLevelRead * depth);
   // In 5.1, a loop of tail calls has any number of levels and no frames.
   const bool has_gap = frame.what[0] != 't' || !outer_.ends_in_tail_calls;
   if (has_gap && !walk.add_frame(FunctionId::Truncated, kOuterLevels + 1, 0)) return false;
@@ -99,12 +108,10 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
   return true;
 }
 
-void StackReader::rest_after(profiler::Nanoseconds began, int depth) {
-  const profiler::Nanoseconds now = profiler::steady_now();
-  const profiler::Nanoseconds rest =
-      std::min(kTimePerTimeReading * (now - began), kLongestRestPerLevel * depth);
+void StackReader::rest_after(profiler::Nanoseconds reading, profiler::Nanoseconds most) {
+  const profiler::Nanoseconds rest = std::min(kTimePerTimeReading * reading, most);
   if (rest < kShortestRest) return;
-  rest_until_ = now + rest;
+  rest_until_ = profiler::steady_now() + rest;
   profiler_.rest_until(rest_until_);
 }
 
@@ -133,6 +140,7 @@ void StackReader::read_outer_frames(lua_State* L, int depth, profiler::Nanosecon
   const profiler::Nanoseconds now = profiler::steady_now();
   outer_.thread = L;
   outer_.depth = depth;
+  outer_.least_depth = 0;
   outer_.ends_in_tail_calls = frame.what[0] == 't';
   outer_.good_until = now + (kTimePerTimeReading * (now - began));
 }

@@ -70,6 +70,7 @@ class StackReader {
   struct OuterFrames {
     lua_State* thread = nullptr;
     int depth = 0;
+    int least_depth = 0;  // A shallower stack is taken for another one.
     profiler::Nanoseconds good_until = 0;
     std::vector<profiler::FunctionId> functions;  // Outermost first.
     bool ends_in_tail_calls = false;
@@ -82,7 +83,7 @@ class StackReader {
                             const LineHint& hint) const;
   int rough_depth(lua_State* L);
   void read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began);
-  void rest_after(profiler::Nanoseconds began, int depth);
+  void rest_after(profiler::Nanoseconds reading, profiler::Nanoseconds most);
 
   profiler::Engine& profiler_;
   FunctionIds& ids_;

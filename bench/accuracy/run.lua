@@ -6,7 +6,7 @@
 -- short runs see nearly the same state of the machine.
 -- LUA is perilune, or any other that finds the agent: set LUA_CPATH='build/lib/?.so;;'.
 -- It needs luasocket, for a wall clock, and a quiet machine. On a busy one, CLOCK=cpu compares
--- shares of CPU time, and leaves out the workloads that wait.
+-- shares of CPU time, and leaves out the workloads that wait. MODE picks one mode.
 local profiler = require "perilune.profiler"
 local by_cpu = os.getenv "CLOCK" == "cpu"
 local now = by_cpu and os.clock or require("socket").gettime
@@ -16,6 +16,7 @@ local repeats, scale, only = tonumber(arg[1] or 45), tonumber(arg[2] or 0.25), a
 local vm = profiler.report().vm
 local modes = ({ Perilune = { "sample", "count", "trace" }, ["LuaJIT 2.1"] = { "sample" } })[vm]
   or { "sample", "count" }
+if os.getenv "MODE" then modes = { os.getenv "MODE" } end
 local unpack = rawget(_G, "unpack") or table.unpack
 
 -- Returns the time of each phase by the clock.

@@ -114,6 +114,7 @@ class Engine final : public Profiler {
     allocations_.charge(pick, type, block);
   }
   void rest_until(Nanoseconds time) { sampler_.rest_until(time); }
+  void discount(Nanoseconds time) { sampler_.discount(time); }
   void hand_over_pick(const void* block, const void* heir) noexcept {
     allocations_.hand_over(block, heir);
   }

@@ -9,6 +9,7 @@ namespace {
 constexpr Nanoseconds kShortestBlock = 30'000;
 // A program that answers sooner than this is spared the cost of stepping out and in.
 constexpr std::uint64_t kMostUnansweredTicks = 3;
+constexpr Nanoseconds kWaitsSharingLeftover = 32;
 
 }  // namespace
 
@@ -24,7 +25,7 @@ void Sampler::clear() {
   for (LineTimes& line : lines_.rows()) line.self_ns = line.cpu_self_ns = 0;
   drop_ticks();
   samples_ = 0;
-  probe_ns_ = 0;
+  probe_ns_ = discounted_ = waits_owed_ = 0;
   has_sample_ = false;
   charged_ = {};
   cpu_guess_ = {};
@@ -127,19 +128,31 @@ Times Sampler::claim(bool may_block) {
 Times Sampler::claim(const JitSample& sample) {
   ProfileClock& clock = store_.clock;
   Times times = remainder().times;
-  has_waited_ = clock.thread_has_blocked() || has_waited_;
-  if (!sample.was_running) {
-    times = {.wall = std::max<Nanoseconds>(times.wall - times.cpu, 0)};
-  } else if (!sample.was_waiting && has_waited_) {
-    times.wall = std::min(times.wall, times.cpu);
+  const Nanoseconds off_processor = std::max<Nanoseconds>(times.wall - times.cpu, 0);
+  // Being put aside for another process is no wait, and goes to whatever is sampled next.
+  if (clock.thread_has_blocked() || waits_owed_ > off_processor) waits_owed_ = off_processor;
+  // A wait gets what its ticks stand for, and not the shorter waits that no tick fell in. Those
+  // have their turn, and what is left over by chance is spread out.
+  if (sample.waited_ns > 0) {
+    waits_owed_ = std::max<Nanoseconds>(waits_owed_ - sample.waited_ns, 0);
+    waits_owed_ -= waits_owed_ / kWaitsSharingLeftover;
   }
-  if (sample.was_waiting) has_waited_ = false;
+  times = sample.was_running ? Times{times.wall - waits_owed_, times.cpu}
+                             : Times{.wall = off_processor - waits_owed_};
   charged_.wall += times.wall;
   charged_.cpu += times.cpu;
   ++samples_;
   if (clock.follow_this_thread()) charged_.cpu = clock.running().cpu;
   clock.refine_rate();
   return times;
+}
+
+// What a sample is too short to give up is left for the next.
+Times Sampler::less_discount(Times times) {
+  const Nanoseconds taken = std::min(discounted_, times.wall);
+  discounted_ -= taken;
+  probe_ns_ += taken;
+  return {times.wall - taken, std::max<Nanoseconds>(times.cpu - taken, 0)};
 }
 
 // Takes out of sampled time what `trace`'s probes took of it.
@@ -220,7 +233,7 @@ void Sampler::take_sample(const JitSample* jit) noexcept {
   const Times raw = jit != nullptr ? claim(*jit)
                     : has_ticks    ? claim(kind != FunctionKind::Script)
                                    : Times{};
-  const Times times = store_.traces() ? without_probes(raw) : raw;
+  const Times times = store_.traces() ? without_probes(raw) : less_discount(raw);
   charge(node, leaf, times);
   move_to_chains(node, chain_ends, times);
   if (jit != nullptr && jit->was_compiled) store_.functions[leaf].compiled_ns += times.wall;

@@ -28,7 +28,7 @@ namespace perilune::profiler {
 // is charged its own kind of the time that has passed.
 struct JitSample {
   bool was_running = false;
-  bool was_waiting = false;
+  Nanoseconds waited_ns = 0;  // The gaps before the ticks that found it waiting.
   bool was_compiled = false;
 };
 
@@ -90,6 +90,9 @@ class Sampler final : private TickListener {
 
   // Takes no tick before this time on the steady clock. The next carries the time between.
   void rest_until(Nanoseconds time) { rest_until_ = time; }
+  // The runtime took this long to walk a stack. That is overhead, and no function is charged for
+  // it.
+  void discount(Nanoseconds time) { discounted_ += time; }
 
  private:
   struct LineTimes {
@@ -104,6 +107,7 @@ class Sampler final : private TickListener {
   bool note_tick();
   bool was_blocked_at_first_tick();
   Times claim(bool may_block);
+  Times less_discount(Times times);
   Times claim(const JitSample& sample);
   Times without_probes(Times times);
   void charge(CallTree::Node& node, FunctionId leaf, Times times);
@@ -132,7 +136,8 @@ class Sampler final : private TickListener {
   Nanoseconds raw_at_sample_ = 0;
   Nanoseconds traced_at_sample_ = 0;
   Nanoseconds probe_cpu_ = 0;
-  bool has_waited_ = false;  // Since the last JitSample that was waiting.
+  Nanoseconds discounted_ = 0;
+  Nanoseconds waits_owed_ = 0;  // Time blocked that no `JitSample` has been charged yet.
   bool has_stepped_out_ = false;
   Relaxed<Nanoseconds> rest_until_ = 0;
   Ticks ticks_{*this};

@@ -38,6 +38,18 @@ local function deep() descend(5000) end
 t.until_sampled("(truncated);descend;", deep)
 t.contains(t.stacks(), "deep;descend;descend;")
 profiler.reset()
+-- What was read of its outer frames is not taken for those of the next deep stack.
+local function at_bottom() spin() end
+local function fall(depth)
+  if depth > 0 then return fall(depth - 1) + 1 end
+  t.until_sampled("at_bottom;", at_bottom)
+  error "out"
+end
+local function dive(depth) return depth == 0 and spin() or dive(depth - 1) + 1 end
+t.contains(select(2, pcall(fall, 5000)), ": out")
+t.until_sampled("dive;support.spin", function() dive(300) end)
+t.equal(t.stacks():find("fall;%(truncated%);dive"), nil)
+profiler.reset()
 local function loop(left) if left > 0 then return loop(left - 1) end end
 local function loops() loop(3000000) end
 t.until_sampled("loops;loop\n", loops)

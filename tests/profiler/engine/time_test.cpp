@@ -290,6 +290,38 @@ TEST(Trace, TakesOutHalfTheCostOfACallThatAnErrorEnds) {
   EXPECT_EQ(stacks_of(vm.profiler.snapshot()), (Stacks{{"f", 80 + 70}}));
 }
 
+TEST(Time, SpentWalkingAStackIsOverhead) {
+  ScriptedRuntime vm;
+  vm.start({.mode = Mode::Sample});
+  vm.profiler.discount(3 * kMs);
+  vm.run("f", 2 * kMs);
+  vm.run("g", 5 * kMs);
+  const Profile profile = vm.profiler.snapshot();
+  EXPECT_EQ(stacks_of(profile), (Stacks{{"g", 4 * kMs}}));
+  EXPECT_EQ(profile.overhead_ns, 3 * kMs);
+  EXPECT_TRUE(time_adds_up(profile));
+}
+
+TEST(Time, OfShortWaitsUnderAJitIsNotGivenToALongOne) {
+  ScriptedRuntime vm;
+  vm.clock.period = 1000 * kSecond;
+  vm.profiler.expect_jit_samples();
+  vm.start({.mode = Mode::Sample});
+  const auto wait = [&](const std::string& name, Nanoseconds time, Nanoseconds ticked) {
+    vm.call(name);
+    vm.block(time);
+    if (ticked > 0) vm.profiler.take_jit_sample({.waited_ns = ticked});
+    vm.leave();
+  };
+  for (int round = 1; round <= 100; ++round) {
+    wait("short", kMs / 4, round % 4 == 0 ? kMs : 0);
+    wait("long", kMs, kMs);
+  }
+  const Profile profile = vm.profiler.snapshot();
+  EXPECT_NEAR(static_cast<double>(record_of(profile, "short").self_ns), 25 * kMs, 2 * kMs);
+  EXPECT_TRUE(time_adds_up(profile));
+}
+
 TEST(Ticker, SamplesWhileAnotherThreadObserves) {
   for (const Mode mode : {Mode::Count, Mode::Trace}) {
     ScriptedRuntime vm(true);
