@@ -7,6 +7,7 @@ import { launchBrowser, openPage } from "../../tests/readers/browser.js";
 import { attempt, convert, fileUrl, record, report, sum } from "../../tests/readers/harness.js";
 
 const ROUNDS = 5;
+const NEED_OTHER_DATA = [".heapsnapshot", ".lcov"];
 const KEEP_ALL = ["--max-stacks", "0"];
 
 const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
@@ -35,7 +36,8 @@ function timeCommand(...command) {
 function timeConversions() {
   const extensions = report("--help")
     .split("Output formats:")[1]
-    .match(/(?<=^ {2})\.\S+/gm);
+    .match(/(?<=^ {2})\.\S+/gm)
+    .filter((extension) => !NEED_OTHER_DATA.includes(extension));
   const times = extensions.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     extensions.forEach((extension, i) => {
