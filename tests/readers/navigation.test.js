@@ -176,6 +176,18 @@ await test("the page", async (suite) => {
     assert.match(await textOf(page, ".call-panel h2"), /^spin/);
   });
 
+  const many = `for i = 1, 30 do load("string.len('')", "=chunk" .. i)() end`;
+  run("perilune", "--profile-out=many.html", "-e", many);
+  await check("lists the rest of many callers on request", "many.html", async (page) => {
+    await openTab(page, "Functions");
+    await page.getByLabel("Weight").selectOption("calls");
+    await page.getByLabel("Search").fill("string.len");
+    await press(page, "string.len");
+    assert.equal((await callers(page)).length, 20);
+    await press(page, "Show 10 more");
+    assert.equal((await callers(page)).length, 30);
+  });
+
   run("perilune", "--profile-out=deep.html", "-e", "DEEP = true", "app.lua");
   await check(
     "has the answer on the first screen, under a deep stack",

@@ -8,8 +8,8 @@ import { functionName } from "./widgets.js";
 
 /** @import { Session } from "./session.js" */
 
-// An interpreter's loop may call thousands.
-const MOST_NEIGHBOURS = 200;
+// An interpreter's loop may call thousands, and laying them all out would delay each click.
+const FIRST_NEIGHBOURS = 20;
 
 /**
  * @param {Session} session
@@ -30,18 +30,25 @@ function neighbourList(session, id, side) {
     ...(hasTotals ? [{ title: capitalized(weight.title) }] : []),
     { title: capitalized(side), style: "wide" },
   ];
-  const rows = edges
-    .slice(0, MOST_NEIGHBOURS)
-    .map((edge) =>
-      tableRow(columns, [
-        ...(hasCounts ? [calls.counts[edge] > 0 && formatCount(calls.counts[edge])] : []),
-        ...(hasTotals ? [totals[edge] > 0 && session.format(totals[edge])] : []),
-        functionName(session, calls[side][edge], { brief: true }),
-      ]),
-    );
-  const left = edges.length - rows.length;
-  const remark = rows.length === 0 ? "None." : left > 0 && `And ${formatCount(left)} more.`;
-  return cardBody(side, table(columns, rows), remark && element("p", { class: "muted" }, remark));
+  /** @param {number} edge */
+  const rowOf = (edge) =>
+    tableRow(columns, [
+      ...(hasCounts ? [calls.counts[edge] > 0 && formatCount(calls.counts[edge])] : []),
+      ...(hasTotals ? [totals[edge] > 0 && session.format(totals[edge])] : []),
+      functionName(session, calls[side][edge], { brief: true }),
+    ]);
+  const left = edges.length - FIRST_NEIGHBOURS;
+  const list = cardBody(
+    side,
+    table(columns, edges.slice(0, FIRST_NEIGHBOURS).map(rowOf)),
+    edges.length === 0 && element("p", { class: "muted" }, "None."),
+    left > 0 && button({ class: "control" }, showAll, `Show ${formatCount(left)} more`),
+  );
+  function showAll() {
+    fill(list, [table(columns, edges.map(rowOf))]);
+    list.focus();
+  }
+  return list;
 }
 
 /**
