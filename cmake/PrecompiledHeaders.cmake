@@ -13,6 +13,8 @@ function(perilune_header_target name)
   target_precompile_headers(${name} PRIVATE ${perilune_common_headers} ${ARGN})
   target_link_libraries(${name} PRIVATE absl::base Threads::Threads)
   target_compile_options(${name} PRIVATE -O0)
+  # Or clang refuses the result after any package upgrade that rewrites a system header.
+  target_compile_options(${name} PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endfunction()
 
 perilune_header_target(perilune_library_headers)
