@@ -17,6 +17,7 @@ constexpr int kMostWholeLevels = 200;
 constexpr int kInnerLevels = 32;
 constexpr int kOuterLevels = 64;
 constexpr int kTimePerTimeReading = 50;
+constexpr int kTimePerTimeRereading = 10;
 constexpr int kMostLevelsChecked = 2000;
 
 // Even to set a hook, Lua may go through every frame. So a very deep stack is sampled less often.
@@ -92,12 +93,13 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
     return true;
   }
 
+  const bool reads_often = !knows_outer && (!may_reuse || began < outer_.spare_from);
   if (!knows_outer) read_outer_frames(L, depth, began);
   outer_.least_depth = std::max(outer_.least_depth, std::min(depth / 4, kMostLevelsChecked));
   const profiler::Nanoseconds now = profiler::steady_now();
   profiler_.discount(now - began);
   if (knows_outer) rest_after(now - began, kRestPerLevel * depth);
-  if (!may_reuse) rest_after(now - began, kRestPerLevelRead * depth);
+  if (reads_often) rest_after(now - began, kRestPerLevelRead * depth);
   // In 5.1, a loop of tail calls has any number of levels and no frames.
   const bool has_gap = frame.what[0] != 't' || !outer_.ends_in_tail_calls;
   if (has_gap && !walk.add_frame(FunctionId::Truncated, kOuterLevels + 1, 0)) return false;
@@ -143,6 +145,7 @@ void StackReader::read_outer_frames(lua_State* L, int depth, profiler::Nanosecon
   outer_.least_depth = 0;
   outer_.ends_in_tail_calls = frame.what[0] == 't';
   outer_.good_until = now + (kTimePerTimeReading * (now - began));
+  outer_.spare_from = now + (kTimePerTimeRereading * (now - began));
 }
 
 int StackReader::line_of(FunctionId id, lua_State* L, lua_Debug& frame,

@@ -72,6 +72,7 @@ class StackReader {
     int depth = 0;
     int least_depth = 0;  // A shallower stack is taken for another one.
     profiler::Nanoseconds good_until = 0;
+    profiler::Nanoseconds spare_from = 0;  // Another reading before this calls for a long rest.
     std::vector<profiler::FunctionId> functions;  // Outermost first.
     bool ends_in_tail_calls = false;
   };
