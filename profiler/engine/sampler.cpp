@@ -129,8 +129,9 @@ Times Sampler::claim(const JitSample& sample) {
   ProfileClock& clock = store_.clock;
   Times times = remainder().times;
   const Nanoseconds off_processor = std::max<Nanoseconds>(times.wall - times.cpu, 0);
-  // Being put aside for another process is no wait, and goes to whatever is sampled next.
+  // Being put aside for another process is no wait, and goes to the next sample of running code.
   if (clock.thread_has_blocked() || waits_owed_ > off_processor) waits_owed_ = off_processor;
+  const Nanoseconds waits = waits_owed_;
   // A wait gets what its ticks stand for, and not the shorter waits that no tick fell in. Those
   // have their turn, and what is left over by chance is spread out.
   if (sample.waited_ns > 0) {
@@ -138,7 +139,7 @@ Times Sampler::claim(const JitSample& sample) {
     waits_owed_ -= waits_owed_ / kWaitsSharingLeftover;
   }
   times = sample.was_running ? Times{times.wall - waits_owed_, times.cpu}
-                             : Times{.wall = off_processor - waits_owed_};
+                             : Times{.wall = waits - waits_owed_};
   charged_.wall += times.wall;
   charged_.cpu += times.cpu;
   ++samples_;
