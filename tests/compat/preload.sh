@@ -24,7 +24,12 @@ echo 'extern "C" {
 #include <lualib.h>
 }' >lua.hpp
 
-for package in lua5.1 lua5.3 luajit lua5.4-c++; do
+packages=(lua5.1 lua5.3 luajit)
+# Some distributions give its functions C++ names, which LD_PRELOAD never replaces.
+nm --dynamic "$(c++ -print-file-name=liblua5.4-c++.so)" >symbols
+if grep -q ' lua_pcallk' symbols; then packages+=(lua5.4-c++); fi
+
+for package in "${packages[@]}"; do
   read -ra flags < <(pkg-config --cflags --libs "$package")
   c++ -I. host.cpp "${flags[@]}" -o host
   ./host >expected
@@ -32,8 +37,8 @@ for package in lua5.1 lua5.3 luajit lua5.4-c++; do
   expect_same expected actual
   expect_text errors "^perilune: .*${package%-c++}.*perilune-run"
   (($(wc -l <errors) == 1)) || fail "$package: more than one line"
+  [[ $package != *-c++ ]] || expect_text errors 'built as C\+\+'
 done
-expect_text errors 'built as C\+\+'
 
 LD_PRELOAD=$library lua5.1 -e 'require "lpeg"' 2>errors
 expect_text errors 'another version of Lua.*perilune-run'
