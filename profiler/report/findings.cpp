@@ -303,13 +303,17 @@ void find_long_run(Evidence& evidence, Findings& found) {
 }
 
 // Without the live heap, the best sign of a leak's line is a table that it has grown large.
-SourceLine likeliest_leak(const Evidence& evidence) {
+SourceLine likeliest_leak(const Evidence& evidence, std::int64_t growth) {
   if (evidence.profile.figures.has(Figure::LiveHeap)) {
     const std::vector<LineRow> rows = line_rows(evidence.profile, Weight::LiveBytes);
     return rows.empty() ? SourceLine{} : rows.front().where;
   }
   constexpr std::int64_t kLargeStorage = 2048, kFewGrowths = 200;
+  // Where bytes are estimated, one stray pick looks like a few large blocks.
+  const bool is_exact = evidence.profile.figures[Figure::Allocations] == Accuracy::Exact;
+  const std::int64_t least_bytes = is_exact ? 0 : growth / 32;
   for (const Evidence::Allocated& row : evidence.allocated({"table_storage", "other"}, false)) {
+    if (row.bytes < least_bytes) continue;
     if (row.count > 0 && row.count < kFewGrowths && row.bytes / row.count > kLargeStorage)
       return row.where;
   }
@@ -338,7 +342,7 @@ void find_heap_growth(Evidence& evidence, Findings& found) {
             ? "if that is not meant, see what " + heap->retainers.front().title() + " keeps"
             : "if that is not meant, --profile-heap-snapshot says who holds it";
     return report(
-        found, likeliest_leak(evidence), share_of(growth, at(4)),
+        found, likeliest_leak(evidence, growth), share_of(growth, at(4)),
         absl::StrCat("is the likeliest cause of the heap's growing through the whole run, from ",
                      format_bytes(at(0)), " to ", format_bytes(at(4))),
         remedy, "memory");

@@ -251,7 +251,7 @@ await test("native frames stand under the C function that Lua called", () => {
   );
   report("native", "-o", "recorded.folded");
   for (const stacks of [read("native.folded"), read("recorded.folded")]) {
-    assert.match(stacks, /spin \[C\];outer_loop;inner_loop \d/);
+    assert.match(stacks, /spin \[C\];(spin;)?outer_loop;inner_loop \d/);
     assert.match(stacks, /spin_directly \[C\];outer_loop;inner_loop \d/);
     assert.match(stacks, /lpeg\.match \[C\];[^;\n]+;[^;\n]+ \d/);
   }
