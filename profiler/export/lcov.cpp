@@ -14,9 +14,14 @@ namespace {
 // A function may have several entries in a profile, as when its file was run by two names.
 using Definition = std::tuple<std::uint32_t, std::uint32_t, std::string>;  // Line, ordinal, name.
 
+struct FunctionCoverage {
+  std::uint64_t runs = 0;
+  std::uint32_t first_counted_line = 0;
+};
+
 struct FileCoverage {
   std::map<std::uint32_t, std::uint64_t> lines;
-  std::map<Definition, std::uint64_t> functions;
+  std::map<Definition, FunctionCoverage> functions;
   std::map<std::tuple<std::uint32_t, Definition, std::uint32_t>, Branch> branches;
 };
 
@@ -32,12 +37,14 @@ std::map<std::string, FileCoverage> coverage_by_file(const Profile& profile) {
   };
   for (const LineRecord& line : profile.lines) {
     if (!line.is_counted || line.where.line == 0) continue;
-    file_of(line.where.function).lines[line.where.line] += line.hits;
-    file_of(line.where.function).functions[definition_of(line.where.function)];
+    FileCoverage& file = file_of(line.where.function);
+    file.lines[line.where.line] += line.hits;
+    std::uint32_t& first = file.functions[definition_of(line.where.function)].first_counted_line;
+    if (first == 0 || line.where.line < first) first = line.where.line;
   }
   for (const CallRecord& record : profile.records) {
     if (record.runs > 0)
-      file_of(record.function).functions[definition_of(record.function)] += record.runs;
+      file_of(record.function).functions[definition_of(record.function)].runs += record.runs;
   }
   for (const Branch& branch : profile.branches) {
     Branch& sum =
@@ -54,15 +61,17 @@ void write_functions(const FileCoverage& file, Sink& sink) {
   std::set<std::string> taken;
   std::string counts;
   std::size_t run = 0;
-  for (const auto& [definition, runs] : file.functions) {
+  for (const auto& [definition, function] : file.functions) {
     const auto& [line, ordinal, given] = definition;
     // A name ends at a comma, and must be the only one in its file.
     std::string name = absl::StrReplaceAll(printable(given), {{",", ";"}});
     if (taken.contains(name)) absl::StrAppend(&name, ":", line);
     while (!taken.insert(name).second) name += "'";
-    sink.write("FN:", std::max(line, 1U), ',', name, '\n');
-    absl::StrAppend(&counts, "FNDA:", runs, ",", name, "\n");
-    run += runs > 0 ? 1 : 0;
+    // The genhtml of lcov 2.3 refuses a function that starts on a line without a count.
+    const std::uint32_t start = file.lines.contains(line) ? line : function.first_counted_line;
+    sink.write("FN:", std::max(start, 1U), ',', name, '\n');
+    absl::StrAppend(&counts, "FNDA:", function.runs, ",", name, "\n");
+    run += function.runs > 0 ? 1 : 0;
   }
   sink.write(counts, "FNF:", file.functions.size(), "\nFNH:", run, '\n');
 }

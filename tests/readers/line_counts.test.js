@@ -27,6 +27,7 @@ await test("genhtml gives our totals, and runs merge", () => {
   const totals = (file) => run("genhtml", "--branch-coverage", "-o", "coverage", file);
   const one = totals(convert("plus", ".lcov"));
   assert.match(read("plus.lcov"), /^DA:3,0\nDA:5,3\n/m);
+  assert.match(read("plus.lcov"), /^FN:6,<main>\nFN:2,sign\nFN:8,unused\n/m);
   assert.match(one, /\(5 of 7 lines\)[^]*\(2 of 3 functions\)[^]*\(1 of 2 branches\)/);
   assert.match(report("plus.plcap", "--view", "lines"), /5 of 7 lines ran[^]*app\.lua +3, 8\n/);
   report("plus.plcap", "minus.plcap", "-o", "both.lcov");
