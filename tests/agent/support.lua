@@ -42,11 +42,13 @@ function support.spin(steps)
   return x
 end
 
--- Repeats `work` until a stack with `part` has been sampled.
+-- Repeats `work` until a stack with `part` has been sampled, and gives the stacks. A later report may
+-- lack that one, if all it had was the time since the last sample.
 function support.until_sampled(part, work)
   for _ = 1, 2000 do
     work()
-    if support.stacks():find(part, 1, true) then return end
+    local stacks = support.stacks()
+    if stacks:find(part, 1, true) then return stacks end
   end
   error(("%q was never sampled:%s"):format(part, support.stacks()), 2)
 end

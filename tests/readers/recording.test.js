@@ -246,7 +246,7 @@ await test("native frames stand under the C function that Lua called", () => {
     ["--profile-native", "--profile-out=native.folded", "--profile-record=native"],
     `local native, lpeg = require "native_module", require "lpeg"
     native.spin(0.2) native.spin_directly(0.2)
-    local word, text, began = (lpeg.R("az") + " ") ^ 0, ("ab cd"):rep(100000), os.clock()
+    local word, text, began = (lpeg.R("az") + " ") ^ 0, ("ab cd"):rep(2e6), os.clock()
     while os.clock() < began + 0.2 do lpeg.match(word * lpeg.P(true), text) end`,
   );
   report("native", "-o", "recorded.folded");

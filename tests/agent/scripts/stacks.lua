@@ -35,8 +35,7 @@ t.equal(report.lines[1].line, debug.getinfo(waits, "S").linedefined)
 -- A deep stack keeps its two ends, and a loop of tail calls has none to lose.
 local function descend(depth) return depth == 0 and spin() or descend(depth - 1) + 1 end
 local function deep() descend(5000) end
-t.until_sampled("(truncated);descend;", deep)
-t.contains(t.stacks(), "deep;descend;descend;")
+t.contains(t.until_sampled("(truncated);descend;", deep), "deep;descend;descend;")
 profiler.reset()
 -- What was read of its outer frames is not taken for those of the next deep stack.
 local function at_bottom() spin() end
