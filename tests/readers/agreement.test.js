@@ -65,7 +65,8 @@ await test("calls and time agree in every tab", async (suite) => {
         assert.equal(flame.saysCut, isCut);
         assert.ok(isCut || flame.matched.startsWith(`Matched ${total} `), flame.matched);
         const focused = await read(`view=Functions&focus=${id}`);
-        assert.ok(focused.saysCut || (focused.cells[1] === self && focused.cells[3] === total));
+        assert.equal(focused.saysCut, isCut);
+        assert.ok(isCut || (focused.cells[1] === self && focused.cells[3] === total));
       }
     });
   }

@@ -5,10 +5,11 @@ import { test } from "node:test";
 import { at, openTab, pageChecks, press, textOf } from "./browser.js";
 import { convert, recordCode, run } from "./harness.js";
 
+// A busy machine puts a program aside where it reads its clock, so that is on the hot line.
 const PROGRAM = `local function spin(seconds) local stop = os.clock() + seconds
   repeat
-    for _ = 1, 1e4 do end
-  until os.clock() > stop
+    for _ = 1, 1e4 do end local now = os.clock()
+  until now > stop
 end
 local function parse() for _ = 1, 30 do string.match("a=1", "%w+") end spin(0.1) end
 local function check() for _ = 1, 12 do string.match("b=2", "%d") end spin(0.1) collectgarbage() end
@@ -137,6 +138,8 @@ await test("the page", async (suite) => {
   });
 
   await check("searches in every tab, counts, and steps", app, async (page) => {
+    await page.clock.install({ time: 0 });
+    await page.clock.pauseAt(60_000);
     await page.getByLabel("Search").fill("spin");
     const counts = { "Flame graph": 2, Functions: 1, "Call tree": 2, Source: 3, Timeline: 2 };
     for (const [tab, count] of Object.entries(counts)) {
@@ -147,6 +150,7 @@ await test("the page", async (suite) => {
     await openTab(page, "Call tree");
     assert.doesNotMatch(await page.getByRole("tabpanel").innerText(), /string\.match/);
     await press(page, "Previous match");
+    await page.clock.runFor(2000);
     assert.match(await textOf(page, ".found"), /spin/);
     await openTab(page, "GC");
     await page.getByLabel("Search").fill("nothing has this");

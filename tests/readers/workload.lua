@@ -13,8 +13,8 @@ end
 local function spin(seconds)
   local stop = os.clock() + seconds
   repeat
-    for _ = 1, 20000 do seconds = seconds + 1 end -- </script><img src=x onerror=alert(1)>
-  until os.clock() >= stop
+    for _ = 1, 20000 do end local now = os.clock() -- </script><img src=x onerror=alert(1)>
+  until now >= stop
 end
 
 local kept = {}

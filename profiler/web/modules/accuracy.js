@@ -28,16 +28,18 @@ export function accuracyText({ weight, costs, range, isFiltered }, kind) {
  * What the page's tree lacks, or nothing if it is whole.
  * @param {Session} session
  */
-export function cutText({ report, costs }) {
+export function cutText({ report, costs, wholeCosts, choices }) {
   const other = otherFunction(report);
+  // Any stack that was cut may have had the focused function.
+  const isFocused = choices.focused !== undefined;
   let [cut, whole] = [0, 0];
-  costs.nodes.forEach((cost, node) => {
+  (isFocused ? wholeCosts : costs).nodes.forEach((cost, node) => {
     whole += cost;
     if (report.tree.functions[node] === other) cut += cost;
   });
   if (cut === 0) return "";
   const share = cut < whole / 1000 ? "Under 0.1%" : formatShare(cut / whole);
-  return `${share} is in stacks too small for this page, which are cut short at (other), so a frame may lack some of its cost; --max-stacks 0 keeps them.`;
+  return `${share}${isFocused ? " of the whole run" : ""} is in stacks too small for this page, which are cut short at (other), so a frame may lack some of its cost; --max-stacks 0 keeps them.`;
 }
 
 /**

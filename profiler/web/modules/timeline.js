@@ -142,7 +142,11 @@ export class Timeline {
       : [Math.floor(this.#start), Math.ceil(this.#start + this.#length)];
     this.#session.choices.window = this.#window;
     clearTimeout(this.#settling);
-    this.#settling = setTimeout(() => this.#session.choose({}, false), SETTLING_MILLISECONDS);
+    const { view } = this.#session.choices;
+    this.#settling = setTimeout(() => {
+      // Leaving the tab has written the address, and the tab now open must not be drawn anew.
+      if (this.#session.choices.view === view) this.#session.choose({}, false);
+    }, SETTLING_MILLISECONDS);
   }
 
   /**
