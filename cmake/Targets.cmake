@@ -28,7 +28,8 @@ function(perilune_test name)
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
-  # Test code spends its time in the compiler, not in running.
+  # Test code spends its time in the compiler, not in running. The precompiled headers are
+  # only used if these flags are theirs.
   target_compile_options(${name} PRIVATE -O0 -fPIC)
   target_precompile_headers(${name} REUSE_FROM perilune_test_headers)
   set_target_properties(${name} PROPERTIES

@@ -6,6 +6,7 @@ set_source_files_properties(handlers/handler_tables.cpp handlers/translation.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Keeping errno would put a call, and so a stack frame, in the handler of `math.sqrt`.
 target_compile_options(perilune_interpreter PRIVATE -fno-math-errno)
+# The shared precompiled headers were made without that flag.
 set_target_properties(perilune_interpreter PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 # Pairing two stores through a vector register only lengthens a handler.
 target_compile_options(perilune_interpreter PRIVATE -fno-tree-slp-vectorize)
