@@ -144,6 +144,7 @@ void for_each_field(auto visit, RowOf<Profile> auto&... runs) {
   visit(role::Label{}, runs.unfinished_stack.functions...);
   visit(role::Label{}, runs.unfinished_stack.where.function...);
   visit(role::Label{}, runs.unfinished_stack.where.line...);
+  visit(role::Total{}, runs.put_aside_ns...);
 }
 
 // Each increment has such a row whole, changed or not.

@@ -158,7 +158,7 @@ void rebuild_from_frames(Profile& profile) {
     profile.outside_ns = profile.wall_time_ns - inside;
   }
   profile.figures[Figure::Compiled] = Accuracy::Absent;
-  profile.overhead_ns = 0;
+  profile.overhead_ns = profile.put_aside_ns = 0;
   profile.cpu_time_ns = profile.tree.totals(Weight::Cpu).front();
   const double share = static_cast<double>(profile.wall_time_ns) / static_cast<double>(whole_run);
   profile.samples =

@@ -447,6 +447,8 @@ struct Profile {
   std::vector<Event> outline{};
   bool is_incomplete = false;       // The file that it was read from was cut short or damaged.
   BlockedStack unfinished_stack{};  // That of `stretch.unfinished_ns`.
+  // Of the wall time: the program was ready to run, but had no processor. It errs on the low side.
+  Nanoseconds put_aside_ns = 0;
 
   [[nodiscard]] const Function& function(FunctionId id) const { return functions[index_of(id)]; }
 

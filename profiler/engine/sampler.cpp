@@ -29,6 +29,7 @@ void Sampler::clear() {
   has_sample_ = false;
   charged_ = {};
   cpu_guess_ = {};
+  put_aside_ = {};
   last_node_ = &store_.tree.root();
   last_line_ = {};
   raw_at_sample_ = traced_at_sample_ = probe_cpu_ = 0;
@@ -102,7 +103,7 @@ bool Sampler::was_blocked_at_first_tick() {
   const Nanoseconds wall = clock.running_at(clock.now()) - first_tick_.wall;
   if (wall <= kShortestBlock) return false;
   const Nanoseconds cpu = clock.running().cpu - first_tick_.cpu;
-  return wall - cpu > std::max(kShortestBlock, cpu) && clock.thread_has_blocked();
+  return wall - cpu > std::max(kShortestBlock, cpu) && clock.thread_has_blocked(waits_mark_);
 }
 
 // Takes the time of the pending ticks. What is not taken goes to a later sample.
@@ -114,23 +115,29 @@ Times Sampler::claim(bool may_block) {
     times.cpu = std::min(times.cpu, last_tick_.cpu - first_tick_.cpu);
   }
   times = {std::max<Nanoseconds>(times.wall, 0), std::max<Nanoseconds>(times.cpu, 0)};
-  charged_.wall += times.wall;
-  charged_.cpu += times.cpu;
-  samples_ += std::exchange(pending_ticks_, 0);
+  add_claim(times, std::exchange(pending_ticks_, 0));
   pending_ = false;
-
-  // The ticks read the clock of a thread that the program has left.
-  if (store_.clock.follow_this_thread()) charged_.cpu = store_.clock.running().cpu;
-  store_.clock.refine_rate();
   return times;
 }
 
-Times Sampler::claim(const JitSample& sample) {
+void Sampler::add_claim(Times times, std::uint64_t samples) {
   ProfileClock& clock = store_.clock;
+  charged_.wall += times.wall;
+  charged_.cpu += times.cpu;
+  samples_ += samples;
+  // The ticks read the clock of a thread that the program has left.
+  if (clock.follow_this_thread()) charged_.cpu = clock.running().cpu;
+  put_aside_.note_sample(charged_, clock);
+  clock.refine_rate();
+}
+
+Times Sampler::claim(const JitSample& sample) {
   Times times = remainder().times;
   const Nanoseconds off_processor = std::max<Nanoseconds>(times.wall - times.cpu, 0);
   // Being put aside for another process is no wait, and goes to the next sample of running code.
-  if (clock.thread_has_blocked() || waits_owed_ > off_processor) waits_owed_ = off_processor;
+  if (store_.clock.thread_has_blocked(waits_mark_) || waits_owed_ > off_processor) {
+    waits_owed_ = off_processor;
+  }
   const Nanoseconds waits = waits_owed_;
   // A wait gets what its ticks stand for, and not the shorter waits that no tick fell in. Those
   // have their turn, and what is left over by chance is spread out.
@@ -140,11 +147,7 @@ Times Sampler::claim(const JitSample& sample) {
   }
   times = sample.was_running ? Times{times.wall - waits_owed_, times.cpu}
                              : Times{.wall = waits - waits_owed_};
-  charged_.wall += times.wall;
-  charged_.cpu += times.cpu;
-  ++samples_;
-  if (clock.follow_this_thread()) charged_.cpu = clock.running().cpu;
-  clock.refine_rate();
+  add_claim(times, 1);
   return times;
 }
 
@@ -242,9 +245,12 @@ void Sampler::take_sample(const JitSample* jit) noexcept {
     line->self_ns += times.wall;
     line->cpu_self_ns += times.cpu;
   }
-  has_sample_ = true;
-  last_node_ = &node;
-  last_line_ = has_line ? where : SourceLine{};
+  // Where a JIT compiler's code was only put aside says nothing about the time that is owed.
+  if (jit == nullptr || times.wall > 0) {
+    has_sample_ = true;
+    last_node_ = &node;
+    last_line_ = has_line ? where : SourceLine{};
+  }
   if (leaf != FunctionId::Root && has_ticks) {
     const Event event{.timestamp_ns = now,
                       .value = raw.wall,

@@ -16,6 +16,7 @@
 #include "profiler/core/companion.h"
 #include "profiler/engine/cpu_guess.h"
 #include "profiler/engine/current_stack.h"
+#include "profiler/engine/put_aside_tally.h"
 #include "profiler/engine/store/counter_table.h"
 #include "profiler/engine/store/store.h"
 #include "profiler/engine/tracer.h"
@@ -86,6 +87,7 @@ class Sampler final : private TickListener {
   [[nodiscard]] Nanoseconds charged_cpu_ns() const { return charged_.cpu; }
   [[nodiscard]] std::uint64_t samples() const { return samples_; }
   [[nodiscard]] Nanoseconds probe_ns() const { return probe_ns_; }
+  [[nodiscard]] Nanoseconds put_aside_ns() const { return put_aside_.total(); }
   void copy_lines_to(Profile& profile) const;
 
   // Takes no tick before this time on the steady clock. The next carries the time between.
@@ -107,6 +109,7 @@ class Sampler final : private TickListener {
   bool note_tick();
   bool was_blocked_at_first_tick();
   Times claim(bool may_block);
+  void add_claim(Times times, std::uint64_t samples);
   Times less_discount(Times times);
   Times claim(const JitSample& sample);
   Times without_probes(Times times);
@@ -127,6 +130,8 @@ class Sampler final : private TickListener {
   Times first_tick_, last_tick_;  // Of those that are pending.
   std::uint64_t pending_ticks_ = 0;
   CpuGuess cpu_guess_;
+  PutAsideTally put_aside_;
+  long waits_mark_ = 0;
   Times charged_;
   std::uint64_t samples_ = 0;
   Nanoseconds probe_ns_ = 0;

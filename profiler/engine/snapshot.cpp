@@ -120,6 +120,7 @@ void Engine::copy_time_to(Snapshot& snapshot, const SnapshotOptions& options) co
   Sampler::Remainder owed = sampler_.remainder();
   const CallTree::Node* last_node = owed.last_node;
   profile.overhead_ns = sampler_.probe_ns();
+  profile.put_aside_ns = sampler_.put_aside_ns();
   if (store_.traces()) {
     const Nanoseconds charged_until =
         collecting() ? store_.clock.running_at(tracer_.last_charge()) : running.wall;

@@ -351,7 +351,9 @@ void find_heap_growth(Evidence& evidence, Findings& found) {
 
 void find_mostly_waiting(Evidence& evidence, Findings& found) {
   const Profile& profile = evidence.profile;
-  if (profile.lines.empty() || 2 * total_weight(profile, Weight::Cpu) > evidence.whole) return;
+  // The kernel may always put the program aside on the same line, such as one that reads a clock.
+  const Nanoseconds ready = total_weight(profile, Weight::Cpu) + profile.put_aside_ns;
+  if (profile.lines.empty() || 2 * ready > evidence.whole) return;
   const auto waiting = [](const LineRecord& line) { return line.self_ns - line.cpu_self_ns; };
   const LineRecord line = std::ranges::max(profile.lines, {}, waiting);
   // On a busy machine every line waits a while, for the processor.

@@ -21,6 +21,16 @@ std::string wall_time_detail(const Profile& profile) {
   return detail;
 }
 
+std::string cpu_time_detail(const Profile& profile) {
+  const Nanoseconds wall = profile.wall_time_ns;
+  std::string detail = format_percent(profile.cpu_time_ns, wall) + " of wall time";
+  if (profile.put_aside_ns > wall / 10) {
+    absl::StrAppend(&detail, "; for ", format_percent(profile.put_aside_ns, wall),
+                    " no processor was free");
+  }
+  return detail;
+}
+
 void add_heap_figure(const Profile& profile, const char* title, Weight bytes, Weight count,
                      std::vector<KeyFigure>& figures) {
   const Accuracy accuracy = accuracy_by_function(profile.figures, bytes);
@@ -77,8 +87,7 @@ std::vector<KeyFigure> key_figures(const Profile& profile) {
   if (!profile.mode) return figures_of_folded_stacks(profile);
   std::vector<KeyFigure> figures = {
       {"Wall time", format_duration(profile.wall_time_ns), wall_time_detail(profile)},
-      {"CPU time", format_duration(profile.cpu_time_ns),
-       format_percent(profile.cpu_time_ns, profile.wall_time_ns) + " of wall time"}};
+      {"CPU time", format_duration(profile.cpu_time_ns), cpu_time_detail(profile)}};
   if (profile.figures.has(Figure::Compiled)) figures.push_back(jit_figure(profile));
   if (profile.figures.has(Figure::Calls)) {
     std::int64_t called = 0;

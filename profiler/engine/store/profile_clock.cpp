@@ -114,9 +114,9 @@ bool ProfileClock::follow_this_thread() {
   return true;
 }
 
-bool ProfileClock::thread_has_blocked() {
+bool ProfileClock::thread_has_blocked(long& mark) const {
   const std::optional<long> waits = injected() ? std::nullopt : waits_of_this_thread();
-  return !waits || std::exchange(waits_, *waits) != *waits;
+  return !waits || std::exchange(mark, *waits) != *waits;
 }
 
 void ProfileClock::refine_rate() {

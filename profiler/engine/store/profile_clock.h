@@ -46,9 +46,9 @@ class ProfileClock {
   }
   // Makes the calling thread the one whose CPU time counts. True if it was another.
   bool follow_this_thread();
-  // Whether the calling thread has waited for something since this was last asked. Being put aside
-  // for another process doesn't count.
-  bool thread_has_blocked();
+  // Whether the calling thread has waited for something since `mark` was last passed here. Being
+  // put aside for another process doesn't count.
+  bool thread_has_blocked(long& mark) const;
   // Improves the estimate of the cycle counter's rate. Only for the program's thread.
   void refine_rate();
 
@@ -81,7 +81,6 @@ class ProfileClock {
   bool halted_ = true;
   Times at_halt_;
   Times offset_;  // What the clocks read, less the running time.
-  long waits_ = 0;
   ThreadClock cpu_clock_;
   mutable Nanoseconds last_cpu_ = 0;  // A thread's clock is gone when the thread is.
 };

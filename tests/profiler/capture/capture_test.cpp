@@ -95,6 +95,11 @@ TEST(Capture, VersionOneOfAKilledRecordingAlwaysOpens) {
               HasSubstr("serve ((command line):1);io.read [C] "));
 }
 
+TEST(Capture, VersionOneFromABusyMachineAlwaysOpens) {
+  const Profile profile = profile_of(file_bytes(FIXTURES "version_1_put_aside.plcap"));
+  EXPECT_EQ(profile.put_aside_ns, 224660625);
+}
+
 TEST(Capture, IsReadThroughGzipAndByteByByte) {
   const std::string capture = capture_of(full_profile());
   const std::string members = gzip(capture.substr(0, 100)) + gzip(capture.substr(100));
