@@ -68,13 +68,17 @@ profiler::FunctionId NativeFunctions::define(std::string name) {
 }
 
 void NativeFunctions::examine(NativeClosure& closure) noexcept try {
-  profiler::make_room(searches_);
-  const auto [entry, is_new] = searches_.try_emplace(closure.function);
-  auto& searches = entry->second;
-  if (is_new && standard_name(closure.function).empty() &&
-      !introspection::is_module_function(closure.function)) {
-    searches.emplace();
+  auto entry = searches_.find(closure.function);
+  if (entry == searches_.end()) {
+    if (introspection::is_module_function(closure.function)) {
+      closure.variant = kPlain;
+      return;
+    }
+    profiler::make_room(searches_);
+    entry = searches_.try_emplace(closure.function).first;
+    if (standard_name(closure.function).empty()) entry->second.emplace();
   }
+  auto& searches = entry->second;
   // Standard closures all keep 0, so that a call site's counter serves each new iterator.
   if (!searches) return;
   closure.variant = kPlain;
