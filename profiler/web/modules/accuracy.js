@@ -1,7 +1,7 @@
 // What the page says beside a figure about how well it is known.
 
 import { element } from "./dom.js";
-import { otherFunction } from "./filters.js";
+import { indicesOf, otherFunction } from "./filters.js";
 import { formatGrowth, formatShare } from "./units.js";
 
 /** @import { Session } from "./session.js" */
@@ -29,15 +29,13 @@ export function accuracyText({ weight, costs, range, isFiltered }, kind) {
  * @param {Session} session
  */
 export function cutText({ report, costs, wholeCosts, choices }) {
-  const other = otherFunction(report);
   // Any stack that was cut may have had the focused function.
   const isFocused = choices.focused !== undefined;
-  let [cut, whole] = [0, 0];
-  (isFocused ? wholeCosts : costs).nodes.forEach((cost, node) => {
-    whole += cost;
-    if (report.tree.functions[node] === other) cut += cost;
-  });
+  const { nodes } = isFocused ? wholeCosts : costs;
+  const cutNodes = indicesOf(report.tree.functions, otherFunction(report));
+  const cut = cutNodes.reduce((sum, node) => sum + nodes[node], 0);
   if (cut === 0) return "";
+  const whole = nodes.reduce((sum, cost) => sum + cost, 0);
   const share = cut < whole / 1000 ? "Under 0.1%" : formatShare(cut / whole);
   return `${share}${isFocused ? " of the whole run" : ""} is in stacks too small for this page, which are cut short at (other), so a frame may lack some of its cost; --max-stacks 0 keeps them.`;
 }

@@ -2,6 +2,7 @@
 // so are whole even where the page's tree was cut.
 
 import { button, cardBody, element, fill, muted, onKeys, table, tableRow } from "./dom.js";
+import { indicesOf } from "./filters.js";
 import { functionActions } from "./function_menu.js";
 import { capitalized, formatCount, formatCountOf } from "./units.js";
 import { functionName } from "./widgets.js";
@@ -23,7 +24,7 @@ function neighbourList(session, id, side) {
   const totals = calls.totals[session.choices.weight];
   const hasCounts = calls.accuracy !== "absent";
   const hasTotals = weight.byStack !== "absent" && weight.name !== "calls";
-  const edges = [...own.keys()].filter((edge) => own[edge] === id);
+  const edges = indicesOf(own, id);
   edges.sort((a, b) => (hasTotals && totals[b] - totals[a]) || calls.counts[b] - calls.counts[a]);
   const columns = [
     ...(hasCounts ? [{ title: "Calls" }] : []),
@@ -57,7 +58,9 @@ function neighbourList(session, id, side) {
  */
 function callSummary({ report, weight, isFiltered }, id) {
   const { callees, counts, accuracy } = report.calls;
-  const counted = counts.filter((count, edge) => callees[edge] === id && count > 0);
+  const counted = indicesOf(callees, id)
+    .map((edge) => counts[edge])
+    .filter((count) => count > 0);
   const calls = formatCountOf(
     counted.reduce((sum, count) => sum + count, 0),
     "call",

@@ -6,6 +6,17 @@ import { childLists } from "./stacks.js";
 /** @import { Stacks } from "./stacks.js" */
 
 /**
+ * Much quicker than `filter`, on lists as long as the tree.
+ * @param {number[]} list
+ * @param {number} value
+ */
+export function indicesOf(list, value) {
+  const indices = [];
+  for (let at = -1; (at = list.indexOf(value, at + 1)) >= 0;) indices.push(at);
+  return indices;
+}
+
+/**
  * The wall time of each node within a range.
  * @param {Moments["samples"]} samples
  * @param {Range} range

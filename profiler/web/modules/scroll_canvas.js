@@ -10,7 +10,8 @@ const NARROWEST_LABEL = 26;
 export class ScrollCanvas {
   #draw;
   #content;
-  #drawnTop = 0;
+  #drawnView = "";
+  #isStale = false;
 
   /**
    * @param {string} label What a screen reader calls it.
@@ -23,10 +24,8 @@ export class ScrollCanvas {
     this.element = element("div", { class: "scroller" }, this.#content);
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     this.width = 0;
-    this.element.addEventListener("scroll", () => {
-      if (this.element.scrollTop !== this.#drawnTop) this.redraw();
-    });
-    new ResizeObserver(() => this.redraw()).observe(this.element);
+    this.element.addEventListener("scroll", () => this.#paint());
+    new ResizeObserver(() => this.#paint()).observe(this.element);
   }
 
   /** @param {number} height */
@@ -34,11 +33,19 @@ export class ScrollCanvas {
     this.#content.style.height = `${height}px`;
   }
 
+  /** One action may ask several times, so it is drawn once that has ended. */
   redraw() {
+    this.#isStale = true;
+    queueMicrotask(() => this.#paint());
+  }
+
+  #paint() {
     const height = this.element.clientHeight;
     const top = this.element.scrollTop;
     this.width = this.#content.clientWidth;
-    if (this.width === 0) return;
+    const view = `${this.width} ${height} ${top} ${devicePixelRatio}`;
+    if (this.width === 0 || (view === this.#drawnView && !this.#isStale)) return;
+    [this.#drawnView, this.#isStale] = [view, false];
     this.canvas.style.height = `${height}px`;
     const size = {
       width: Math.round(this.width * devicePixelRatio),
@@ -49,7 +56,6 @@ export class ScrollCanvas {
       Object.assign(this.canvas, size);
     this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, -top * devicePixelRatio);
     this.context.clearRect(0, top, this.width + 1, height + 1);
-    this.#drawnTop = top;
     this.context.textBaseline = "middle";
     this.#draw(top, top + height);
   }
