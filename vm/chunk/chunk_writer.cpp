@@ -33,7 +33,9 @@ class BodyWriter {
     put_function(chunk_.main);
     std::string body;
     put_unsigned(body, string_count_);
-    return body.append(strings_).append(out_);
+    body.reserve(body.size() + strings_.size() + out_.size());
+    body.append(strings_).append(out_);
+    return body;
   }
 
  private:
@@ -72,6 +74,29 @@ class BodyWriter {
     }
   }
 
+  void put_code(const std::vector<BaseInstruction>& code) {
+    put_count(code.size());
+    Room room(out_, code.size() * (4 + 2 * Room::kMostNumberBytes));
+    for (const BaseInstruction instruction : code) {
+      room.push_back(static_cast<char>(instruction.op));
+      room.push_back(static_cast<char>(instruction.a));
+      room.push_back(static_cast<char>(instruction.flag));
+      room.push_back(static_cast<char>(instruction.live));
+      put_zigzag(room, instruction.b);
+      put_zigzag(room, instruction.c);
+    }
+  }
+
+  void put_lines(const FunctionImage& function) {
+    put_count(function.lines.size());
+    Room room(out_, function.lines.size() * Room::kMostNumberBytes);
+    std::int64_t previous = function.first_line;
+    for (const std::int32_t line : function.lines) {
+      put_zigzag(room, line - previous);
+      previous = line;
+    }
+  }
+
   void put_function(const FunctionImage& function) {
     put_name(function.name);
     put_signed(function.first_line);
@@ -80,15 +105,7 @@ class BodyWriter {
     put_byte(function.register_count);
     put_byte(function.is_vararg ? 1 : 0);
 
-    put_count(function.code.size());
-    for (const BaseInstruction& instruction : function.code) {
-      put_byte(static_cast<int>(instruction.op));
-      put_byte(instruction.a);
-      put_byte(instruction.flag);
-      put_byte(instruction.live);
-      put_signed(instruction.b);
-      put_signed(instruction.c);
-    }
+    put_code(function.code);
     put_count(function.constants.size());
     for (const ConstantImage& constant : function.constants) put_constant(constant);
     put_count(function.templates.size());
@@ -111,12 +128,7 @@ class BodyWriter {
   }
 
   void put_debug_tables(const FunctionImage& function) {
-    put_count(function.lines.size());
-    std::int64_t previous = function.first_line;
-    for (const std::int32_t line : function.lines) {
-      put_signed(line - previous);
-      previous = line;
-    }
+    put_lines(function);
     put_count(function.locals.size());
     for (const LocalImage& local : function.locals) {
       put_name(local.name);
@@ -149,7 +161,8 @@ std::string write_chunk(const ChunkImage& chunk, bool strip) {
   put_fixed(out, kChunkVersion, 1);
   put_fixed(out, body.size(), kBodySizeBytes);
   put_fixed(out, chunk_checksum(body), kChecksumBytes);
-  return out.append(body);
+  out += body;
+  return out;
 }
 
 }  // namespace perilune

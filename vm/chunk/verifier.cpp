@@ -19,7 +19,8 @@ bool is_string_constant(std::int32_t index, const FunctionImage& function) {
          std::holds_alternative<StringId>(function.constants[index]);
 }
 
-bool is_valid_operand(OperandKind kind, std::int32_t value, const FunctionImage& function) {
+[[gnu::always_inline]] inline bool is_valid_operand(OperandKind kind, std::int32_t value,
+                                                    const FunctionImage& function) {
   switch (kind) {
     case OperandKind::Unused: return true;
     case OperandKind::Register: return value >= 0 && value < function.register_count;

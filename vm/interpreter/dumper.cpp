@@ -43,6 +43,11 @@ FunctionImage Description::describe(const Prototype& prototype) {
   image.code.assign(prototype.base_code.begin(), prototype.base_code.end());
   image.lines.assign(prototype.lines.begin(), prototype.lines.end());
 
+  image.constants.reserve(prototype.constants.size());
+  image.locals.reserve(prototype.locals.size());
+  image.operand_names.reserve(prototype.operand_names.size());
+  image.children.reserve(prototype.children.size());
+
   const TableSite* next_site = prototype.table_sites.data();
   for (BaseInstruction& instruction : image.code) {
     if (instruction.op != Opcode::NewTable) continue;
