@@ -15,7 +15,11 @@ using profiler::FunctionId;
 // time.
 constexpr int kMostWholeLevels = 200;
 constexpr int kInnerLevels = 32;
-constexpr int kOuterLevels = 64;
+constexpr int kOuterLevels = 64, kFewestOuterLevels = 8;
+constexpr int kMostStepsToOuterLevels = kOuterLevels * 10'000;
+// Only to find the bottom of a deeper one takes longer than the recursion itself. Lua 5.1 can't go
+// so deep, and finds its levels of tail calls at once.
+constexpr int kMostLevelsWithOuter = 100'000;
 constexpr int kTimePerTimeReading = 50;
 constexpr int kTimePerTimeRereading = 10;
 constexpr int kMostLevelsChecked = 2000;
@@ -71,8 +75,7 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
   // A zone is placed by the positions of frames, which must then be exact.
   const bool may_reuse =
       may_be_deep && view.is_sample && walk.sections().back().coroutine->zones.empty();
-  const bool knows_outer = may_reuse && began < outer_.good_until && L == outer_.thread &&
-                           has_level(L, outer_.least_depth);
+  const bool knows_outer = may_reuse && (has_outer_frames(L, began) || gives_up_outer_frames(L));
   const int depth = knows_outer ? rough_depth(L) : depth_of(L);
   const auto position = [&](int level) { return static_cast<std::uint32_t>(depth - level); };
   if (view.on_top != FunctionId::None && !walk.add_frame(view.on_top, position(-1), 0)) {
@@ -103,10 +106,23 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
   // In 5.1, a loop of tail calls has any number of levels and no frames.
   const bool has_gap = frame.what[0] != 't' || !outer_.ends_in_tail_calls;
   if (has_gap && !walk.add_frame(FunctionId::Truncated, kOuterLevels + 1, 0)) return false;
-  for (std::uint32_t index = kOuterLevels; index > 0; --index) {
+  for (auto index = static_cast<std::uint32_t>(outer_.functions.size()); index > 0; --index) {
     const FunctionId id = outer_.functions[index - 1];
     if (id != FunctionId::None && !walk.add_frame(id, index, 0)) return false;
   }
+  return true;
+}
+
+bool StackReader::has_outer_frames(lua_State* L, profiler::Nanoseconds now) const {
+  return now < outer_.good_until && L == outer_.thread && has_level(L, outer_.least_depth);
+}
+
+bool StackReader::gives_up_outer_frames(lua_State* L) {
+  if (host.version == 501 || !has_level(L, kMostLevelsWithOuter)) return false;
+  outer_ = {.thread = L,
+            .depth = kMostLevelsWithOuter,
+            .least_depth = kMostLevelsWithOuter,
+            .good_until = INT64_MAX};
   return true;
 }
 
@@ -133,9 +149,10 @@ int StackReader::rough_depth(lua_State* L) {
 
 void StackReader::read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began) {
   outer_.good_until = 0;
-  outer_.functions.resize(kOuterLevels);
+  const int count = std::clamp(kMostStepsToOuterLevels / depth, kFewestOuterLevels, kOuterLevels);
+  outer_.functions.resize(static_cast<std::size_t>(count));
   lua_Debug frame;
-  for (int index = 0; index < kOuterLevels; ++index) {
+  for (int index = 0; index < count; ++index) {
     lua_getstack(L, depth - 1 - index, &frame);
     outer_.functions[static_cast<std::size_t>(index)] = ids_.of(L, frame);
   }

@@ -73,7 +73,7 @@ class StackReader {
     int least_depth = 0;  // A shallower stack is taken for another one.
     profiler::Nanoseconds good_until = 0;
     profiler::Nanoseconds spare_from = 0;  // Another reading before this calls for a long rest.
-    std::vector<profiler::FunctionId> functions;  // Outermost first.
+    std::vector<profiler::FunctionId> functions{};  // Outermost first.
     bool ends_in_tail_calls = false;
   };
 
@@ -82,6 +82,8 @@ class StackReader {
   bool walk_thread(profiler::StackWalk& walk, const Viewpoint& view, lua_State* L);
   [[nodiscard]] int line_of(profiler::FunctionId id, lua_State* L, lua_Debug& frame,
                             const LineHint& hint) const;
+  [[nodiscard]] bool has_outer_frames(lua_State* L, profiler::Nanoseconds now) const;
+  bool gives_up_outer_frames(lua_State* L);
   int rough_depth(lua_State* L);
   void read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began);
   void rest_after(profiler::Nanoseconds reading, profiler::Nanoseconds most);

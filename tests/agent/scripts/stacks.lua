@@ -49,6 +49,12 @@ t.contains(select(2, pcall(fall, 5000)), ": out")
 t.until_sampled("dive;support.spin", function() dive(300) end)
 t.equal(t.stacks():find("fall;%(truncated%);dive"), nil)
 profiler.reset()
+-- The bottom of a stack that is about to overflow is too costly to find.
+if t.is_agent and t.version > 5.1 then
+  local function plunge(depth) return depth == 0 and spin(2000000) or plunge(depth - 1) + 1 end
+  t.until_sampled("\n(truncated);plunge;", function() plunge(150000) end)
+  profiler.reset()
+end
 local function loop(left) if left > 0 then return loop(left - 1) end end
 local function loops() loop(3000000) end
 t.until_sampled("loops;loop\n", loops)
