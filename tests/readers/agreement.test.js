@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { formatBytes, formatDuration, formatShare } from "../../profiler/web/modules/units.js";
 import { pageChecks } from "./browser.js";
 import { convert, pageData, readJson, recordCode, report, seeded } from "./harness.js";
 
@@ -37,6 +38,13 @@ async function readAt([address, name]) {
     saysCut: /cut short at \(other\)/.test(panel.textContent),
   };
 }
+
+await test("halves are rounded as in the terminal", () => {
+  assert.deepEqual(
+    [formatDuration(5625), formatDuration(-5875), formatBytes(1152), formatShare(1 / 16)],
+    ["5.62 µs", "-5.88 µs", "1.12 KiB", "6.2%"],
+  );
+});
 
 await test("calls and time agree in every tab", async (suite) => {
   const check = await pageChecks(suite);

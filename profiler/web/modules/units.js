@@ -5,6 +5,17 @@
 const groupedDigits = new Intl.NumberFormat("en-US", { maximumFractionDigits: 9 });
 
 /**
+ * As `printf` does, it rounds a number that is exactly halfway to the even digit.
+ * @param {number} value
+ * @param {number} decimals
+ */
+function withDecimals(value, decimals) {
+  const isHalfway = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1;
+  const evenStep = 2 / 10 ** decimals;
+  return (isHalfway ? evenStep * Math.round(value / evenStep) : value).toFixed(decimals);
+}
+
+/**
  * @param {number} amount
  * @param {number} step
  * @param {string[]} units
@@ -14,7 +25,7 @@ function inFittingUnit(amount, step, units) {
   let unit = 0;
   for (; unit + 1 < units.length && Math.abs(value) >= 999.5; unit++) value /= step;
   const decimals = Number(Math.abs(value) < 99.95) + Number(Math.abs(value) < 9.995);
-  return `${value.toFixed(unit === 0 ? 0 : decimals)} ${units[unit]}`;
+  return `${withDecimals(value, unit === 0 ? 0 : decimals)} ${units[unit]}`;
 }
 
 /** @param {number} nanoseconds */
@@ -57,7 +68,7 @@ export function formatCountOf(count, noun) {
  * @param {number} time
  */
 export function formatMoment(time) {
-  return `${Number((time / 1e9).toFixed(3))} s`;
+  return `${Number(withDecimals(time / 1e9, 3))} s`;
 }
 
 /**
@@ -72,7 +83,7 @@ export function formatAmount(weight, amount) {
 
 /** @param {number} share From 0 to 1. */
 export function formatShare(share) {
-  return `${(100 * (share || 0)).toFixed(1)}%`;
+  return `${withDecimals(100 * (share || 0), 1)}%`;
 }
 
 /**

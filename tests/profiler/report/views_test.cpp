@@ -111,6 +111,8 @@ TEST(Units, HaveThreeDigits) {
   EXPECT_EQ(format_duration(999'700), "1.00 ms");
   EXPECT_EQ(format_duration(-12'340'000'000), "-12.3 s");
   EXPECT_EQ(format_bytes(1536 * 1024), "1.50 MiB");
+  EXPECT_EQ(format_duration(5625) + format_duration(-5875), "5.62 µs-5.88 µs");
+  EXPECT_EQ(format_bytes(1152) + format_percent(1, 16), "1.12 KiB6.2%");
   EXPECT_EQ(format_count(-123'456), "-123,456");
   EXPECT_EQ(ellipsized("日本語のなまえ", 6), "日本…");
 }
