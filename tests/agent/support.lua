@@ -42,8 +42,8 @@ function support.spin(steps)
   return x
 end
 
--- Repeats `work` until a stack with `part` has been sampled, and gives the stacks. A later report may
--- lack that one, if all it had was the time since the last sample.
+-- Repeats `work` until a stack with `part` has been sampled, and gives the stacks. A later report
+-- may lack that one, if all it had was the time since the last sample.
 function support.until_sampled(part, work)
   for _ = 1, 2000 do
     work()
