@@ -5,9 +5,9 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "runtime/bytecode.h"
+#include "runtime/inner_array.h"
 #include "runtime/instruction.h"
 #include "runtime/line_counts.h"
 #include "runtime/string.h"
@@ -46,15 +46,15 @@ struct Prototype : Object {
   String* source;         // null if stripped
   String* name;           // null if anonymous
 
-  std::span<BaseInstruction> base_code;
-  std::span<Value> constants;
-  std::span<Prototype*> children;
-  std::span<UpvalueInfo> upvalues;
-  std::span<TableSite> table_sites;  // one for each NewTable, in order
-  std::span<std::int32_t> lines;     // empty if stripped
-  std::span<LocalInfo> locals;
-  std::span<OperandName> operand_names;
-  std::span<std::uint8_t> jump_targets;  // a bit for each instruction
+  InnerArray<BaseInstruction> base_code;
+  InnerArray<Value> constants;
+  InnerArray<Prototype*> children;
+  InnerArray<UpvalueInfo> upvalues;
+  InnerArray<TableSite> table_sites;  // one for each NewTable, in order
+  InnerArray<std::int32_t> lines;     // empty if stripped
+  InnerArray<LocalInfo> locals;
+  InnerArray<OperandName> operand_names;
+  InnerArray<std::uint8_t> jump_targets;  // a bit for each instruction
 
   // These start as zero, and are the profiler's to use.
   CounterCache closure_counter;

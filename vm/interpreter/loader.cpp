@@ -4,6 +4,7 @@
 #include <memory>
 #include <new>
 
+#include "runtime/entry.h"
 #include "vm/chunk/chunk_format.h"
 #include "vm/compiler/compiler.h"
 #include "vm/interpreter/dispatch.h"
@@ -22,13 +23,16 @@ class ArrayLayout {
   explicit ArrayLayout(void* memory) : memory_(static_cast<char*>(memory)) {}
 
   template <typename T>
-  void place(std::span<T>& array, std::size_t count) {
-    size_ = (size_ + alignof(T) - 1) / alignof(T) * alignof(T);
-    if (memory_ != nullptr) {
-      array = {reinterpret_cast<T*>(memory_ + size_), count};
-      std::memset(static_cast<void*>(array.data()), 0, array.size_bytes());
-    }
-    size_ += count * sizeof(T);
+  T* take(std::size_t count) {
+    constexpr std::size_t kAlignment = std::max(alignof(T), InnerArray<T>::kAlignment);
+    const std::size_t start = (size_ + kAlignment - 1) / kAlignment * kAlignment;
+    size_ = start + count * sizeof(T);
+    if (memory_ == nullptr) return nullptr;
+    return static_cast<T*>(std::memset(memory_ + start, 0, size_ - start));
+  }
+  template <typename T>
+  void place(InnerArray<T>& array, std::size_t count) {
+    if (T* const items = take<T>(count)) array.place(items, count);
   }
   std::size_t size() const { return size_; }
 
@@ -46,8 +50,9 @@ class Instantiation {
   Prototype* make_prototype(const FunctionImage& image);
 
  private:
-  static void lay_out(ArrayLayout& layout, Prototype& prototype, const FunctionImage& image,
-                      std::span<std::int32_t>& template_keys);
+  // Returns the room for the keys of its table sites.
+  static std::int32_t* lay_out(ArrayLayout& layout, Prototype& prototype,
+                               const FunctionImage& image);
   static void fill_table_sites(Prototype& prototype, const FunctionImage& image,
                                std::int32_t* keys);
   String* string(StringId id);
@@ -76,8 +81,8 @@ Value Instantiation::constant(const ConstantImage& image) {
 }
 
 // The constants come straight after the instructions, which reach them by short offsets.
-void Instantiation::lay_out(ArrayLayout& layout, Prototype& prototype, const FunctionImage& image,
-                            std::span<std::int32_t>& template_keys) {
+std::int32_t* Instantiation::lay_out(ArrayLayout& layout, Prototype& prototype,
+                                     const FunctionImage& image) {
   std::size_t sites = 0;
   std::size_t keys = 0;
   for (const BaseInstruction& instruction : image.code) {
@@ -85,8 +90,7 @@ void Instantiation::lay_out(ArrayLayout& layout, Prototype& prototype, const Fun
     ++sites;
     if (instruction.b != kNoTemplate) keys += image.templates[instruction.b].keys.size();
   }
-  std::span<Instruction> code;
-  layout.place(code, image.code.size());
+  layout.take<Instruction>(image.code.size());
   layout.place(prototype.constants, image.constants.size());
   layout.place(prototype.table_sites, sites);
   layout.place(prototype.children, image.children.size());
@@ -95,8 +99,8 @@ void Instantiation::lay_out(ArrayLayout& layout, Prototype& prototype, const Fun
   layout.place(prototype.operand_names, image.operand_names.size());
   layout.place(prototype.base_code, image.code.size());
   layout.place(prototype.lines, image.lines.size());
-  layout.place(template_keys, keys);
   layout.place(prototype.jump_targets, image.code.size() / 8 + 1);
+  return layout.take<std::int32_t>(keys);
 }
 
 void Instantiation::fill_table_sites(Prototype& prototype, const FunctionImage& image,
@@ -118,14 +122,14 @@ void Instantiation::fill_table_sites(Prototype& prototype, const FunctionImage& 
 
 Prototype* Instantiation::make_prototype(const FunctionImage& image) {
   Prototype measured{};
-  std::span<std::int32_t> template_keys;
   ArrayLayout measure(nullptr);
-  lay_out(measure, measured, image, template_keys);
-  Prototype& prototype = *vm_.heap.make<Prototype>(Tag::Prototype, AllocationType::Code,
-                                                   sizeof(Prototype) + measure.size());
+  lay_out(measure, measured, image);
+  const std::size_t size = sizeof(Prototype) + measure.size();
+  if (size >= InnerArray<Value>::kReach) raise_out_of_memory(vm_);
+  Prototype& prototype = *vm_.heap.make<Prototype>(Tag::Prototype, AllocationType::Code, size);
   prototype.has_counted_sites = false;
   ArrayLayout layout(prototype.code());
-  lay_out(layout, prototype, image, template_keys);
+  std::int32_t* const template_keys = lay_out(layout, prototype, image);
 
   prototype.parameter_count = image.parameter_count;
   prototype.register_count = image.register_count;
@@ -163,7 +167,7 @@ Prototype* Instantiation::make_prototype(const FunctionImage& image) {
       });
   std::ranges::transform(image.children, prototype.children.begin(),
                          [this](const FunctionImage& each) { return make_prototype(each); });
-  fill_table_sites(prototype, image, template_keys.data());
+  fill_table_sites(prototype, image, template_keys);
   translate(vm_, prototype);
   if (vm_.line_probes != nullptr) vm_.line_probes->loaded(prototype);
   return &prototype;

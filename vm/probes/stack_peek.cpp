@@ -27,16 +27,22 @@ template <typename Type>
 class StackPeek::Copy {
  public:
   Copy(profiler::MemoryReader& memory, const void* from, std::ptrdiff_t index = 0)
-      : is_read_(memory.copy(number_of(from) + (static_cast<std::size_t>(index) * sizeof(Type)),
-                             bytes_.data(), bytes_.size())) {
+      : original_(number_of(from) + (static_cast<std::size_t>(index) * sizeof(Type))),
+        is_read_(memory.copy(original_, bytes_.data(), bytes_.size())) {
     if (!is_read_) bytes_ = {};
   }
 
   explicit operator bool() const { return is_read_; }
   Type& operator*() { return *std::launder(reinterpret_cast<Type*>(bytes_.data())); }
   Type* operator->() { return &**this; }
+  // Where the original of one of its members has its items.
+  template <typename Item>
+  const void* items_of(const InnerArray<Item>& member) const {
+    return reinterpret_cast<const void*>(original_ + number_of(member.data()) - number_of(&bytes_));
+  }
 
  private:
+  std::uintptr_t original_;
   alignas(Type) std::array<std::byte, sizeof(Type)> bytes_{};
   bool is_read_;
 };
@@ -70,12 +76,12 @@ std::string StackPeek::name_at_call(const void* caller_frame) {
       (number_of(caller->pc) - number_of(function->prototype) - sizeof(Prototype)) /
       sizeof(Instruction);
   if (index >= prototype->base_code.size()) return {};
-  Copy<BaseInstruction> call(memory_, prototype->base_code.data(),
+  Copy<BaseInstruction> call(memory_, prototype.items_of(prototype->base_code),
                              static_cast<std::ptrdiff_t>(index));
   const auto count =
       static_cast<std::ptrdiff_t>(std::min(prototype->operand_names.size(), kMostOperandNames));
   for (std::ptrdiff_t i = 0; i < count; ++i) {
-    Copy<OperandName> operand(memory_, prototype->operand_names.data(), i);
+    Copy<OperandName> operand(memory_, prototype.items_of(prototype->operand_names), i);
     if (operand->instruction == index && operand->operand_register == call->a) {
       return text_of(operand->name);
     }
@@ -102,7 +108,7 @@ void StackPeek::add_frame(const void* address, PeekedStack& stack) {
     const std::size_t index =
         (number_of(frame->pc) - number_of(at) - sizeof(Prototype)) / sizeof(Instruction);
     if (index < prototype->lines.size()) {
-      peeked.line = *Copy<std::uint32_t>(memory_, prototype->lines.data(),
+      peeked.line = *Copy<std::uint32_t>(memory_, prototype.items_of(prototype->lines),
                                          static_cast<std::ptrdiff_t>(index));
     }
   } else if (value->is_native()) {
