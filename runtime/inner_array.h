@@ -4,6 +4,7 @@
 // their distance, so it can't be copied.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -41,6 +42,29 @@ class InnerArray {
 
   std::uint32_t distance_;
   std::uint32_t size_;
+};
+
+// Hands out consecutive arrays from `memory`, or only measures them if that is null.
+class ArrayLayout {
+ public:
+  explicit ArrayLayout(void* memory) : memory_(static_cast<char*>(memory)) {}
+
+  template <typename T>
+  T* take(std::size_t count) {
+    constexpr std::size_t kAlignment = std::max(alignof(T), InnerArray<T>::kAlignment);
+    const std::size_t start = (size_ + kAlignment - 1) / kAlignment * kAlignment;
+    size_ = start + (count * sizeof(T));
+    return memory_ == nullptr ? nullptr : reinterpret_cast<T*>(memory_ + start);
+  }
+  template <typename T>
+  void place(InnerArray<T>& array, std::size_t count) {
+    if (T* const items = take<T>(count)) array.place(items, count);
+  }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  char* memory_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace perilune

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "runtime/base_code.h"
 #include "runtime/bytecode.h"
 #include "runtime/inner_array.h"
 #include "runtime/instruction.h"
@@ -46,12 +47,12 @@ struct Prototype : Object {
   String* source;         // null if stripped
   String* name;           // null if anonymous
 
-  InnerArray<BaseInstruction> base_code;
+  BaseCode base_code;
   InnerArray<Value> constants;
   InnerArray<Prototype*> children;
   InnerArray<UpvalueInfo> upvalues;
   InnerArray<TableSite> table_sites;  // one for each NewTable, in order
-  InnerArray<std::int32_t> lines;     // empty if stripped
+  LineTable lines;
   InnerArray<LocalInfo> locals;
   InnerArray<OperandName> operand_names;
   InnerArray<std::uint8_t> jump_targets;  // a bit for each instruction
@@ -73,13 +74,16 @@ struct Prototype : Object {
   std::uint32_t index_of(const Instruction* pc) const {
     return static_cast<std::uint32_t>(pc - code());
   }
-  const BaseInstruction& base_of(const Instruction* pc) const { return base_code[index_of(pc)]; }
+  [[gnu::always_inline]] BaseInstruction base_of(const Instruction* pc) const {
+    return base_code[index_of(pc)];
+  }
   // An RK operand of a base instruction, in a frame whose registers start at `base`.
   const Value& operand(const Value* base, std::int32_t code) const {
     return is_constant_operand(code) ? constants[constant_index(code)] : base[code];
   }
-  // -1 if stripped.
-  int line_of(const Instruction* pc) const { return lines.empty() ? -1 : lines[index_of(pc)]; }
+  // Both give -1 if it is stripped.
+  int line_at(std::size_t index) const { return lines.at(index, first_line); }
+  int line_of(const Instruction* pc) const { return line_at(index_of(pc)); }
 
   void count_jump(const Instruction* pc) const {
     if (counts != nullptr) ++counts[pc - code()].jumps;

@@ -163,6 +163,13 @@ for (const [kind, command] of Object.entries(COMMANDS)) {
   });
 }
 
+await test("a blocked function that spans many lines has its line", { skip }, async (t) => {
+  const code = BLOCKED.replace(/function wait\(\)/, `$&${"\n".repeat(300)}`);
+  const { pid } = await startWith(t, ["perilune"], code);
+  await until(() => /State:\s*S/.test(read(`/proc/${pid}/status`)));
+  assert.match((await attach(t, pid, "--stacks")).stdout, /wait \(\(command line\):304\)/);
+});
+
 await test("coroutines that cqueues resumes are found on a stock Lua", { skip }, async (t) => {
   const code = `local cqueues = require "cqueues"
     local function spin() for _ = 1, 1e6 do end end

@@ -43,17 +43,19 @@ class BodyWriter {
   void put_count(std::uint64_t value) { put_unsigned(out_, value); }
   void put_signed(std::int64_t value) { put_zigzag(out_, value); }
 
-  void put_string(StringId id) {
-    if (id == StringId::None) return put_count(0);
+  std::uint32_t number_of(StringId id) {
+    if (id == StringId::None) return 0;
     const auto index = static_cast<std::size_t>(id);
-    if (numbers_[index] == 0) {
-      numbers_[index] = ++string_count_;
-      put_unsigned(strings_, chunk_.strings[index].size());
-      strings_ += chunk_.strings[index];
-    }
-    put_count(numbers_[index]);
+    if (numbers_[index] == 0) add_string(index);
+    return numbers_[index];
+  }
+  void add_string(std::size_t index) {
+    numbers_[index] = ++string_count_;
+    put_unsigned(strings_, chunk_.strings[index].size());
+    strings_ += chunk_.strings[index];
   }
 
+  void put_string(StringId id) { put_count(number_of(id)); }
   void put_name(StringId id) { put_string(strip_ ? StringId::None : id); }
 
   void put_constant(const ConstantImage& constant) {
@@ -84,16 +86,6 @@ class BodyWriter {
       room.push_back(static_cast<char>(instruction.live));
       put_zigzag(room, instruction.b);
       put_zigzag(room, instruction.c);
-    }
-  }
-
-  void put_lines(const FunctionImage& function) {
-    put_count(function.lines.size());
-    Room room(out_, function.lines.size() * Room::kMostNumberBytes);
-    std::int64_t previous = function.first_line;
-    for (const std::int32_t line : function.lines) {
-      put_zigzag(room, line - previous);
-      previous = line;
     }
   }
 
@@ -128,19 +120,27 @@ class BodyWriter {
   }
 
   void put_debug_tables(const FunctionImage& function) {
-    put_lines(function);
-    put_count(function.locals.size());
-    for (const LocalImage& local : function.locals) {
-      put_name(local.name);
-      put_count(local.first);
-      put_count(local.end);
+    const std::size_t numbers =
+        3 + function.lines.size() + (3 * (function.locals.size() + function.operand_names.size()));
+    Room room(out_, numbers * Room::kMostNumberBytes);
+    put_unsigned(room, function.lines.size());
+    std::int64_t previous = function.first_line;
+    for (const std::int32_t line : function.lines) {
+      put_zigzag(room, line - previous);
+      previous = line;
     }
-    put_count(function.operand_names.size());
+    put_unsigned(room, function.locals.size());
+    for (const LocalImage& local : function.locals) {
+      put_unsigned(room, number_of(local.name));
+      put_unsigned(room, local.first);
+      put_unsigned(room, local.end);
+    }
+    put_unsigned(room, function.operand_names.size());
     for (const OperandNameImage& operand : function.operand_names) {
-      put_count(operand.instruction);
-      put_byte(operand.operand_register);
-      put_byte(static_cast<int>(operand.kind));
-      put_string(operand.name);
+      put_unsigned(room, operand.instruction);
+      room.push_back(static_cast<char>(operand.operand_register));
+      room.push_back(static_cast<char>(operand.kind));
+      put_unsigned(room, number_of(operand.name));
     }
   }
 

@@ -40,8 +40,8 @@ FunctionImage Description::describe(const Prototype& prototype) {
   image.parameter_count = prototype.parameter_count;
   image.register_count = prototype.register_count;
   image.is_vararg = prototype.is_vararg;
-  image.code.assign(prototype.base_code.begin(), prototype.base_code.end());
-  image.lines.assign(prototype.lines.begin(), prototype.lines.end());
+  image.code = prototype.base_code.in_full();
+  image.lines = prototype.lines.in_full(prototype.first_line);
 
   image.constants.reserve(prototype.constants.size());
   image.locals.reserve(prototype.locals.size());

@@ -18,12 +18,12 @@ namespace {
 // The running frame's current instruction.
 class Step {
  public:
-  Step(Thread& thread, Instruction* pc, Prototype& prototype, const BaseInstruction& instruction)
+  [[gnu::always_inline]] Step(Thread& thread, Instruction* pc, Prototype& prototype)
       : thread_(thread),
         pc_(pc),
         base_(thread.frame->base),
         prototype_(prototype),
-        instruction_(instruction) {}
+        instruction_(prototype.base_of(pc)) {}
 
   // `op` is the instruction's own, as a constant.
   [[gnu::always_inline]] inline Instruction* execute(Opcode op);
@@ -83,7 +83,7 @@ class Step {
   Instruction* const pc_;
   Value* const base_;
   Prototype& prototype_;
-  const BaseInstruction& instruction_;
+  const BaseInstruction instruction_;
 };
 
 // Only the debug library can have put anything else there.
@@ -256,9 +256,8 @@ Instruction* Step::finish() {
 
 // A function for each opcode, so that each has only the code and the registers that it needs.
 template <Opcode kOp>
-Instruction* execute_as(Thread& thread, Instruction* pc, Prototype& prototype,
-                        const BaseInstruction& instruction) {
-  return Step(thread, pc, prototype, instruction).execute(kOp);
+Instruction* execute_as(Thread& thread, Instruction* pc, Prototype& prototype) {
+  return Step(thread, pc, prototype).execute(kOp);
 }
 
 template <int... kOp>
@@ -272,14 +271,13 @@ constexpr auto kExecutors = tabulate_opcodes(std::make_integer_sequence<int, kOp
 
 Instruction* execute_general(Thread& thread, Instruction* pc) {
   Prototype& prototype = thread.frame->prototype();
-  const BaseInstruction& instruction = prototype.base_of(pc);
-  return kExecutors[static_cast<int>(instruction.op)](thread, pc, prototype, instruction);
+  return kExecutors[static_cast<int>(prototype.base_of(pc).op)](thread, pc, prototype);
 }
 
 Instruction* finish_instruction(Thread& thread) {
   Instruction* pc = thread.frame->pc;
   Prototype& prototype = thread.frame->prototype();
-  return Step(thread, pc, prototype, prototype.base_of(pc)).finish();
+  return Step(thread, pc, prototype).finish();
 }
 
 }  // namespace perilune

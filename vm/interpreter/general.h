@@ -18,7 +18,7 @@ inline void synchronise(Thread& thread, Instruction* pc, Opcode op,
 }
 
 inline void synchronise(Thread& thread, Instruction* pc) {
-  const BaseInstruction& instruction = thread.frame->prototype().base_of(pc);
+  const BaseInstruction instruction = thread.frame->prototype().base_of(pc);
   synchronise(thread, pc, instruction.op, instruction);
 }
 

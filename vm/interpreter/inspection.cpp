@@ -87,7 +87,9 @@ void push_active_lines(Thread& thread, const Inspected& subject) {
   thread.push(kNil);
   if (prototype == nullptr) return;
   Table* lines = make_table(*thread.vm, thread.top[-1]);
-  for (const std::int32_t line : prototype->lines) lines->set(*thread.vm, line, Value::of(true));
+  for (std::size_t index = 0; index < prototype->lines.size(); ++index) {
+    lines->set(*thread.vm, prototype->line_at(index), Value::of(true));
+  }
 }
 
 Variable find_local(const Thread& thread, const Frame& frame, int number) {

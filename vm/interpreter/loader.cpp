@@ -1,6 +1,7 @@
 #include "vm/interpreter/loader.h"
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <new>
 
@@ -17,28 +18,50 @@ namespace {
 
 constexpr char kBinaryMark = '\x1b';
 
-// Hands out consecutive zeroed arrays from `memory`, or only measures them if that is null.
-class ArrayLayout {
+// Where the arrays of a function's prototype go.
+class PrototypePlan {
  public:
-  explicit ArrayLayout(void* memory) : memory_(static_cast<char*>(memory)) {}
+  explicit PrototypePlan(const FunctionImage& image) : image_(image) {
+    for (const BaseInstruction& instruction : image.code) {
+      if (!BaseCode::is_short(instruction)) has_short_code_ = false;
+      if (instruction.op != Opcode::NewTable) continue;
+      ++sites_;
+      if (instruction.b != kNoTemplate) keys_ += image.templates[instruction.b].keys.size();
+    }
+    has_short_lines_ = std::ranges::all_of(image.lines, [&](std::int32_t line) {
+      return LineTable::is_short(line, image.first_line);
+    });
+  }
 
-  template <typename T>
-  T* take(std::size_t count) {
-    constexpr std::size_t kAlignment = std::max(alignof(T), InnerArray<T>::kAlignment);
-    const std::size_t start = (size_ + kAlignment - 1) / kAlignment * kAlignment;
-    size_ = start + count * sizeof(T);
-    if (memory_ == nullptr) return nullptr;
-    return static_cast<T*>(std::memset(memory_ + start, 0, size_ - start));
+  [[nodiscard]] std::size_t array_bytes() const {
+    Prototype unused;
+    ArrayLayout measure(nullptr);
+    lay_out(measure, unused);
+    return measure.size();
   }
-  template <typename T>
-  void place(InnerArray<T>& array, std::size_t count) {
-    if (T* const items = take<T>(count)) array.place(items, count);
+
+  // Returns the room for the keys of its table sites. The constants come straight after the
+  // instructions, which reach them by short offsets.
+  [[gnu::always_inline]] std::int32_t* lay_out(ArrayLayout& layout, Prototype& prototype) const {
+    layout.take<Instruction>(image_.code.size());
+    layout.place(prototype.constants, image_.constants.size());
+    layout.place(prototype.table_sites, sites_);
+    layout.place(prototype.children, image_.children.size());
+    layout.place(prototype.upvalues, image_.upvalues.size());
+    layout.place(prototype.locals, image_.locals.size());
+    layout.place(prototype.operand_names, image_.operand_names.size());
+    prototype.base_code.lay_out(layout, image_.code.size(), has_short_code_);
+    prototype.lines.lay_out(layout, image_.lines.size(), has_short_lines_);
+    layout.place(prototype.jump_targets, (image_.code.size() / 8) + 1);
+    return layout.take<std::int32_t>(keys_);
   }
-  std::size_t size() const { return size_; }
 
  private:
-  char* memory_;
-  std::size_t size_ = 0;
+  const FunctionImage& image_;
+  std::size_t sites_ = 0;
+  std::size_t keys_ = 0;
+  bool has_short_code_ = true;
+  bool has_short_lines_ = true;
 };
 
 // Makes the objects of one chunk. The collector is held meanwhile, as nothing reaches them yet.
@@ -50,9 +73,6 @@ class Instantiation {
   Prototype* make_prototype(const FunctionImage& image);
 
  private:
-  // Returns the room for the keys of its table sites.
-  static std::int32_t* lay_out(ArrayLayout& layout, Prototype& prototype,
-                               const FunctionImage& image);
   static void fill_table_sites(Prototype& prototype, const FunctionImage& image,
                                std::int32_t* keys);
   String* string(StringId id);
@@ -80,29 +100,6 @@ Value Instantiation::constant(const ConstantImage& image) {
   return kNil;
 }
 
-// The constants come straight after the instructions, which reach them by short offsets.
-std::int32_t* Instantiation::lay_out(ArrayLayout& layout, Prototype& prototype,
-                                     const FunctionImage& image) {
-  std::size_t sites = 0;
-  std::size_t keys = 0;
-  for (const BaseInstruction& instruction : image.code) {
-    if (instruction.op != Opcode::NewTable) continue;
-    ++sites;
-    if (instruction.b != kNoTemplate) keys += image.templates[instruction.b].keys.size();
-  }
-  layout.take<Instruction>(image.code.size());
-  layout.place(prototype.constants, image.constants.size());
-  layout.place(prototype.table_sites, sites);
-  layout.place(prototype.children, image.children.size());
-  layout.place(prototype.upvalues, image.upvalues.size());
-  layout.place(prototype.locals, image.locals.size());
-  layout.place(prototype.operand_names, image.operand_names.size());
-  layout.place(prototype.base_code, image.code.size());
-  layout.place(prototype.lines, image.lines.size());
-  layout.place(prototype.jump_targets, image.code.size() / 8 + 1);
-  return layout.take<std::int32_t>(keys);
-}
-
 void Instantiation::fill_table_sites(Prototype& prototype, const FunctionImage& image,
                                      std::int32_t* keys) {
   TableSite* site = prototype.table_sites.data();
@@ -121,15 +118,14 @@ void Instantiation::fill_table_sites(Prototype& prototype, const FunctionImage& 
 }
 
 Prototype* Instantiation::make_prototype(const FunctionImage& image) {
-  Prototype measured{};
-  ArrayLayout measure(nullptr);
-  lay_out(measure, measured, image);
-  const std::size_t size = sizeof(Prototype) + measure.size();
+  const PrototypePlan plan(image);
+  const std::size_t size = sizeof(Prototype) + plan.array_bytes();
   if (size >= InnerArray<Value>::kReach) raise_out_of_memory(vm_);
   Prototype& prototype = *vm_.heap.make<Prototype>(Tag::Prototype, AllocationType::Code, size);
   prototype.has_counted_sites = false;
+  std::memset(prototype.code(), 0, size - sizeof(Prototype));
   ArrayLayout layout(prototype.code());
-  std::int32_t* const template_keys = lay_out(layout, prototype, image);
+  std::int32_t* const template_keys = plan.lay_out(layout, prototype);
 
   prototype.parameter_count = image.parameter_count;
   prototype.register_count = image.register_count;
@@ -151,8 +147,8 @@ Prototype* Instantiation::make_prototype(const FunctionImage& image) {
   // No code has an address with the top bit set.
   prototype.identity = ++vm_.prototypes_made | std::uint64_t{1} << 63;
 
-  std::ranges::copy(image.code, prototype.base_code.begin());
-  std::ranges::copy(image.lines, prototype.lines.begin());
+  prototype.base_code.fill(image.code);
+  prototype.lines.fill(image.lines, image.first_line);
   std::ranges::transform(image.constants, prototype.constants.begin(),
                          [this](const ConstantImage& each) { return constant(each); });
   std::ranges::transform(image.upvalues, prototype.upvalues.begin(), [this](const auto& each) {

@@ -112,7 +112,7 @@ VariableName name_of_callee(const Frame& caller) {
   if (!caller.is_lua()) return {};
 
   const Prototype& prototype = caller.prototype();
-  const BaseInstruction& instruction = prototype.base_of(caller.pc);
+  const BaseInstruction instruction = prototype.base_of(caller.pc);
   if (instruction.op == Opcode::Call || instruction.op == Opcode::TailCall) {
     return name_of_register(prototype, prototype.index_of(caller.pc), instruction.a);
   }

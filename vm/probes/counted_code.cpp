@@ -24,12 +24,13 @@ CountedCode::CountedCode(profiler::FunctionId function, const Prototype& prototy
     : function_(function),
       counts_(prototype.base_code.size() + 1),
       stopped_(prototype.base_code.size()) {
-  for (const BaseInstruction& instruction : prototype.base_code) {
+  for (std::size_t index = 0; index < prototype.base_code.size(); ++index) {
+    const BaseInstruction instruction = prototype.base_code[index];
     steps_.push_back(
         {instruction.op, can_jump(instruction.op) ? instruction.c : kNoTarget, 0, false});
   }
   const auto line_at = [&](std::size_t index) {
-    return prototype.lines.empty() ? 0 : static_cast<std::uint32_t>(prototype.lines[index]);
+    return prototype.lines.empty() ? 0 : static_cast<std::uint32_t>(prototype.line_at(index));
   };
   for (std::vector<std::size_t> open{0}; !open.empty();) {
     const std::size_t index = open.back();

@@ -258,7 +258,7 @@ class HeapWalk {
     out_.named(prototype != nullptr ? label_of(*prototype).name : out_.name("a C function"));
     if (prototype != nullptr && instruction < prototype->lines.size()) {
       out_.defined_at(out_.place(profiler_.definition(stack_.function_of(*prototype)),
-                                 static_cast<std::uint32_t>(prototype->lines[instruction])));
+                                 static_cast<std::uint32_t>(prototype->line_at(instruction))));
     }
     refer_internally("function", slots.front());
     for (int number = 0; const Value& value : slots.subspan(1)) {

@@ -11,7 +11,7 @@ namespace {
 std::string name_at_call_site(const Frame* caller) {
   if (caller == nullptr || !caller->is_lua()) return {};
   const Prototype& prototype = caller->prototype();
-  const BaseInstruction& call = prototype.base_of(caller->pc);
+  const BaseInstruction call = prototype.base_of(caller->pc);
   if (call.op != Opcode::Call && call.op != Opcode::TailCall) return {};
   for (const OperandName& operand : prototype.operand_names) {
     if (operand.instruction == prototype.index_of(caller->pc) &&

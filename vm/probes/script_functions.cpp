@@ -11,7 +11,7 @@ namespace {
 std::uint32_t fingerprint(const Prototype& prototype, std::string_view source) {
   std::uint32_t hash =
       hash_bytes(source.substr(0, introspection::ScriptDefinitions::kHashedSourceBytes), 0);
-  for (const BaseInstruction& instruction : prototype.base_code) {
+  for (const BaseCode::Short& instruction : prototype.base_code.instructions) {
     hash = (hash * 31) + static_cast<std::uint32_t>(instruction.op);
   }
   return hash;

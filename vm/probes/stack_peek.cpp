@@ -50,7 +50,7 @@ class StackPeek::Copy {
 std::uint64_t StackPeek::layout() {
   std::uint64_t hash = 0;
   for (const std::size_t size : {sizeof(Vm), sizeof(Collector), sizeof(Heap), sizeof(Thread),
-                                 sizeof(Frame), sizeof(Prototype), sizeof(BaseInstruction)}) {
+                                 sizeof(Frame), sizeof(Prototype), sizeof(BaseCode::Short)}) {
     hash = (hash * 1'000'003) + size;
   }
   return hash;
@@ -76,7 +76,7 @@ std::string StackPeek::name_at_call(const void* caller_frame) {
       (number_of(caller->pc) - number_of(function->prototype) - sizeof(Prototype)) /
       sizeof(Instruction);
   if (index >= prototype->base_code.size()) return {};
-  Copy<BaseInstruction> call(memory_, prototype.items_of(prototype->base_code),
+  Copy<BaseCode::Short> call(memory_, prototype.items_of(prototype->base_code.instructions),
                              static_cast<std::ptrdiff_t>(index));
   const auto count =
       static_cast<std::ptrdiff_t>(std::min(prototype->operand_names.size(), kMostOperandNames));
@@ -107,9 +107,13 @@ void StackPeek::add_frame(const void* address, PeekedStack& stack) {
     introspection::describe_script(function, prototype->source ? text_of(prototype->source) : "=?");
     const std::size_t index =
         (number_of(frame->pc) - number_of(at) - sizeof(Prototype)) / sizeof(Instruction);
-    if (index < prototype->lines.size()) {
-      peeked.line = *Copy<std::uint32_t>(memory_, prototype.items_of(prototype->lines),
-                                         static_cast<std::ptrdiff_t>(index));
+    const auto& [distances, numbers] = prototype->lines;
+    const auto item = static_cast<std::ptrdiff_t>(index);
+    if (index < distances.size()) {
+      peeked.line =
+          function.line + *Copy<std::uint8_t>(memory_, prototype.items_of(distances), item);
+    } else if (index < numbers.size()) {
+      peeked.line = *Copy<std::uint32_t>(memory_, prototype.items_of(numbers), item);
     }
   } else if (value->is_native()) {
     function.kind = profiler::FunctionKind::Builtin;

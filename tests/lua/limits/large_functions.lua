@@ -16,3 +16,24 @@ check.values(sum, made.late_key)(2, "late value")
 
 local list = load("return {" .. ("7,"):rep(70000) .. "...}")(8, 9)
 check.values(#list, list[70000], list[70002])(70002, 7, 9)
+
+-- Lines on both sides of what a byte can hold, counted from the function's first.
+for gap = 253, 258 do
+  local source = ("\n"):rep(1000) .. "return function(t)" .. ("\n"):rep(gap) .. "return t.x end"
+  local compiled = assert(load(source, "=far"))()
+  for _, far in ipairs { compiled, assert(load(string.dump(compiled))) } do
+    check.fails(("far:%d: attempt to index"):format(1001 + gap), far)
+    check.values(next(debug.getinfo(far, "L").activelines))(1001 + gap, true)
+  end
+end
+
+-- The same for constants and jumps, and what fifteen bits can hold.
+for count = 32766, 32770 do
+  local body = {}
+  for i = 1, count do body[i] = ("x = %d.5"):format(i) end
+  local source = "local x = ... if x then " .. table.concat(body, " ") .. " end return x and x + '1'"
+  local compiled = assert(load(source))
+  for _, long in ipairs { compiled, assert(load(string.dump(compiled))) } do
+    check.values(long(true), long(false))(count + 1.5, false)
+  end
+end

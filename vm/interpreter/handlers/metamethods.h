@@ -57,7 +57,7 @@ PERILUNE_SLOW_PATH set_by_metamethod(Vm& vm, Instruction* pc, Value* base) {
 // The operands come from the base instruction, as an op may have swapped or converted them.
 PERILUNE_SLOW_PATH operate_by_metamethod(Vm& vm, Instruction* pc, Value* base) {
   const Prototype& prototype = *base[-1].lua_function()->prototype;
-  const BaseInstruction& instruction = prototype.base_of(pc);
+  const BaseInstruction instruction = prototype.base_of(pc);
   const Value& left = prototype.operand(base, instruction.b);
   const Value& right =
       instruction.op >= Opcode::Negate ? left : prototype.operand(base, instruction.c);

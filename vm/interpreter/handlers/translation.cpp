@@ -88,7 +88,7 @@ class Translation {
 
   Vm& vm_;
   Prototype& prototype_;
-  const BaseInstruction& in_;
+  const BaseInstruction in_;
   Instruction& out_;
 };
 
