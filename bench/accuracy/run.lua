@@ -2,8 +2,8 @@
 --
 -- For each workload and mode, prints the worst difference between a phase's share of the profile
 -- and its true share, in percentage points. True shares are timed with profiling off. Runs are
--- interleaved, and each share is the median of REPEATS (45). SCALE (0.25) sets their length:
--- short runs see nearly the same state of the machine.
+-- interleaved, and each difference is the median of those within REPEATS (45) rounds. SCALE (0.25)
+-- sets their length: short runs see nearly the same state of the machine.
 -- LUA is perilune, or any other that finds the agent: set LUA_CPATH='build/lib/?.so;;'.
 -- It needs luasocket, for a wall clock, and a quiet machine. On a busy one, CLOCK=cpu compares
 -- shares of CPU time, and leaves out the workloads that wait. MODE picks one mode.
@@ -33,10 +33,12 @@ local function run(workload)
   return times
 end
 
--- Returns the time of each phase by the profile.
-local function profile(workload, mode)
-  assert(profiler.start { mode = mode })
-  run(workload)
+-- Returns the time of each phase by the profile, or without a mode by the clock. Further arguments
+-- only move the stack: at about one address in a hundred, a tight loop takes twice as long.
+local function measure(workload, mode, ...) -- luacheck: no unused args
+  if mode then assert(profiler.start { mode = mode }) end
+  local by_clock = run(workload)
+  if not mode then return by_clock end
   profiler.stop()
   local times, records = { 0, 0, 0 }, profiler.report().functions
   for i, phase in ipairs(workload) do
@@ -50,28 +52,31 @@ local function profile(workload, mode)
   return times
 end
 
-local function median_shares(runs)
-  local shares = {}
-  for phase = 1, 3 do
-    local each = {}
-    for i, t in ipairs(runs) do each[i] = 100 * t[phase] / math.max(t[1] + t[2] + t[3], 1e-9) end
-    table.sort(each)
-    shares[phase] = each[math.ceil(#each / 2)]
-  end
-  return shares
+local function share(times, phase)
+  return 100 * times[phase] / math.max(times[1] + times[2] + times[3], 1e-9)
+end
+
+local function median_of_repeats(figure)
+  local each = {}
+  for i = 1, repeats do each[i] = figure(i) end
+  table.sort(each)
+  return each[math.ceil(#each / 2)]
 end
 
 local function errors_of(workload)
   local runs = { truth = {}, sample = {}, count = {}, trace = {} }
   for i = 1, repeats do
-    runs.truth[i] = run(workload)
-    for _, mode in ipairs(modes) do runs[mode][i] = profile(workload, mode) end
+    runs.truth[i] = measure(workload, nil, unpack({}, 1, i))
+    for _, mode in ipairs(modes) do runs[mode][i] = measure(workload, mode, unpack({}, 1, i)) end
   end
-  local truth, errors = median_shares(runs.truth), {}
-  for i, mode in ipairs(modes) do
-    errors[i] = 0
-    for phase, share in ipairs(median_shares(runs[mode])) do
-      errors[i] = math.max(errors[i], math.abs(share - truth[phase]))
+  local truth, errors = {}, {}
+  for phase = 1, 3 do
+    truth[phase] = median_of_repeats(function(i) return share(runs.truth[i], phase) end)
+    for column, mode in ipairs(modes) do
+      local difference = median_of_repeats(function(i)
+        return share(runs[mode][i], phase) - share(runs.truth[i], phase)
+      end)
+      errors[column] = math.max(errors[column] or 0, math.abs(difference))
     end
   end
   return errors, truth
