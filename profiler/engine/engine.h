@@ -220,10 +220,11 @@ class Engine final : public Profiler {
     tracer_.enter(function, position, is_tail_call);
   }
   void exit(StackPosition position) noexcept override { tracer_.exit(position); }
-  void switch_to(Coroutine& coroutine) noexcept override {
-    const bool was_pending = sample_pending();
+  void switch_to(Coroutine& coroutine) noexcept override { switch_to(coroutine, sample_pending()); }
+  // `was_pending` is what `sample_pending` gave when the runtime's probe began.
+  void switch_to(Coroutine& coroutine, bool was_pending) noexcept {
     tasks_.switch_to(coroutine);
-    // The clock read takes as long as the switch does, which would double a generator's share.
+    // The probe takes as long as the switch does, which would double a generator's share.
     if (sample_pending() && !was_pending && !store_.traces()) sampler_.charge_to_probes();
   }
 

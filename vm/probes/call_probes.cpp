@@ -44,6 +44,7 @@ void CallProbes::sample(Thread& /*thread*/) {
 }
 
 void CallProbes::activated(const Activation& activation) {
+  const bool was_pending = profiler_.sample_pending();
   if (activation.outer == nullptr) {
     inside_ = true;
     profiler_.note_entry();
@@ -54,7 +55,7 @@ void CallProbes::activated(const Activation& activation) {
     vm_.trace.position_offset = VmStack::position_offset(&activation);
   if (!activation.resumed) return;
   if (profiler::Coroutine* coroutine = stack_.coroutine_of(*activation.thread)) {
-    profiler_.switch_to(*coroutine);
+    profiler_.switch_to(*coroutine, was_pending);
   }
 }
 
@@ -83,6 +84,7 @@ void CallProbes::activated(const Activation& activation) {
 }
 
 void CallProbes::deactivating(const Activation& activation) {
+  const bool was_pending = profiler_.sample_pending();
   if (activation.outer == nullptr) {
     inside_ = false;
     profiler_.note_crossing();
@@ -98,7 +100,7 @@ void CallProbes::deactivating(const Activation& activation) {
     yielder->waits_at = wait_counter(*activation.thread);
   }
   if (profiler::Coroutine* resumer = stack_.coroutine_of(activation.outer)) {
-    profiler_.switch_to(*resumer);
+    profiler_.switch_to(*resumer, was_pending);
   }
   if (is_over) stack_.release_coroutine(*activation.thread);
 }

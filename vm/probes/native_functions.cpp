@@ -67,6 +67,13 @@ profiler::FunctionId NativeFunctions::define(std::string name) {
   return profiler_.define(definition);
 }
 
+[[gnu::noinline]] const NativeFunctions::Description& NativeFunctions::describe_afresh(
+    NativeFunction function, const Frame* caller) noexcept {
+  const Description description{function, find(function, caller), call_kind_of(vm_, function)};
+  recent_.note_miss();
+  return recent_[hash_of(function)] = description;
+}
+
 void NativeFunctions::examine(NativeClosure& closure) noexcept try {
   auto entry = searches_.find(closure.function);
   if (entry == searches_.end()) {
@@ -80,7 +87,11 @@ void NativeFunctions::examine(NativeClosure& closure) noexcept try {
   }
   auto& searches = entry->second;
   // Standard closures all keep 0, so that a call site's counter serves each new iterator.
-  if (!searches) return;
+  if (!searches) {
+    Description& recent = recent_[hash_of(closure.function)];
+    recent.is_standard |= recent.function == closure.function;
+    return;
+  }
   closure.variant = kPlain;
   if (!searches->is_due()) return;
   for (auto& [address, best] : bindings_in_state(vm_, closure.function)) {

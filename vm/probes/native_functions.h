@@ -21,7 +21,7 @@ class NativeFunctions {
   profiler::FunctionId id_of(const Value& function, const Frame* caller) {
     if (function.tag == Tag::NativeClosure) {
       NativeClosure& closure = *function.native_closure();
-      if (closure.variant == 0) examine(closure);
+      if (closure.variant == 0 && !is_recent_and_standard(closure.function)) examine(closure);
       if (closure.variant >= kFirstBinding) return bindings_[closure.variant - kFirstBinding];
     }
     return describe(native_function_of(function), caller).id;
@@ -31,14 +31,11 @@ class NativeFunctions {
     NativeFunction function = nullptr;
     profiler::FunctionId id = profiler::FunctionId::None;
     CallKind kind = CallKind::Native;
+    bool is_standard = false;  // Known once a closure of it has been examined.
   };
   const Description& describe(NativeFunction function, const Frame* caller) {
-    const std::size_t hash = reinterpret_cast<std::uintptr_t>(function) >> 4;
-    if (recent_[hash].function != function) [[unlikely]] {
-      recent_.note_miss();
-      recent_[hash] = {function, find(function, caller), call_kind_of(vm_, function)};
-    }
-    return recent_[hash];
+    const Description& recent = recent_[hash_of(function)];
+    return recent.function == function ? recent : describe_afresh(function, caller);
   }
 
   // From any thread: gives the frame the function's id, if it has one yet, or the root's if it is
@@ -51,13 +48,21 @@ class NativeFunctions {
   void hide(NativeFunction function);
   // Where the calls of such a function are counted, for nobody to read.
   profiler::CallCounter& hidden_counter(NativeFunction function) {
-    return hidden_calls_[(reinterpret_cast<std::uintptr_t>(function) >> 4) % hidden_calls_.size()];
+    return hidden_calls_[hash_of(function) % hidden_calls_.size()];
   }
 
  private:
   // A closure's variant is 0 until it is examined, and then one of these.
   static constexpr std::uint16_t kPlain = 1, kFirstBinding = 2;
 
+  static std::size_t hash_of(NativeFunction function) {
+    return reinterpret_cast<std::uintptr_t>(function) >> 4;
+  }
+  bool is_recent_and_standard(NativeFunction function) {
+    const Description& recent = recent_[hash_of(function)];
+    return recent.function == function && recent.is_standard;
+  }
+  const Description& describe_afresh(NativeFunction function, const Frame* caller) noexcept;
   void examine(NativeClosure& closure) noexcept;
   profiler::FunctionId define(std::string name);
   profiler::FunctionId remember(NativeFunction function, profiler::FunctionId id);

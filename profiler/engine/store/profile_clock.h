@@ -27,7 +27,9 @@ class ProfileClock {
   // Starts again from zero, halted.
   void restart();
 
-  [[nodiscard]] Nanoseconds now() const { return counts_cycles() ? now_by_cycles() : slow_now(); }
+  [[nodiscard, gnu::always_inline]] Nanoseconds now() const {
+    return counts_cycles() ? now_by_cycles() : slow_now();
+  }
   [[nodiscard]] bool counts_cycles() const { return ns_per_cycle_ != 0; }
   [[nodiscard]] Nanoseconds now_by_cycles() const { return from_cycles(read_cycle_counter()); }
 

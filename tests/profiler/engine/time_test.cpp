@@ -290,6 +290,21 @@ TEST(Trace, TakesOutHalfTheCostOfACallThatAnErrorEnds) {
   EXPECT_EQ(stacks_of(vm.profiler.snapshot()), (Stacks{{"f", 80 + 70}}));
 }
 
+TEST(Time, OfATickInsideTheProbeOfASwitchIsOverhead) {
+  ScriptedRuntime vm;
+  vm.start({.mode = Mode::Count});
+  ScriptedRuntime::Thread& task = vm.spawn("body");
+  vm.run("f", 2 * kMs);
+  const bool was_pending = vm.profiler.sample_pending();
+  vm.work(3 * kMs);
+  vm.chain.push_back(&task);
+  vm.profiler.switch_to(*task.handle, was_pending);
+  vm.run("body", 5 * kMs);
+  const Profile profile = vm.profiler.snapshot();
+  EXPECT_EQ(stacks_of(profile), (Stacks{{"f", 2 * kMs}, {"body", 5 * kMs}}));
+  EXPECT_EQ(profile.overhead_ns, 3 * kMs);
+}
+
 TEST(Time, SpentWalkingAStackIsOverhead) {
   ScriptedRuntime vm;
   vm.start({.mode = Mode::Sample});
