@@ -89,7 +89,8 @@ void Tracer::pop_top() {
 }
 
 void Tracer::enter(FunctionId function, StackPosition position, bool is_tail_call) noexcept {
-  if (is_tail_call || !enter_quickly<&ProfileClock::now>(store_, function, position)) [[unlikely]] {
+  if (is_tail_call || !store_.tree.expect(*cursor_.top->node, function) ||
+      !enter_quickly<&ProfileClock::now>(store_, function, position)) {
     enter_carefully(function, position, is_tail_call);
   }
 }

@@ -1,5 +1,7 @@
 #include "vm/probes/call_probes.h"
 
+#include "profiler/engine/quick_probes.h"
+
 namespace perilune::probes {
 namespace {
 
@@ -174,7 +176,28 @@ void CallProbes::thunk_forced(const Value& body) {
                                                                 : profiler::FunctionId::Other);
 }
 
+// The interpreter does most Lua calls itself, so the common case here is a builtin that Lua calls.
 void CallProbes::entered(Thread& thread) {
+  const Frame& frame = *thread.frame;
+  const Value& callee = frame.function();
+  const auto* const native = callee.tag == Tag::LightFunction
+                                 ? stack_.natives().recent_description(native_function_of(callee))
+                                 : nullptr;
+  if (native == nullptr || native->id == profiler::FunctionId::None || frame.flags != 0 ||
+      !(&frame - 1)->is_lua() || vm_.trace.store == nullptr) [[unlikely]] {
+    return enter_any(thread);
+  }
+  const CallCost& extra = extra_costs_[static_cast<std::size_t>(native->kind)];
+  const profiler::StackPosition position = thread.depth() + vm_.trace.position_offset;
+  profiler_.add_probe_cost(extra.before);
+  if (!profiler::enter_quickly<&profiler::ProfileClock::now_by_cycles>(*vm_.trace.store, native->id,
+                                                                       position)) [[unlikely]] {
+    profiler_.enter(native->id, position);
+  }
+  profiler_.add_probe_cost(extra.inside);
+}
+
+[[gnu::noinline]] void CallProbes::enter_any(Thread& thread) {
   const Frame& frame = *thread.frame;
   const bool is_tail_call = (frame.flags & Frame::kTailCalled) != 0;
   CallKind kind = is_tail_call ? CallKind::Tail : CallKind::Lua;

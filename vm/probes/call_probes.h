@@ -60,6 +60,7 @@ class CallProbes final : public Probes {
   static constexpr int kEdgeBits = 11;
 
   profiler::WaitCounter* wait_counter(const Thread& thread);
+  void enter_any(Thread& thread);
   RecentEdge& slot_of(std::uint64_t caller, std::uint64_t callee);
   profiler::CallCounter& find_counter(const Frame* caller, const Value& callee, bool tail);
 

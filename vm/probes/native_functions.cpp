@@ -88,8 +88,7 @@ void NativeFunctions::examine(NativeClosure& closure) noexcept try {
   auto& searches = entry->second;
   // Standard closures all keep 0, so that a call site's counter serves each new iterator.
   if (!searches) {
-    Description& recent = recent_[hash_of(closure.function)];
-    recent.is_standard |= recent.function == closure.function;
+    if (Description* recent = recent_description(closure.function)) recent->is_standard = true;
     return;
   }
   closure.variant = kPlain;

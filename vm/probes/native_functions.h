@@ -34,8 +34,12 @@ class NativeFunctions {
     bool is_standard = false;  // Known once a closure of it has been examined.
   };
   const Description& describe(NativeFunction function, const Frame* caller) {
-    const Description& recent = recent_[hash_of(function)];
-    return recent.function == function ? recent : describe_afresh(function, caller);
+    const Description* recent = recent_description(function);
+    return recent != nullptr ? *recent : describe_afresh(function, caller);
+  }
+  Description* recent_description(NativeFunction function) {
+    Description& recent = recent_[hash_of(function)];
+    return recent.function == function ? &recent : nullptr;
   }
 
   // From any thread: gives the frame the function's id, if it has one yet, or the root's if it is
@@ -59,8 +63,8 @@ class NativeFunctions {
     return reinterpret_cast<std::uintptr_t>(function) >> 4;
   }
   bool is_recent_and_standard(NativeFunction function) {
-    const Description& recent = recent_[hash_of(function)];
-    return recent.function == function && recent.is_standard;
+    const Description* recent = recent_description(function);
+    return recent != nullptr && recent->is_standard;
   }
   const Description& describe_afresh(NativeFunction function, const Frame* caller) noexcept;
   void examine(NativeClosure& closure) noexcept;

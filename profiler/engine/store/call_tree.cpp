@@ -58,11 +58,23 @@ CallTree::Node* CallTree::find_or_add(Node& parent, FunctionId function,
   return &node;
 }
 
+CallTree::Node& CallTree::note_last_child(Node& parent, Node& child) {
+  if (parent.last_child != &no_child_) parent.last_child->successor = &child;
+  return *(parent.last_child = &child);
+}
+
+bool CallTree::expect(Node& parent, FunctionId function) noexcept {
+  if (Node* child = nullptr; predict<&Node::function>(parent, function, child)) return true;
+  const auto found = children_.find(key_of(parent, function));
+  if (found == children_.end()) return false;
+  note_last_child(parent, *found->second);
+  return true;
+}
+
 CallTree::Node& CallTree::child_or_overflow(Node& parent, FunctionId function) noexcept {
   const std::size_t kept_back = std::min(capacity_, (capacity_ / 16) + 1);
   if (Node* child = find_or_add(parent, function, capacity_ - kept_back)) {
-    if (parent.last_child != &no_child_) parent.last_child->successor = child;
-    return *(parent.last_child = child);
+    return note_last_child(parent, *child);
   }
   if (parent.function == FunctionId::Truncated) return parent;
   for (Node* node = &parent; node != nullptr; node = node->parent) {

@@ -81,6 +81,9 @@ class CallTree {
     return true;
   }
 
+  // Has `predict` find that child next. False if there is none.
+  bool expect(Node& parent, FunctionId function) noexcept;
+
   // Comes before any change to a node's weights, but for the live ones.
   void note(Node& node) {
     if (!node.is_noted()) [[unlikely]] {
@@ -113,6 +116,7 @@ class CallTree {
     return (index_of(parent.id) << 32) | index_of(function);
   }
 
+  Node& note_last_child(Node& parent, Node& child);
   Node& find_descendant(Node& parent, FunctionId function) noexcept;
   Node* find_or_add(Node& parent, FunctionId function, std::size_t limit) noexcept;
   Node& child_or_overflow(Node& parent, FunctionId function) noexcept;

@@ -186,7 +186,8 @@ PERILUNE_SLOW_PATH call_native(Vm& vm, Instruction* pc, Value* base) {
     pc = return_from_native(thread, count);
     PERILUNE_GOTO(resume_at);
   }
-  if (kTraces) trace_exit(thread);
+  if (kTraces && !trace_exit_quickly(vm, thread)) [[unlikely]]
+    trace_exit(thread);
   if (count == 1 && frame->returns <= Frame::wanting(1)) [[likely]] {
     frame->base[-1] = thread.top[-1];
     thread.top = frame->base;
