@@ -74,7 +74,13 @@ double time_loop(lua_State* L, std::size_t loop) {
 
 LoopTimes time_round(const PrivateState& state, std::size_t loop) {
   VmProfiler& tracing = *VmProfiler::find(state.vm());
+  // Both runs must find the same free pages, of which a small heap keeps few.
+  const auto free_garbage = [&] {
+    if (loop == kAllocationLoop) lua_gc(state.state(), LUA_GCCOLLECT);
+  };
+  free_garbage();
   LoopTimes times{.plain = time_loop(state.state(), loop)};
+  free_garbage();
   tracing.session().resume();
   times.added = time_loop(state.state(), loop) - times.plain;
   tracing.session().pause();
@@ -82,7 +88,6 @@ LoopTimes time_round(const PrivateState& state, std::size_t loop) {
     if (node.parent == profiler::NodeId::Root) continue;
     times.in_callees += static_cast<double>(node.self[profiler::Weight::Time]) / (2 * kRepeats);
   }
-  if (loop == kAllocationLoop) lua_gc(state.state(), LUA_GCCOLLECT);
   return times;
 }
 
