@@ -31,7 +31,8 @@ end
 for count = 32766, 32770 do
   local body = {}
   for i = 1, count do body[i] = ("x = %d.5"):format(i) end
-  local source = "local x = ... if x then " .. table.concat(body, " ") .. " end return x and x + '1'"
+  local source = "local x = ... if x then " .. table.concat(body, " ")
+    .. " end return x and x + '1'"
   local compiled = assert(load(source))
   for _, long in ipairs { compiled, assert(load(string.dump(compiled))) } do
     check.values(long(true), long(false))(count + 1.5, false)
