@@ -1,4 +1,4 @@
 perilune_optimise_when_sanitized()
 perilune_add_subfolders()
 
-perilune_library(perilune_runtime perilune_numerals Boost::headers)
+perilune_library(perilune_runtime perilune_numerals perilune_profiler_system Boost::headers)

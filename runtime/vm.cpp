@@ -1,5 +1,7 @@
 #include "runtime/vm.h"
 
+#include "profiler/system/fatal_signals.h"
+
 namespace perilune {
 
 // The seed varies with the address space's layout, which makes collisions hard to plan. Nothing
@@ -11,6 +13,7 @@ Vm::Vm(Allocator allocator)
       shapes(heap) {}
 
 void Vm::take_sample() {
+  profiler::stop_if_dying();  // With or without probes.
   attention.fetch_and(static_cast<std::uint8_t>(~kSampleDue));
   if (probes != nullptr) probes->sample(*thread);
 }

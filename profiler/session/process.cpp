@@ -119,7 +119,7 @@ void Process::hurry_recordings() {
 
 void Process::write_before_dying() {
   {
-    // The signal has stopped one thread. Any other that runs a program stops at its next sample.
+    // Every thread that runs a program stops at its next sample. This must not allocate.
     const Lock lock(mutex_);
     for (Session* session : sessions_) session->runtime_.request_sample();
   }

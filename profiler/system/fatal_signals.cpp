@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 #include "profiler/system/locks.h"
 #include "profiler/system/threads.h"
@@ -14,13 +15,15 @@ namespace {
 
 // Service managers commonly allow ten seconds between SIGTERM and SIGKILL, and some only five.
 constexpr Nanoseconds kTimeForLastWork = 4 * kSecond;
+constexpr Nanoseconds kTimeToHold = kSecond;
+// Nothing else sends it.
+constexpr int kTimeIsUp = SIGSTKFLT;
 
 // A signal handler has no argument to reach this by.
 struct Dying {
   std::atomic<pid_t> process = 0;  // The one in which the waiting thread exists.
   std::atomic<int> signal = 0;
-  std::atomic<bool> is_work_done = false;
-  Condition changed;
+  Condition came;
 };
 constinit Dying dying;
 
@@ -44,35 +47,52 @@ void unblock(int signal) {
   for (;;) pause();
 }
 
+void hold_this_thread() {
+  unblock(dying.signal);
+  const Nanoseconds deadline = steady_now() + kTimeToHold;
+  while (steady_now() < deadline)
+    dying.came.wait_for_more_than(dying.came.notifications(), deadline);
+}
+
 void on_fatal_signal(int signal) {
   if (dying.process != getpid()) die_of(signal);
+  const bool is_from_write = signal == SIGPIPE || signal == SIGXFSZ;
   int first = 0;
   if (dying.signal.compare_exchange_strong(first, signal)) {
-    dying.changed.notify_all();
-  } else if (signal != SIGPIPE && signal != SIGXFSZ) {
+    dying.came.notify_all();
+  } else if (!is_from_write) {
     die_of(first);  // The sender won't wait.
   }
-  Uninterrupted::run_when_interruptible(stop_this_thread);
-}
-
-template <typename Predicate>
-void await_change(Nanoseconds deadline, Predicate is_met) {
-  for (;;) {
-    const std::uint32_t seen = dying.changed.notifications();
-    if (is_met() || steady_now() >= deadline) return;
-    dying.changed.wait_for_more_than(seen, deadline);
+  if (is_from_write || Uninterrupted::is_active()) {
+    Uninterrupted::run_when_interruptible(stop_this_thread);
+  } else {
+    hold_this_thread();
   }
 }
 
-// The work may block for good on a pipe or a disk, so this thread only keeps the time.
+// The work may block for good on a pipe, a disk or a lock. A thread could not keep the time, since
+// starting one takes locks too.
+bool set_time_limit() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { die_of(dying.signal); };
+  sigaction(kTimeIsUp, &action, nullptr);
+  unblock(kTimeIsUp);
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = kTimeIsUp;
+  const itimerspec once{{}, timespec_of(kTimeForLastWork)};
+  timer_t timer{};
+  return timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
+         timer_settime(timer, 0, &once, nullptr) == 0;
+}
+
 [[noreturn]] void await_signal(void (*last_work)()) {
-  await_change(kNoDeadline, [] { return dying.signal != 0; });
-  const bool is_working = start_thread("perilune-dying", [last_work] {
-    last_work();
-    dying.is_work_done = true;
-    dying.changed.notify_all();
-  });
-  await_change(steady_now() + kTimeForLastWork, [&] { return !is_working || dying.is_work_done; });
+  for (;;) {
+    const std::uint32_t seen = dying.came.notifications();
+    if (dying.signal != 0) break;
+    dying.came.wait_for_more_than(seen, kNoDeadline);
+  }
+  if (set_time_limit()) last_work();
   die_of(dying.signal);
 }
 

@@ -1,8 +1,11 @@
 // Lets another thread do some last work before a signal ends the process as it would have.
 //
 // A handler can do next to nothing safely, and the program may be blocked in a call for good. So
-// the handler wakes a waiting thread, and stops the thread that it landed on. The process then dies
+// the handler wakes a waiting thread, and holds the thread that it landed on. The process then dies
 // of the signal when the work is done, or after four seconds, or at a second signal.
+//
+// The held thread may have a lock that the work needs, such as one of `malloc`'s. So after a second
+// it goes on, as far as its next `stop_if_dying`.
 #pragma once
 
 namespace perilune::profiler {

@@ -32,11 +32,18 @@ done
 # Outputs that never finish. Files come first, wherever they were named.
 mkfifo unread.json errors
 expect 0 143 status_of lua --profile-out unread.json --profile-out b.json \
-  -e "$prelude process.terminate()" &
-without_reader=$!
+  -e "$prelude process.terminate() print 'ran on'" &
+without_reader=($!)
+for mode in metrics sample trace; do
+  for before in '' 'profiler.pause()'; do
+    expect 0 143 status_of lua --profile=$mode --profile-out unread.json \
+      -e "$prelude $before process.terminate() print 'ran on'" &
+    without_reader+=($!)
+  done
+done
 expect 0 143 status_of bash -c 'exec "$@" 2<>errors' - \
   lua --profile -e "$prelude process.fill_standard_error() process.terminate()"
-wait $without_reader
+for job in "${without_reader[@]}"; do wait "$job"; done
 expect 0 '*"marked"*' cat b.json
 
 # The reader of the script's output leaves.
