@@ -32,7 +32,15 @@ MEASURES = {
     "limits": limits.measure_limits,
 }
 
-COLUMNS = "lua5.4,luajit,luajit-jit,perilune,sample,count,trace,record"
+# The measures that take their columns from the command line, and what each has without any.
+EVERY_LUA = "lua5.4,luajit,luajit-jit,perilune,sample,count,trace,record"
+COLUMNS = {
+    "speed": EVERY_LUA,
+    "overhead": "perilune,sample,record,count,empty-ticker",
+    "agent": "lua5.4",
+    "instructions": EVERY_LUA,
+    "startup": EVERY_LUA,
+}
 
 EPILOG = """measures:
   speed         CPU time and peak memory of each workload (the default)
@@ -57,7 +65,7 @@ EPILOG = """measures:
   limits        very large inputs, under caps on memory and time
   all           all of these but instructions
 
-columns (the first is the baseline):
+columns, for the first four measures and startup (the first is the baseline):
   lua5.4, luajit (with its compiler off), luajit-jit (with it on), perilune, metrics,
   sample, count, trace, record (a recording in sample mode), line-counts and live-heap
   (count with that option), coverage (metrics with line counts), empty-ticker (no profile,
@@ -89,7 +97,7 @@ def parse_arguments() -> argparse.Namespace:
     add("measures", nargs="*", metavar="MEASURE")
     add("--awfy", type=Path, metavar="FOLDER", help="a checkout of Are-We-Fast-Yet")
     add("-w", "--workloads", type=names, help="names, or the sets awfy, programs and own")
-    add("-c", "--columns", type=names, default=COLUMNS)
+    add("-c", "--columns", type=names)
     add("-r", "--rounds", type=positive, default=5, help="default: 5")
     add("-s", "--size", type=positive, help="percent of the work (100; 5 under callgrind)")
     add("--build", type=Path, default=ROOT / "build", metavar="FOLDER", help="another build")
@@ -97,9 +105,12 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_intermixed_args()
     if arguments.measures == ["all"]:
         arguments.measures = [name for name in MEASURES if name != "instructions"]
+    arguments.measures = arguments.measures or ["speed"]
     for name in arguments.measures:
         if name not in MEASURES:
             parser.error(f"unknown measure '{name}': use all, or some of {', '.join(MEASURES)}")
+    if arguments.columns and not any(name in COLUMNS for name in arguments.measures):
+        parser.error(f"columns can be chosen only for {', '.join(COLUMNS)}")
     return arguments
 
 
@@ -107,15 +118,17 @@ def main() -> None:
     arguments = parse_arguments()
     with tempfile.TemporaryDirectory(prefix="perilune-bench-") as scratch:
         build = arguments.build.resolve()
-        bench = Bench(
-            build=build,
-            scratch=Path(scratch),
-            columns=find_interpreters(arguments.columns, build, Path(scratch)),
-            workloads=find_workloads(arguments.workloads, arguments.awfy),
-            rounds=arguments.rounds,
-            size=arguments.size,
-        )
-        for name in arguments.measures or ["speed"]:
+        workloads = find_workloads(arguments.workloads, arguments.awfy)
+        for name in arguments.measures:
+            columns = (arguments.columns or names(COLUMNS[name])) if name in COLUMNS else []
+            bench = Bench(
+                build=build,
+                scratch=Path(scratch),
+                columns=find_interpreters(columns, build, Path(scratch)),
+                workloads=workloads,
+                rounds=arguments.rounds,
+                size=arguments.size,
+            )
             MEASURES[name](bench)
 
 

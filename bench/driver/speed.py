@@ -12,7 +12,6 @@ from .rounds import Table, interleave, medians
 # Below this, peak memory mostly measures the program's code and libraries.
 LARGE_HEAP_MIB = 50
 CALLGRIND_SIZE = 5
-OVERHEAD_COLUMNS = ("perilune", "sample", "record", "count", "empty-ticker")
 
 
 class RatioTable:
@@ -92,7 +91,7 @@ def compare_speed(bench: Bench) -> None:
 
 
 def compare_overhead(bench: Bench) -> None:
-    compare_paired(bench, [bench.interpreter(name) for name in OVERHEAD_COLUMNS])
+    compare_paired(bench, bench.columns)
 
 
 def compare_paired(bench: Bench, columns: list[Interpreter]) -> None:
