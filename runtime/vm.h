@@ -125,8 +125,9 @@ struct Vm {
 
   // Adds to the work of the running line. See runtime/line_counts.h.
   void charge(std::uint64_t amount) const {
-    if (counts_lines) [[unlikely]]
-      charge_running_line(amount);
+    if (counts_lines) [[unlikely]] {
+      if (amount != 0) charge_running_line(amount);
+    }
   }
   void charge_running_line(std::uint64_t amount) const;
 

@@ -22,30 +22,49 @@ bool CountedCode::Step::goes_on() const {
 
 CountedCode::CountedCode(profiler::FunctionId function, const Prototype& prototype)
     : function_(function),
-      counts_(prototype.base_code.size() + 1),
-      stopped_(prototype.base_code.size()) {
-  for (std::size_t index = 0; index < prototype.base_code.size(); ++index) {
+      steps_(prototype.base_code.size()),
+      counts_(steps_.size() + 1),
+      stopped_(steps_.size()) {
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
     const BaseInstruction instruction = prototype.base_code[index];
-    steps_.push_back(
-        {instruction.op, can_jump(instruction.op) ? instruction.c : kNoTarget, 0, false});
+    steps_[index].op = instruction.op;
+    steps_[index].target = can_jump(instruction.op) ? instruction.c : kNoTarget;
   }
-  const auto line_at = [&](std::size_t index) {
-    return prototype.lines.empty() ? 0 : static_cast<std::uint32_t>(prototype.line_at(index));
-  };
+  mark_reachable();
+  find_rows(prototype);
+}
+
+void CountedCode::mark_reachable() {
   for (std::vector<std::size_t> open{0}; !open.empty();) {
-    const std::size_t index = open.back();
+    std::size_t index = open.back();
     open.pop_back();
-    if (index >= steps_.size() || std::exchange(steps_[index].is_reachable, true)) continue;
-    lines_.push_back(line_at(index));
-    if (steps_[index].goes_on()) open.push_back(index + 1);
-    if (steps_[index].target != kNoTarget) open.push_back(steps_[index].target);
+    for (; index < steps_.size() && !std::exchange(steps_[index].is_reachable, true); ++index) {
+      if (steps_[index].target != kNoTarget) open.push_back(steps_[index].target);
+      if (!steps_[index].goes_on()) break;
+    }
+  }
+}
+
+// Most instructions are on the line of the one before.
+void CountedCode::find_rows(const Prototype& prototype) {
+  const auto line_at = [&](std::size_t index) {
+    return static_cast<std::uint32_t>(std::max(prototype.line_at(index), 0));
+  };
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    if (!steps_[index].is_reachable) continue;
+    const std::uint32_t line = line_at(index);
+    if (lines_.empty() || lines_.back() != line) lines_.push_back(line);
   }
   std::ranges::sort(lines_);
   lines_.erase(std::unique(lines_.begin(), lines_.end()), lines_.end());
   lines_.shrink_to_fit();
+  std::uint32_t row = 0;
   for (std::size_t index = 0; index < steps_.size(); ++index) {
-    steps_[index].row = static_cast<std::uint32_t>(
-        std::ranges::lower_bound(lines_, line_at(index)) - lines_.begin());
+    if (!steps_[index].is_reachable) continue;
+    const std::uint32_t line = line_at(index);
+    if (lines_[row] != line)
+      row = static_cast<std::uint32_t>(std::ranges::lower_bound(lines_, line) - lines_.begin());
+    steps_[index].row = row;
   }
 }
 

@@ -41,13 +41,15 @@ class CountedCode {
   struct Step {
     Opcode op;
     std::int32_t target;
-    std::uint32_t row;  // In `lines_`.
+    std::uint32_t row;  // In `lines_`, if it is reachable.
     bool is_reachable;
 
     [[nodiscard]] bool goes_on() const;
     friend bool operator==(const Step&, const Step&) = default;
   };
 
+  void mark_reachable();
+  void find_rows(const Prototype& prototype);
   [[nodiscard]] bool starts_line(std::size_t from, std::size_t to) const;
 
   profiler::FunctionId function_;

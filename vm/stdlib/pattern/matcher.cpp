@@ -51,10 +51,15 @@ bool Matcher::search_by_text(String& pattern, Caret caret, const char* from,
   }
   if (program == nullptr)
     program = &library.patterns().add(pattern, caret, library.current_characters());
-  if (!vm.counts_lines) return search_by_program<false>(*program, from, previous_end);
+  return vm.counts_lines ? search_and_charge(*program, from, previous_end)
+                         : search_by_program<false>(*program, from, previous_end);
+}
+
+bool Matcher::search_and_charge(const PatternProgram& program, const char* from,
+                                const char* previous_end) {
   steps_ = scanned_bytes_ = 0;
-  const bool found = search_by_program<true>(*program, from, previous_end);
-  vm.charge(steps_ + work::of_scanning(scanned_bytes_));
+  const bool found = search_by_program<true>(program, from, previous_end);
+  vm_of(state_).charge(steps_ + work::of_scanning(scanned_bytes_));
   return found;
 }
 

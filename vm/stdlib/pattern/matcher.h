@@ -28,8 +28,10 @@ class Matcher {
   [[gnu::always_inline]] bool search(String& pattern, Caret caret, const char* from,
                                      const char* previous_end = nullptr) {
     const PatternProgram* program = library_state(state_).recent_program(pattern, caret);
-    if (program == nullptr || vm_of(state_).counts_lines) [[unlikely]]
+    if (program == nullptr) [[unlikely]]
       return search_by_text(pattern, caret, from, previous_end);
+    if (vm_of(state_).counts_lines) [[unlikely]]
+      return search_and_charge(*program, from, previous_end);
     return search_by_program<false>(*program, from, previous_end);
   }
 
@@ -73,6 +75,7 @@ class Matcher {
       if (start == end_ || program.anchored) return false;
     }
   }
+  bool search_and_charge(const PatternProgram& program, const char* from, const char* previous_end);
   bool search_by_text(String& pattern, Caret caret, const char* from, const char* previous_end);
   std::optional<bool> search_while_reading(std::string_view pattern, Caret caret, const char* from,
                                            const char* previous_end);
