@@ -9,7 +9,7 @@ const unjoinable = [
   "ExportDefaultDeclaration",
   "ExportAllDeclaration",
   "ExportSpecifier",
-  "ImportDeclaration[source.value!=/^\\.\\u002F[a-z_]+\\.js$/]",
+  "ImportDeclaration[source.value!=/^\\.[.\\u002Fa-z_]+\\.js$/]",
 ];
 
 export default [

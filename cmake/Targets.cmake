@@ -22,6 +22,13 @@ function(perilune_library name)
   perilune_precompile_when_sanitized(${name})
 endfunction()
 
+# perilune_add_folders(NAME FOLDER...): gives a library the sources of folders below its own.
+function(perilune_add_folders name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  target_sources(${name} PRIVATE ${sources})
+endfunction()
+
 # perilune_test(NAME DEPENDENCY...): a GoogleTest program of this folder's sources.
 function(perilune_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

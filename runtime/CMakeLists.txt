@@ -2,3 +2,4 @@ perilune_optimise_when_sanitized()
 perilune_add_subfolders()
 
 perilune_library(perilune_runtime perilune_numerals perilune_profiler_system Boost::headers)
+perilune_add_folders(perilune_runtime code memory table)

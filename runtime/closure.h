@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "runtime/heap.h"
-#include "runtime/prototype.h"
+#include "runtime/code/prototype.h"
+#include "runtime/memory/heap.h"
 
 namespace perilune {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <iterator>
 
-#include "runtime/bytecode.h"
+#include "runtime/code/bytecode.h"
 
 namespace perilune {
 

@@ -1,4 +1,5 @@
-// What the interpreter tells a profiler. Allocation and collection are in runtime/heap_observer.h.
+// What the interpreter tells a profiler. Allocation and collection are in
+// runtime/memory/heap_observer.h.
 //
 // Each level has its own set of instruction handlers, so a level pays nothing for those above it.
 // Probes are called on the VM's thread. They must not allocate from the Lua heap, raise or call

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "runtime/heap.h"
+#include "runtime/memory/heap.h"
 #include "runtime/string.h"
 
 namespace perilune {

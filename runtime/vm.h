@@ -5,15 +5,15 @@
 #include <atomic>
 #include <cstdint>
 
-#include "runtime/collector.h"
 #include "runtime/entry.h"
-#include "runtime/heap.h"
 #include "runtime/intrinsics.h"
+#include "runtime/memory/collector.h"
+#include "runtime/memory/heap.h"
 #include "runtime/metamethod.h"
 #include "runtime/probes.h"
-#include "runtime/shape.h"
 #include "runtime/string_table.h"
-#include "runtime/table.h"
+#include "runtime/table/shape.h"
+#include "runtime/table/table.h"
 #include "runtime/thread.h"
 #include "runtime/userdata.h"
 
@@ -123,7 +123,7 @@ struct Vm {
   // `probes` is null exactly for Off. This takes effect at the next instruction.
   void set_probes(Probes* new_probes, ProbeLevel level);
 
-  // Adds to the work of the running line. See runtime/line_counts.h.
+  // Adds to the work of the running line. See runtime/code/line_counts.h.
   void charge(std::uint64_t amount) const {
     if (counts_lines) [[unlikely]] {
       if (amount != 0) charge_running_line(amount);

@@ -1,4 +1,4 @@
-// The JSON that the HTML report draws from. profiler/web/modules/report_types.js describes it.
+// The JSON that the HTML report draws from. profiler/web/modules/data/report_types.js describes it.
 #pragma once
 
 #include <functional>

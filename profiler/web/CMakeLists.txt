@@ -1,4 +1,4 @@
-file(GLOB modules CONFIGURE_DEPENDS modules/*.js)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS modules/*.js)
 file(GLOB styles CONFIGURE_DEPENDS styles/*.css)
 if(PERILUNE_DYGRAPHS)
   set(plot_library ${PERILUNE_DYGRAPHS})

@@ -6,7 +6,7 @@
 # and their top-level names must be unique. The linter checks the first and any page load the second.
 cmake_minimum_required(VERSION 3.25)
 
-set(import_pattern "import {[^}]*} from \"\\./([a-z_]+\\.js)\"")
+set(import_pattern "import {[^}]*} from \"(\\.[./a-z_]+\\.js)\"")
 
 function(add_module name)
   if(name IN_LIST added)
@@ -17,7 +17,9 @@ function(add_module name)
   string(REGEX MATCHALL "\n${import_pattern}" imports "\n${text}")
   foreach(import IN LISTS imports)
     string(REGEX REPLACE "\n${import_pattern}" "\\1" dependency "${import}")
-    add_module(${dependency})
+    cmake_path(REPLACE_FILENAME name ${dependency} OUTPUT_VARIABLE path)
+    cmake_path(NORMAL_PATH path)
+    add_module(${path})
   endforeach()
   string(REGEX REPLACE "\n${import_pattern};" "" text "\n${text}")
   string(REPLACE "\nexport " "\n" text "${text}")

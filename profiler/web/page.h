@@ -1,5 +1,5 @@
 // The HTML report's page, embedded at build time. A report is these two parts with the profile's
-// JSON between them; modules/report_types.js describes that JSON.
+// JSON between them; modules/data/report_types.js describes that JSON.
 #pragma once
 
 #include <string_view>

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { formatBytes, formatDuration, formatShare } from "../../profiler/web/modules/units.js";
+import { formatBytes, formatDuration, formatShare } from "../../profiler/web/modules/data/units.js";
 import { pageChecks } from "./browser.js";
 import { convert, pageData, readJson, recordCode, report, seeded } from "./harness.js";
 

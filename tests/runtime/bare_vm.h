@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "runtime/default_allocator.h"
+#include "runtime/memory/default_allocator.h"
 #include "runtime/vm.h"
 
 namespace perilune {

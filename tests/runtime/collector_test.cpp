@@ -1,4 +1,4 @@
-#include "runtime/marker.h"
+#include "runtime/memory/marker.h"
 #include "tests/runtime/bare_vm.h"
 
 namespace perilune {

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "runtime/default_allocator.h"
+#include "runtime/memory/default_allocator.h"
 #include "vm/capi/state.h"
 
 namespace perilune {

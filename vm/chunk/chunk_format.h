@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "runtime/chunk_image.h"
+#include "runtime/code/chunk_image.h"
 
 namespace perilune {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "runtime/chunk_image.h"
+#include "runtime/code/chunk_image.h"
 
 namespace perilune {
 

@@ -4,7 +4,7 @@
 // so, as in stock Lua, a chunk made to do harm can: load only text from those you don't trust.
 #pragma once
 
-#include "runtime/chunk_image.h"
+#include "runtime/code/chunk_image.h"
 
 namespace perilune {
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "runtime/bytecode.h"
+#include "runtime/code/bytecode.h"
 #include "vm/compiler/symbols.h"
 
 namespace perilune::compiler {

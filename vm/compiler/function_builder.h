@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "runtime/chunk_image.h"
+#include "runtime/code/chunk_image.h"
 #include "vm/compiler/ast.h"
 
 namespace perilune::compiler {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "runtime/bytecode.h"
+#include "runtime/code/bytecode.h"
 
 namespace perilune::compiler {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/chunk_image.h"
+#include "runtime/code/chunk_image.h"
 #include "vm/compiler/ast.h"
 #include "vm/compiler/lexer.h"
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "runtime/chunk_image.h"
+#include "runtime/code/chunk_image.h"
 #include "vm/compiler/arena.h"
 
 namespace perilune::compiler {

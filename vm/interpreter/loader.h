@@ -1,9 +1,9 @@
-// Between prototypes and the plain data of runtime/chunk_image.h.
+// Between prototypes and the plain data of runtime/code/chunk_image.h.
 #pragma once
 
 #include <string_view>
 
-#include "runtime/chunk_image.h"
+#include "runtime/code/chunk_image.h"
 #include "runtime/vm.h"
 
 namespace perilune {

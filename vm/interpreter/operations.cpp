@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "runtime/conversion.h"
-#include "runtime/table_key.h"
+#include "runtime/table/table_key.h"
 #include "vm/interpreter/arithmetic.h"
 #include "vm/interpreter/calls.h"
 #include "vm/interpreter/errors.h"

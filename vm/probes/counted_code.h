@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "profiler/core/profile.h"
-#include "runtime/prototype.h"
+#include "runtime/code/prototype.h"
 
 namespace perilune::probes {
 

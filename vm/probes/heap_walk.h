@@ -1,8 +1,8 @@
 // Describes every object of the heap to a snapshot's writer.
 //
 // After a full collection all objects are reachable, so they are read in the order of their
-// addresses, with no marks and no list of work. The references are those that runtime/marker.cpp
-// follows, and tests/vm/probes holds the two to each other.
+// addresses, with no marks and no list of work. The references are those that
+// runtime/memory/marker.cpp follows, and tests/vm/probes holds the two to each other.
 #pragma once
 
 #include "profiler/heap/snapshot.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "introspection/script_definitions.h"
-#include "runtime/prototype.h"
+#include "runtime/code/prototype.h"
 
 namespace perilune::probes {
 

@@ -1,5 +1,5 @@
-import { showLive } from "./live_page.js";
-import { showReport } from "./report_page.js";
+import { showLive } from "./live/live_page.js";
+import { showReport } from "./report/report_page.js";
 
 const pageData = JSON.parse(document.getElementById("report-data")?.textContent ?? "");
 if (pageData.live) showLive(pageData.live);

@@ -1,6 +1,7 @@
 // Ops that read from tables.
 //
-// A literal key is in the payload, and `c` caches where it was last found (see runtime/shape.h).
+// A literal key is in the payload, and `c` caches where it was last found (see
+// runtime/table/shape.h).
 #pragma once
 
 #include "vm/interpreter/handlers/metamethods.h"

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "runtime/table_key.h"
+#include "runtime/table/table_key.h"
 #include "vm/interpreter/handlers/table_reads.h"
 
 namespace perilune::ops {
