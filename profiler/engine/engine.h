@@ -130,9 +130,14 @@ class Engine final : public Profiler {
 
   // For a table that the program's thread grows and another reads. `fork` takes it too.
   Mutex& growth_mutex() { return store_.mutex; }
-  void set_stack_peeker(const StackPeeker* peeker) { peeker_ = peeker; }
+  void set_stack_peeker(StackPeeker* peeker) { peeker_ = peeker; }
   // From any thread: the stack of a call that the program is stuck in. Empty if it is in none.
   [[nodiscard]] PeekedStack peek_unfinished_call() const;
+  // From any thread: updates the figures that depend on where every call stands, as line counts do.
+  // False if it must be tried again later. After the last try, the profile says what it lacks.
+  bool catch_up_from_outside(bool is_last) const {
+    return peeker_ == nullptr || peeker_->catch_up(is_last);
+  }
 
   // The host has entered the runtime or left it, and `Runtime::is_inside` already says which.
   void note_crossing() {
@@ -315,7 +320,7 @@ class Engine final : public Profiler {
   std::uint64_t generation_ = 0;
   bool has_jit_ = false;
   bool has_waits_ = false;
-  const StackPeeker* peeker_ = nullptr;
+  StackPeeker* peeker_ = nullptr;
   int own_work_depth_ = 0;
   int pause_depth_ = 0;
   Nanoseconds pause_start_ = 0;

@@ -19,6 +19,8 @@ class StackPeeker {
   // From any thread. If the program moves meanwhile the result may be nonsense, but no harm is
   // done.
   [[nodiscard]] virtual PeekedStack peek_stack() const = 0;
+  // See `Engine::catch_up_from_outside`.
+  virtual bool catch_up(bool /*is_last*/) noexcept { return true; }
 
  protected:
   ~StackPeeker() = default;

@@ -51,8 +51,11 @@ std::optional<Profile> WorkerFeed::take(bool is_last) {
                          : NewFrames{.generation = profiler_->progress().generation};
   const Nanoseconds now = profiler_->progress().now;
   const std::uint64_t earlier_activity = activity_;
+  const bool is_idle = profiler_->has_been_idle(activity_) && !is_behind_;
+  if (is_behind_ || activity_ != earlier_activity)
+    is_behind_ = !profiler_->catch_up_from_outside(false);
   // Readers drop the live heap of a worker that falls silent.
-  if (profiler_->has_been_idle(activity_) && frames.frames.empty() && !has_live_heap_ && !is_last) {
+  if (is_idle && frames.frames.empty() && !has_live_heap_ && !is_last) {
     taken_until_ = std::max(taken_until_, now);
     return std::nullopt;
   }

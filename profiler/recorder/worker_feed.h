@@ -34,7 +34,8 @@ class WorkerFeed {
   Nanoseconds taken_until_ = 0;
   std::uint64_t activity_ = 0;
   bool has_live_heap_ = false;
-  PeekedStack peeked_;  // It holds for as long as there is no activity.
+  bool is_behind_ = false;  // Something has run since the profiler last caught up.
+  PeekedStack peeked_;      // It holds for as long as there is no activity.
 };
 
 // What the recording lacks if a part is not written.

@@ -39,6 +39,8 @@ constexpr std::uint64_t of_sorting(std::uint64_t items) {
 struct InstructionCounts {
   std::uint64_t jumps = 0;
   std::uint64_t charges = 0;
+
+  friend bool operator==(const InstructionCounts&, const InstructionCounts&) = default;
 };
 
 class LineProbes {

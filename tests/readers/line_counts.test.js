@@ -40,6 +40,46 @@ await test("asking for .lcov turns counting on", () => {
   assert.equal(read("direct.lcov"), read("plus.lcov"));
 });
 
+const SERVER = `local function handle(n)
+  if n < 0 then return "refused" end
+  return "served"
+end
+local waiting = coroutine.wrap(function() coroutine.yield()
+  print("never")
+end)
+waiting()
+for i = 1, 100000 do handle(i) end
+handle(-1)
+load(arg[1])()
+print("never")
+`;
+
+await test("a program that a signal ends while it waits has the counts of one that exits there", () => {
+  count("exits", SERVER, "os.exit(true)");
+  const exact = read(convert("exits", ".lcov"));
+  assert.match(exact, /^DA:6,0\n[^]*^DA:10,1\nDA:11,1\nDA:12,0\n/m);
+  const wait = (script) => `os.execute("${script}; exec sleep 1 >&- 2>&-")`;
+  for (const mode of ["metrics", "sample", "count", "trace"]) {
+    const flags = [`--profile=${mode}`, `--profile-out=${mode}.lcov`];
+    attempt("perilune", [...flags, "app.lua", wait("kill -TERM $PPID")]);
+    assert.equal(read(`${mode}.lcov`), exact, mode);
+  }
+
+  // The recorder gets them too, with no help from the program.
+  const recorded = "perilune-report killed -o killed.lcov 2>&- && grep -q DA:10,1 killed.lcov";
+  const poll = `for i in $(seq 300); do ${recorded} && break; sleep 0.1; done; kill -KILL $PPID`;
+  attempt("perilune", ["--profile-line-counts", "--profile-record=killed", "app.lua", wait(poll)]);
+  assert.equal(read("killed.lcov"), exact);
+});
+
+await test("one that a signal stops within a function says that its counts may be off by one", () => {
+  const script = `io.popen("sleep 0.5; kill -TERM $PPID") local n = 0
+    while true do n = n + 1 end`;
+  attempt("perilune", ["--profile-line-counts", "--profile-out=busy.json", "-e", script]);
+  assert.match(read("busy.json"), /may be off by one/);
+  assert.ok(readJson("busy.json").lines.some((row) => row.line === 2 && row.hits > 1000));
+});
+
 await test("work is the same in every run and mode", () => {
   const works = ["metrics", "sample", "count", "count", "trace"].map((mode) => {
     record("demo", [`--profile=${mode}`, "--profile-line-counts"], "examples/demo.lua");

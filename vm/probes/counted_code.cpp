@@ -79,14 +79,14 @@ bool CountedCode::starts_line(std::size_t from, std::size_t to) const {
          (steps_[from].row != steps_[to].row && steps_[from].op != Opcode::IteratePrepare);
 }
 
-void CountedCode::add_to(CountedRows& rows) const {
+void CountedCode::add_to(CountedRows& rows, std::span<const InstructionCounts> all_counts) const {
   const std::size_t first_row = rows.lines.size();
   for (const std::uint32_t line : lines_)
     rows.lines.push_back({.where = {function_, line}, .is_counted = true});
   const auto row_of = [&](std::size_t index) -> profiler::LineRecord& {
     return rows.lines[first_row + steps_[index].row];
   };
-  const InstructionCounts* const counts = counts_.data() + 1;
+  const InstructionCounts* const counts = all_counts.data() + 1;
 
   std::vector<std::uint64_t> jumps_to(steps_.size());
   for (std::size_t index = 0; index < steps_.size(); ++index) {

@@ -4,6 +4,7 @@
 // same code shares one.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "profiler/core/profile.h"
@@ -25,15 +26,17 @@ class CountedCode {
     return steps_ == other.steps_ && lines_ == other.lines_;
   }
   [[nodiscard]] InstructionCounts* counts() { return counts_.data() + 1; }
+  // With the one before the first instruction.
+  [[nodiscard]] std::span<const InstructionCounts> all_counts() const { return counts_; }
   // So many calls have arrived at this instruction and not left it. A negative number is of those
   // that were there before counting began.
-  void add_stopped(std::uint32_t instruction, std::int64_t calls) {
-    stopped_[instruction] += calls;
+  void add_stopped(std::size_t instruction, std::int64_t calls) {
+    if (instruction < stopped_.size()) stopped_[instruction] += calls;
   }
   void clear();
 
-  // It adds the same rows, in the same order, every time.
-  void add_to(CountedRows& rows) const;
+  // It adds the same rows, in the same order, every time. `all_counts` may be a copy.
+  void add_to(CountedRows& rows, std::span<const InstructionCounts> all_counts) const;
 
  private:
   static constexpr std::int32_t kNoTarget = -1;

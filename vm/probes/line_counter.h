@@ -1,14 +1,18 @@
 // `line_counts`: gives every function its counts, and adds what follows from them to each snapshot.
 //
-// Working that out needs the place of every call in progress, so only the program's thread can do
-// it. Other threads get the rows as they were at a recent sample.
+// Working that out needs the place of every call in progress. The program's thread does it at some
+// of its samples. Another thread can do it while the program stands still, from copies that it
+// makes through the kernel.
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <optional>
 
 #include "profiler/engine/engine.h"
 #include "runtime/vm.h"
 #include "vm/probes/counted_code.h"
+#include "vm/probes/stack_peek.h"
 #include "vm/probes/vm_stack.h"
 
 namespace perilune::probes {
@@ -22,6 +26,8 @@ class LineCounter final : private profiler::Companion, private LineProbes {
   void keep_recent() {
     if (vm_.counts_lines && profiler::steady_now() >= next_update_) bring_up_to_date();
   }
+  // See `Engine::catch_up_from_outside`.
+  bool catch_up_from_outside(bool is_last) noexcept;
 
  private:
   void state_changed(profiler::StateChange change) noexcept override;
@@ -41,18 +47,23 @@ class LineCounter final : private profiler::Companion, private LineProbes {
   void for_each_prototype(Visit visit);
   void add_stopped(const Thread& thread, std::uint32_t depth, std::int64_t calls);
   void add_all_stopped(std::int64_t calls);
+  void replace_rows(CountedRows rows);
+  [[nodiscard]] std::optional<std::vector<InstructionCounts>> copy_counts() const;
+  bool update_from_outside(StackPeek& peek);
 
   Vm& vm_;
   profiler::Engine& profiler_;
   VmStack& stack_;
-  std::vector<std::unique_ptr<CountedCode>> codes_;
   absl::flat_hash_map<profiler::FunctionId, std::vector<CountedCode*>> by_function_;
-  absl::flat_hash_map<const InstructionCounts*, CountedCode*> by_counts_;
   std::size_t instructions_ = 0;
-  bool is_paused_ = true;
   profiler::Nanoseconds next_update_ = 0;
+  std::atomic<profiler::Nanoseconds> next_outside_update_ = 0;
 
+  // It guards what follows, but for the counts themselves.
   mutable profiler::Mutex mutex_;
+  std::vector<std::unique_ptr<CountedCode>> codes_;
+  absl::flat_hash_map<const InstructionCounts*, CountedCode*> by_counts_;
+  bool is_paused_ = true;
   CountedRows rows_;
 };
 

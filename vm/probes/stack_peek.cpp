@@ -20,6 +20,15 @@ std::uintptr_t number_of(const Type* address) {
   return reinterpret_cast<std::uintptr_t>(address);
 }
 
+std::size_t index_of(const Instruction* pc, const Prototype* prototype) {
+  return (number_of(pc) - number_of(prototype) - sizeof(Prototype)) / sizeof(Instruction);
+}
+
+std::ptrdiff_t depth_of(const Thread& thread) {
+  return static_cast<std::ptrdiff_t>((number_of(thread.frame) - number_of(thread.frames)) /
+                                     sizeof(Frame));
+}
+
 }  // namespace
 
 // Its pointers lead into the state, and are never followed. It is all zero if it couldn't be read.
@@ -72,9 +81,7 @@ std::string StackPeek::name_at_call(const void* caller_frame) {
   if (!caller || !caller->is_lua()) return {};
   Copy<LuaFunction> function(memory_, Copy<Value>(memory_, caller->base, -1)->pointer());
   Copy<Prototype> prototype(memory_, function->prototype);
-  const std::size_t index =
-      (number_of(caller->pc) - number_of(function->prototype) - sizeof(Prototype)) /
-      sizeof(Instruction);
+  const std::size_t index = index_of(caller->pc, function->prototype);
   if (index >= prototype->base_code.size()) return {};
   Copy<BaseCode::Short> call(memory_, prototype.items_of(prototype->base_code.instructions),
                              static_cast<std::ptrdiff_t>(index));
@@ -105,8 +112,7 @@ void StackPeek::add_frame(const void* address, PeekedStack& stack) {
     function.last_line = static_cast<std::uint32_t>(prototype->last_line);
     function.ordinal = prototype->ordinal;
     introspection::describe_script(function, prototype->source ? text_of(prototype->source) : "=?");
-    const std::size_t index =
-        (number_of(frame->pc) - number_of(at) - sizeof(Prototype)) / sizeof(Instruction);
+    const std::size_t index = index_of(frame->pc, at);
     const auto& [distances, numbers] = prototype->lines;
     const auto item = static_cast<std::ptrdiff_t>(index);
     if (index < distances.size()) {
@@ -134,8 +140,7 @@ void StackPeek::add_frame(const void* address, PeekedStack& stack) {
 void StackPeek::add_frames(const void* address, PeekedStack& stack) {
   Copy<Thread> thread(memory_, address);
   const std::uintptr_t first = number_of(thread->frames);
-  const auto depth =
-      static_cast<std::ptrdiff_t>((number_of(thread->frame) - first) / sizeof(Frame));
+  const std::ptrdiff_t depth = depth_of(*thread);
   for (std::ptrdiff_t index = depth; index > 0; --index) {
     if (depth - index == kMostPeekedFrames / 2 && index > kMostPeekedFrames / 2) {
       index = kMostPeekedFrames / 2;
@@ -160,19 +165,27 @@ PeekedStack StackPeek::running_stack() {
   return stack;
 }
 
-std::vector<ListedThread> StackPeek::all_threads() {
+std::vector<const Thread*> StackPeek::find_threads() {
   Copy<Vm> vm(memory_, vm_);
   const auto* const head = vm->collector.threads().end().pointed_node();
   const std::uintptr_t end = number_of(vm_) + number_of(head) - number_of(&*vm);
   Copy<Thread> main(memory_, vm->main_thread);
   const std::uintptr_t link_offset = number_of(&main->siblings) - number_of(&*main);
 
-  std::vector<ListedThread> threads;
+  std::vector<const Thread*> threads;
   std::uintptr_t link = number_of(head->next_);
   for (std::size_t steps = 0; link != 0 && link != end && steps < kMostPeekedThreads; ++steps) {
-    const auto* const address = reinterpret_cast<const Thread*>(link - link_offset);
+    threads.push_back(reinterpret_cast<const Thread*>(link - link_offset));
+    link = number_of(Copy<Thread>(memory_, threads.back())->siblings.next_);
+  }
+  return threads;
+}
+
+std::vector<ListedThread> StackPeek::all_threads() {
+  Copy<Vm> vm(memory_, vm_);
+  std::vector<ListedThread> threads;
+  for (const Thread* address : find_threads()) {
     Copy<Thread> thread(memory_, address);
-    link = number_of(thread->siblings.next_);
     ListedThread listed{.is_main = address == vm->main_thread};
     if (thread->status > Status::Yield) continue;
     if (thread->status == Status::Ok) {
@@ -183,6 +196,30 @@ std::vector<ListedThread> StackPeek::all_threads() {
     if (listed.is_main || !listed.stack.empty()) threads.push_back(std::move(listed));
   }
   return threads;
+}
+
+std::optional<std::vector<StackPeek::CountedCall>> StackPeek::counted_calls() {
+  if (!Copy<Vm>(memory_, vm_)) return std::nullopt;
+  std::vector<CountedCall> calls;
+  for (const Thread* address : find_threads()) {
+    Copy<Thread> thread(memory_, address);
+    if (!thread || std::cmp_greater(depth_of(*thread), 2 * kMaxStackSlots)) return std::nullopt;
+    for (std::ptrdiff_t index = depth_of(*thread); index > 0; --index) {
+      Copy<Frame> frame(memory_, thread->frames, index);
+      if (!frame) return std::nullopt;
+      if (!frame->is_lua()) continue;
+      const Prototype* const at =
+          Copy<LuaFunction>(memory_, Copy<Value>(memory_, frame->base, -1)->pointer())->prototype;
+      calls.push_back({Copy<Prototype>(memory_, at)->counts, index_of(frame->pc, at)});
+    }
+  }
+  return calls;
+}
+
+bool StackPeek::is_in_lua_function() {
+  Copy<Thread> thread(memory_, Copy<Vm>(memory_, vm_)->thread);
+  Copy<Frame> top(memory_, thread->frame);
+  return top && top->is_lua();
 }
 
 }  // namespace perilune::probes

@@ -3,9 +3,12 @@
 // may move meanwhile, and the worst result is a wrong one.
 #pragma once
 
+#include <optional>
+
 #include "absl/functional/function_ref.h"
 #include "profiler/session/stack_listing.h"
 #include "profiler/system/memory_reader.h"
+#include "runtime/code/line_counts.h"
 
 namespace perilune::probes {
 
@@ -24,10 +27,21 @@ class StackPeek {
   profiler::PeekedStack running_stack();
   std::vector<profiler::ListedThread> all_threads();
 
+  // Where a call of a function whose lines are counted stands.
+  struct CountedCall {
+    const InstructionCounts* counts;
+    std::size_t instruction;
+  };
+  // Those of every thread. Nothing if they can't be read.
+  std::optional<std::vector<CountedCall>> counted_calls();
+  // The place of a Lua function that is running is known only as of its last call.
+  bool is_in_lua_function();
+
  private:
   template <typename Type>
   class Copy;
 
+  std::vector<const Thread*> find_threads();
   std::string text_of(const void* string);
   std::string name_at_call(const void* caller_frame);
   void add_frame(const void* frame, profiler::PeekedStack& stack);

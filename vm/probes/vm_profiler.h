@@ -37,6 +37,7 @@ class VmProfiler final : public introspection::StateProfiler, private profiler::
   }
   void summon() override;
   [[nodiscard]] profiler::PeekedStack peek_stack() const override;
+  bool catch_up(bool is_last) noexcept override { return lines_.catch_up_from_outside(is_last); }
   void collect_garbage() override;
   absl::StatusOr<profiler::HeapSnapshotPointer> snapshot_heap(bool is_closing) override;
 
