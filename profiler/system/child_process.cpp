@@ -6,11 +6,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+
+#include "profiler/system/fatal_signals.h"
 
 namespace perilune::profiler {
 namespace {
@@ -108,14 +111,19 @@ Ending run_child(std::span<char* const> command, bool keeps_standard_output) {
   if (!keeps_standard_output) dup2(nothing, STDOUT_FILENO);
 
   Ending ending;
+  Nanoseconds end_of_echoes = 0;
   while (waitpid(child, &ending.wait_status, WNOHANG) == 0) {
     const int signal = sigwaitinfo(&awaited, nullptr);
     if (signal <= 0 || signal == SIGCHLD) continue;
-    if (!witness.also_got(signal) || getpgid(child) != getpgrp()) kill(child, signal);
+    if (witness.also_got(signal) && getpgid(child) == getpgrp()) continue;
+    kill(child, signal);
+    end_of_echoes = steady_now() + kTimeForEchoes;
   }
   // What was meant for the command, and came as it ended, must not cost the profile.
-  for (const timespec at_once{}; sigtimedwait(&awaited, nullptr, &at_once) > 0;) continue;
-  return ending;
+  for (;;) {
+    const timespec left = timespec_of(std::max<Nanoseconds>(end_of_echoes - steady_now(), 0));
+    if (sigtimedwait(&awaited, nullptr, &left) <= 0) return ending;
+  }
 }
 
 void accept_signals() {

@@ -23,6 +23,7 @@ constexpr int kTimeIsUp = SIGSTKFLT;
 struct Dying {
   std::atomic<pid_t> process = 0;  // The one in which the waiting thread exists.
   std::atomic<int> signal = 0;
+  std::atomic<Nanoseconds> since = kNoDeadline;
   Condition came;
 };
 constinit Dying dying;
@@ -59,8 +60,9 @@ void on_fatal_signal(int signal) {
   const bool is_from_write = signal == SIGPIPE || signal == SIGXFSZ;
   int first = 0;
   if (dying.signal.compare_exchange_strong(first, signal)) {
+    dying.since = steady_now();
     dying.came.notify_all();
-  } else if (!is_from_write) {
+  } else if (!is_from_write && steady_now() - kTimeForEchoes > dying.since) {
     die_of(first);  // The sender won't wait.
   }
   if (is_from_write || Uninterrupted::is_active()) {
@@ -101,6 +103,7 @@ bool set_time_limit() {
 void catch_fatal_signals(void (*last_work)()) {
   if (dying.process != getpid()) {
     dying.signal = 0;
+    dying.since = kNoDeadline;
     if (!start_thread("perilune-signal", [last_work] { await_signal(last_work); })) return;
     dying.process = getpid();
   }

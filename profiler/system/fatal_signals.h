@@ -8,7 +8,13 @@
 // it goes on, as far as its next `stop_if_dying`.
 #pragma once
 
+#include "profiler/system/clocks.h"
+
 namespace perilune::profiler {
+
+// A signal that follows another so soon is part of the same request. `timeout` signals a process
+// and then its group, and systemd may send SIGHUP after SIGTERM.
+inline constexpr Nanoseconds kTimeForEchoes = kSecond / 10;
 
 // Catches the signals that are sent to end a process, and SIGPIPE, where they have their default
 // action. Calls must not overlap.

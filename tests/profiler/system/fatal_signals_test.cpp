@@ -3,9 +3,13 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <mutex>
+#include <thread>
+
+#include "profiler/system/locks.h"
 
 namespace perilune::profiler {
 namespace {
@@ -42,6 +46,38 @@ TEST_F(FatalSignals, TheProcessDiesThoughThatLockIsNeverReleased) {
     stop_if_dying();
   };
   EXPECT_EXIT(program(), testing::KilledBySignal(SIGHUP), "^$");
+}
+
+TEST_F(FatalSignals, OneThatFollowsAtOnceDoesNotCutTheWorkShort) {
+  const auto program = [] {
+    catch_fatal_signals([] { std::fputs("written", stderr); });
+    sigset_t both;
+    sigemptyset(&both);
+    sigaddset(&both, SIGHUP);
+    sigaddset(&both, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &both, nullptr);
+    raise(SIGHUP);
+    raise(SIGTERM);
+    const Uninterrupted hears_both;
+    pthread_sigmask(SIG_UNBLOCK, &both, nullptr);
+  };
+  const auto is_killed = [](int status) { return WIFSIGNALED(status); };
+  EXPECT_EXIT(program(), is_killed, "written$");
+}
+
+TEST_F(FatalSignals, ALaterOneDoes) {
+  const auto program = [] {
+    catch_fatal_signals([] {
+      std::this_thread::sleep_for(std::chrono::nanoseconds(2 * kTimeForEchoes));
+      std::fputs("begun", stderr);
+      kill(getpid(), SIGHUP);
+      std::this_thread::sleep_for(std::chrono::seconds(3));
+      std::fputs(" and finished", stderr);
+    });
+    raise(SIGTERM);
+    stop_if_dying();
+  };
+  EXPECT_EXIT(program(), testing::KilledBySignal(SIGTERM), "begun$");
 }
 
 }  // namespace
