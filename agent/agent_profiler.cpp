@@ -8,6 +8,7 @@
 #include "agent/heap_walk.h"
 #include "agent/states.h"
 #include "agent/thread_peek.h"
+#include "profiler/session/messages.h"
 #include "profiler/session/visit.h"
 #include "profiler/system/program.h"
 
@@ -258,7 +259,7 @@ void AgentProfiler::collect_if_changed(lua_State* L) {
 void AgentProfiler::collect_garbage() {
   if (may_collect_) return collect_if_changed(view_.thread);
   if (bytes_when_collected_ != 0 && bytes_in_use_ <= bytes_when_collected_ * 9 / 8) return;
-  remark("the live heap includes garbage that had not been collected by the end");
+  remark(profiler::kLiveHeapHasGarbage);
 }
 
 void AgentProfiler::keep_heap_snapshot(lua_State* L) noexcept try {
@@ -276,10 +277,11 @@ absl::StatusOr<profiler::HeapSnapshotPointer> AgentProfiler::snapshot_heap(bool 
       profiler().progress().allocated_bytes - allocated_when_kept_ <= kLittleAllocation) {
     return std::move(kept_heap_);
   }
-  if (is_closing && host.version == 501) {
+  // At `os.exit` the script's frames are still there. Otherwise only the agent's own can be.
+  if (is_closing && !has_level(main_, 1)) {
     remark(
-        "on this Lua, a snapshot at the end lacks what only the main chunk's own variables held; "
-        "to see those, end the script with profiler.heap_snapshot(FILE)");
+        "the snapshot was taken after the script had ended, so it lacks what only the main chunk's "
+        "own variables held; to see those, call profiler.heap_snapshot(FILE) in the script");
   }
   lua_State* const L = view_.thread;
   profiler::HeapSnapshotPointer heap = walk_heap(L, main_, profiler(), ids_);

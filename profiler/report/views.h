@@ -61,7 +61,8 @@ PrintView print_top_findings;
 PrintView print_heap_growth;
 
 inline constexpr const char* kNoHeapSnapshot =
-    "this profile has no heap snapshot; record it with --profile-heap-snapshot";
+    "this profile has no heap snapshot; --profile-heap-snapshot takes one when a program ends by "
+    "itself";
 
 inline constexpr const char* kPartialHeapSnapshot =
     "the heap snapshot is cut short or damaged, so it lacks objects and its retained sizes are "

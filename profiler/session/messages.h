@@ -10,6 +10,12 @@
 
 namespace perilune::profiler {
 
+inline constexpr const char* kEndedWithoutSnapshot =
+    "there is no heap snapshot, as the program did not end by itself; perilune-attach PID --heap "
+    "FILE takes one while it runs";
+inline constexpr const char* kLiveHeapHasGarbage =
+    "the live heap includes garbage that had not been collected by the end";
+
 inline void complain(const ProgramStream& errors, std::string_view problem) {
   errors.write("perilune: " + std::string(problem) + "\n");
 }

@@ -79,9 +79,7 @@ void Process::write_from_outside() {
     }
     Session& session = **next;
     const Handover delivery(session, std::move(lock));
-    session.engine_.catch_up_from_outside(true);
-    complain_if_fails(*session.errors_,
-                      [&] { return delivery->finish(session.engine_, session.metrics_); });
+    complain_if_fails(*session.errors_, [&] { return session.finish_from_outside(*delivery); });
   }
 }
 

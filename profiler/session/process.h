@@ -46,6 +46,7 @@ class Process {
 
     explicit operator bool() const { return delivery_ != nullptr; }
     Delivery* operator->() const { return delivery_.get(); }
+    Delivery& operator*() const { return *delivery_; }
 
    private:
     friend class Process;

@@ -182,6 +182,14 @@ void Session::finish() noexcept {
   complain_if_fails(*errors_, [&] { return stop(owner_); });
 }
 
+absl::Status Session::finish_from_outside(Delivery& delivery) {
+  engine_.catch_up_from_outside(true);
+  const Config& config = delivery.config();
+  if (config.heap_snapshot) engine_.add_note({true, kEndedWithoutSnapshot});
+  if (config.live_heap) engine_.add_note({.text = kLiveHeapHasGarbage});
+  return delivery.finish(engine_, metrics_);
+}
+
 void Session::begin_closing() noexcept {
   // Finalizers alone don't make a forked child one that runs Lua.
   if (forked_.exchange(false)) {

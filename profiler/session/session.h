@@ -91,6 +91,8 @@ class Session {
   void note_gap(const char* text) noexcept;
   // Ends the profile for good. Failures go to standard error.
   void finish() noexcept;
+  // From another thread, as the process ends. The heap can't be collected or walked from there.
+  absl::Status finish_from_outside(Delivery& delivery);
 
   SessionRuntime& runtime_;
   Engine engine_;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 import memlab from "@memlab/heap-analysis";
 import { launchBrowser, openPage } from "./browser.js";
-import { attempt, convert, fileUrl, readJson, record, report } from "./harness.js";
+import { attempt, convert, fileUrl, read, readJson, record, report } from "./harness.js";
 
 const flags = ["--profile-heap-snapshot", "--profile-live-heap"];
 record("leak", flags, "examples/guide/leak.lua", "40000");
@@ -33,6 +33,41 @@ await test("a snapshot that is cut short says so", () => {
   fs.writeFileSync("cut.plcap", bytes.subarray(0, bytes.length / 2));
   const { stdout, stderr } = attempt("perilune-report", ["cut.plcap", "--view", "retainers"]);
   assert.match(stdout + stderr, /warning: .*cut short/);
+});
+
+const HOARD = "local hoard = { ('x'):rep(1e6) } ";
+
+await test("a program that is killed has no snapshot, and its profile says why", () => {
+  const script = `${HOARD} os.execute([[
+    for i in $(seq 300); do perilune-report rec 2>&- | grep -q Wall && break; sleep 0.1; done
+    kill -TERM $PPID; exec sleep 1 >&- 2>&-]])`;
+  const outputs = ["--profile-out=killed.txt", "--profile-record=rec"];
+  for (const [program, ...lua] of [["perilune"], ["perilune-run", "lua5.4"]]) {
+    fs.rmSync("rec", { recursive: true, force: true });
+    const { stderr } = attempt(program, [...flags, ...outputs, ...lua, "-e", script]);
+    assert.match(
+      stderr,
+      /warning: there is no heap snapshot, as the program did not end by itself/,
+    );
+    assert.match(read("killed.txt"), /the live heap includes garbage/);
+  }
+});
+
+await test("the agent says when a snapshot lacks the main chunk's variables", () => {
+  for (const [lua, ending, hasThem] of [
+    ["lua5.4", "", true],
+    ["lua5.4", "error('stop')", false],
+    ["lua5.4", "os.exit(1)", true],
+    ["lua5.1", "", false],
+    ["lua5.1", "os.exit(1)", true],
+    ["luajit", "", false],
+  ]) {
+    fs.writeFileSync("hoard.lua", HOARD + ending);
+    attempt("perilune-run", [flags[0], "--profile-out=hoard.plcap", lua, "hoard.lua"]);
+    const view = report("hoard.plcap", "--view", "retainers");
+    assert.equal(/ hoard\b[^.]/.test(view), hasThem, `${lua} ${ending}\n${view}`);
+    assert.equal(view.includes("after the script had ended"), !hasThem, `${lua} ${ending}`);
+  }
 });
 
 await test("memlab finds the same retained sizes", async () => {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 
@@ -12,6 +13,7 @@
 #include "profiler/export/output.h"
 #include "profiler/report/printable.h"
 #include "profiler/session/delivery.h"
+#include "profiler/session/messages.h"
 
 namespace perilune::run {
 namespace {
@@ -114,6 +116,13 @@ void Results::describe_endings(const std::vector<std::string>& segments) {
         {.text = absl::StrCat("up to two seconds are missing from each process that was killed, or "
                               "ended by _exit or exec (",
                               ended, " did)")});
+  }
+  if (!segments.empty() && request_.config->heap_snapshot && profile_->heaps.empty())
+    profile_->notes.push_back({true, profiler::kEndedWithoutSnapshot});
+  if (!segments.empty() && request_.config->live_heap &&
+      std::ranges::count(profile_->notes, profiler::kLiveHeapHasGarbage, &profiler::Note::text) ==
+          0) {
+    profile_->notes.push_back({.text = profiler::kLiveHeapHasGarbage});
   }
   if (running != 0) {
     profile_->notes.push_back(
