@@ -10,6 +10,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "profiler/core/call_counter.h"
 #include "runtime/thread.h"
@@ -42,7 +43,8 @@ class Probes {
   // In the frame that raises, before any message handler runs.
   virtual void raised(Thread& thread) = 0;
   // Around compiling or reading a chunk. Any sample that is due is taken before each.
-  virtual void compiling(bool active) = 0;
+  virtual void compiling(std::string_view text) = 0;
+  virtual void compiled() = 0;
 
   // From Count up.
 

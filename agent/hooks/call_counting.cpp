@@ -25,7 +25,9 @@ std::size_t spread(const void* address) {
     return recent;
   const FunctionId id = ids_.of(L, frame);
   functions_.note_miss();
-  return functions_[spread(value)] = {value, id, id != FunctionId::None && ids_.resumes(id)};
+  const bool is_shown = id != FunctionId::None;
+  return functions_[spread(value)] = {value, id, is_shown && ids_.resumes(id),
+                                      is_shown && ids_.compiles(id)};
 }
 
 [[gnu::always_inline]] inline FunctionId CallCounting::note_frame(const lua_Debug& frame,
@@ -48,6 +50,16 @@ std::size_t spread(const void* address) {
     if (id != FunctionId::None) return id;
   }
   return stack_.caller(L, main_, hooks_.threads());
+}
+
+void CallCounting::note_compiling(lua_State* L, lua_Debug& call) {
+  if (lua_getlocal(L, &call, 1) == nullptr) return;
+  if (lua_type(L, -1) == LUA_TSTRING) {
+    std::size_t length = 0;
+    const char* const text = lua_tolstring(L, -1, &length);
+    profiler_.note_compiling({text, length});
+  }
+  lua_pop(L, 1);
 }
 
 void CallCounting::begin(lua_State* L) noexcept try {
@@ -73,6 +85,8 @@ void CallCounting::count(lua_State* L, lua_Debug& event) noexcept try {
     }
   }
   if (callee.id == FunctionId::None || !profiler_.collecting()) return;
+  if (callee.compiles) [[unlikely]]
+    note_compiling(L, event);
 
   const FunctionId caller = is_tail_call && replaced != FunctionId::None ? replaced : caller_of(L);
   const std::uint64_t key =

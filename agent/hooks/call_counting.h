@@ -25,6 +25,7 @@ class CallCounting {
     const void* value = nullptr;  // As `lua_topointer` gives it.
     profiler::FunctionId id = profiler::FunctionId::None;
     bool resumes = false;
+    bool compiles = false;
   };
   struct RecentEdge {
     std::uint64_t key = 0;
@@ -33,6 +34,7 @@ class CallCounting {
 
   RecentFunction function_of(lua_State* L, lua_Debug& frame);
   profiler::FunctionId caller_of(lua_State* L);
+  void note_compiling(lua_State* L, lua_Debug& call);
   // Returns the function that the frame had before, if that is known.
   profiler::FunctionId note_frame(const lua_Debug& frame, profiler::FunctionId id);
 

@@ -235,4 +235,11 @@ bool FunctionIds::resumes(FunctionId id) const {
          (function.name == "coroutine.resume" || function.name == kWrapFunction);
 }
 
+bool FunctionIds::compiles(FunctionId id) const {
+  const profiler::Function& function = profiler_.definition(id);
+  return function.kind == profiler::FunctionKind::Builtin &&
+         (function.name == "load" || function.name == "loadstring" || function.name == "loadfile" ||
+          function.name == "dofile");
+}
+
 }  // namespace perilune::agent

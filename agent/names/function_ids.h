@@ -29,6 +29,8 @@ class FunctionIds {
   [[nodiscard]] profiler::FunctionId known_script(const lua_Debug& frame) const;
   // Whether it is `coroutine.resume`, or a function from `coroutine.wrap`.
   [[nodiscard]] bool resumes(profiler::FunctionId id) const;
+  // Whether it is `load` or one of its kin.
+  [[nodiscard]] bool compiles(profiler::FunctionId id) const;
   // The last line of the function, up to `line`, on which a table constructor begins; or 0.
   [[nodiscard]] int constructor_up_to(profiler::FunctionId id, int line) const;
 

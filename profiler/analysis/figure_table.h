@@ -145,6 +145,7 @@ void for_each_field(auto visit, RowOf<Profile> auto&... runs) {
   visit(role::Label{}, runs.unfinished_stack.where.function...);
   visit(role::Label{}, runs.unfinished_stack.where.line...);
   visit(role::Total{}, runs.put_aside_ns...);
+  visit(role::Total{}, runs.repeated_compiles...);
 }
 
 // Each increment has such a row whole, changed or not.

@@ -449,6 +449,8 @@ struct Profile {
   BlockedStack unfinished_stack{};  // That of `stretch.unfinished_ns`.
   // Of the wall time: the program was ready to run, but had no processor. It errs on the low side.
   Nanoseconds put_aside_ns = 0;
+  // From mode `count`: how often a text was compiled that had been compiled before.
+  std::uint64_t repeated_compiles = 0;
 
   [[nodiscard]] const Function& function(FunctionId id) const { return functions[index_of(id)]; }
 

@@ -76,6 +76,7 @@ void Engine::clear() {
   tracer_.clear();
   sampler_.clear();
   counts_.clear();
+  compiled_.clear();
   allocations_.clear();
   tasks_.clear();
   zones_.forget_events();
@@ -181,6 +182,12 @@ FunctionId Engine::define(const Function& function) noexcept {
   const FunctionId id = store_.functions.define(function);
   store_.functions[id].is_own = id >= FunctionId::FirstDefined && is_own_by_default(function);
   return id;
+}
+
+void Engine::note_compiling(std::string_view text) noexcept try {
+  if (collecting() && config().mode >= Mode::Count) compiled_.add(text);
+} catch (const std::bad_alloc&) {
+  note_lack_of_memory();
 }
 
 void Engine::add_note(const Note& note) {

@@ -13,6 +13,7 @@
 #include "profiler/core/profiler.h"
 #include "profiler/engine/allocations.h"
 #include "profiler/engine/call_counts.h"
+#include "profiler/engine/compiled_texts.h"
 #include "profiler/engine/gc_log.h"
 #include "profiler/engine/peeked_stack.h"
 #include "profiler/engine/probe_gauge.h"
@@ -124,6 +125,9 @@ class Engine final : public Profiler {
   }
   // Snapshots have it until the next start or reset.
   void set_heap(std::shared_ptr<const HeapSnapshot> heap);
+
+  // The program is about to compile this text, or the file of this name.
+  void note_compiling(std::string_view text) noexcept;
 
   // It stays through a reset, until the next start. Throws `bad_alloc`.
   void add_note(const Note& note);
@@ -310,6 +314,7 @@ class Engine final : public Profiler {
   Zones zones_{store_, tracer_, walk_};
   Sampler sampler_{store_, tracer_, stack_, zones_, runtime_};
   CallCounts counts_{store_};
+  CompiledTexts compiled_;
   Allocations allocations_{store_, tracer_, stack_};
   Tasks tasks_{store_, tracer_, main_, walk_};
   GcLog gc_;

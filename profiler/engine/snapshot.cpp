@@ -203,6 +203,7 @@ Snapshot Engine::observe(const SnapshotOptions& options) const {
   }
   copy_functions_to(profile);
   counts_.copy_to(profile);
+  profile.repeated_compiles = compiled_.repeats();
   allocations_.copy_to(profile);
   sampler_.copy_lines_to(profile);
   tasks_.copy_to(profile);

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "profiler/heap/analysis.h"
 #include "profiler/report/evidence.h"
+#include "profiler/report/statements.h"
 #include "profiler/report/units.h"
 #include "profiler/report/views.h"
 
@@ -36,82 +37,39 @@ std::span<const Row> suspects(const std::vector<Row>& rows) {
   return std::span(rows).first(std::min(rows.size(), kSuspectLines));
 }
 
-bool is_in_name(char c) {
-  return absl::ascii_isalnum(static_cast<unsigned char>(c)) ||
-         std::string_view("_[]#").find(c) != std::string_view::npos;
-}
-
-// Whether `name`, and no longer name that contains it, is an operand of `..` in `code`.
-bool is_concatenated(std::string_view name, std::string_view code) {
-  for (std::size_t at = 0; (at = code.find(name, at)) != std::string_view::npos; ++at) {
-    std::string_view before = code.substr(0, at), after = code.substr(at + name.size());
-    const bool is_part = (!before.empty() && is_in_name(before.back())) ||
-                         (before.ends_with('.') && !before.ends_with("..")) ||
-                         (!after.empty() && is_in_name(after.front())) ||
-                         (after.starts_with('.') && !after.starts_with(".."));
-    // `(text or "") .. piece` begins the string.
-    if (after.starts_with(" or "))
-      after.remove_prefix(std::min(after.find(')'), after.size() - 1) + 1);
-    before.remove_suffix(before.size() - (before.find_last_not_of(' ') + 1));
-    after.remove_prefix(std::min(after.find_first_not_of(' '), after.size()));
-    if (!is_part && (before.ends_with("..") || after.starts_with(".."))) return true;
+// The line that makes a string from its own last value, if the row's allocations are of one.
+std::optional<SourceLine> line_that_grows(Evidence& evidence, const Evidence::Allocated& row,
+                                          bool by_operators) {
+  // Copying less costs no more than the concatenation itself.
+  constexpr std::int64_t kLongString = 1024, kManyTimes = 100;
+  if (row.count < kManyTimes || row.bytes / row.count < kLongString) return std::nullopt;
+  if (evidence.sources.line(row.where).empty()) {
+    if (by_operators && row.bytes / row.count >= 8 * kLongString) return row.where;
+    return std::nullopt;
   }
-  return false;
-}
-
-// `text = text .. piece` or `self.log = piece .. self.log`, which may begin a few lines earlier.
-bool appends_to_itself(SourceLines& sources, SourceLine where) {
-  constexpr std::uint32_t kLongestStatement = 4;
-  std::string code(sources.line(where));
-  for (std::uint32_t back = 1; back < kLongestStatement && back < where.line; ++back) {
-    const std::string earlier(sources.line({where.function, where.line - back}));
-    if (!earlier.ends_with("..") && !earlier.ends_with('=') && !code.starts_with("..")) break;
-    code.insert(0, earlier + " ");
-  }
-  for (std::size_t equals = 0; (equals = code.find('=', equals + 1)) != std::string::npos;) {
-    const std::size_t end = code.find_last_not_of(' ', equals - 1) + 1;
-    std::size_t start = end;
-    while (start > 0 && (is_in_name(code[start - 1]) || code[start - 1] == '.')) --start;
-    const std::string_view text = code, before = text.substr(0, start);
-    const bool is_new = before.ends_with("for ") || before.ends_with("local ");
-    if (start == end || is_new || code[equals + 1] == '=') continue;
-    if (is_concatenated(text.substr(start, end - start), text.substr(equals + 1))) return true;
-  }
-  return false;
+  const auto grows = by_operators ? appends_to_itself : formats_itself;
+  if (grows(evidence.sources, row.where)) return row.where;
+  // LuaJIT may charge the line that follows.
+  const SourceLine previous{row.where.function, row.where.line - 1};
+  if (evidence.profile.figures.has(Figure::Compiled) && grows(evidence.sources, previous))
+    return previous;
+  return std::nullopt;
 }
 
 void find_quadratic_concat(Evidence& evidence, Findings& found) {
-  // Copying less costs no more than the concatenation itself.
-  constexpr std::int64_t kLongString = 1024, kManyTimes = 100;
-  // Lua 5.1 and LuaJIT don't say what they allocate.
-  const auto rows = evidence.allocated({"string", "other"}, true);
-  for (const Evidence::Allocated& row : suspects(rows)) {
-    if (row.count < kManyTimes || row.bytes / row.count < kLongString) continue;
-    const bool has_text = !evidence.sources.line(row.where).empty();
-    if (has_text ? !appends_to_itself(evidence.sources, row.where)
-                 : row.bytes / row.count < 8 * kLongString)
-      continue;
-    report(found, row.where,
-           evidence.share(evidence.time_at(row.where) + evidence.collector_time_for(row.bytes)),
-           absl::StrCat("copied ", format_bytes(row.bytes), " in ", format_count(row.count),
-                        " concatenations onto a growing string"),
-           "collect the pieces and use table.concat");
-  }
-}
-
-// Whether a call of `name` on the line has at least so many arguments.
-bool has_arguments(std::string_view line, std::string_view name, int least) {
-  for (std::size_t at = 0; (at = line.find(name, at)) != std::string_view::npos;
-       at += name.size()) {
-    int depth = 0, arguments = 1;
-    for (const char c : line.substr(at + name.size())) {
-      depth += c == '(' || c == '{' || c == '[' ? 1 : c == ')' || c == '}' || c == ']' ? -1 : 0;
-      if (depth == 1 && c == ',') ++arguments;
-      if (depth <= 0 && c != ' ') break;
+  for (const bool by_operators : {true, false}) {
+    // Lua 5.1 and LuaJIT don't say what they allocate.
+    const auto rows = evidence.allocated({"string", "other"}, by_operators);
+    for (const Evidence::Allocated& row : suspects(rows)) {
+      const std::optional<SourceLine> where = line_that_grows(evidence, row, by_operators);
+      if (!where || std::ranges::count(found, *where, &Finding::where) != 0) continue;
+      report(found, *where,
+             evidence.share(evidence.time_at(row.where) + evidence.collector_time_for(row.bytes)),
+             absl::StrCat("copied ", format_bytes(row.bytes), " in ", format_count(row.count),
+                          " concatenations onto a growing string"),
+             "collect the pieces and use table.concat");
     }
-    if (arguments >= least) return true;
   }
-  return false;
 }
 
 void find_list_shifting(Evidence& evidence, Findings& found) {
@@ -142,14 +100,12 @@ void find_list_shifting(Evidence& evidence, Findings& found) {
 
 void find_repeated_compile(Evidence& evidence, Findings& found) {
   constexpr std::int64_t kManyTimes = 50, kLeastRepeats = 4;
-  // The same text always gives the same function.
-  const auto chunks =
-      std::ranges::count_if(evidence.profile.functions, [](const Function& function) {
-        return function.kind == FunctionKind::Script && function.line == 0;
-      });
-  for (const Evidence::Calls& calls :
-       evidence.calls_of({"load", "loadstring", "loadfile", "dofile"})) {
-    if (calls.count < std::max(kManyTimes, kLeastRepeats * chunks)) continue;
+  const auto loaders = evidence.calls_of({"load", "loadstring", "loadfile", "dofile"});
+  // Any of these may have been at any of the lines.
+  auto first_times = -static_cast<std::int64_t>(evidence.profile.repeated_compiles);
+  for (const Evidence::Calls& calls : loaders) first_times += calls.count;
+  for (const Evidence::Calls& calls : loaders) {
+    if (calls.count < std::max(kManyTimes, kLeastRepeats * first_times)) continue;
     // `dofile` also runs what it has compiled.
     Nanoseconds time = calls.self_ns;
     if (const auto compiler = std::ranges::find(evidence.profile.records, FunctionId::Compiler,

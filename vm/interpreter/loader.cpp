@@ -219,20 +219,18 @@ Status load_or_throw(Thread& thread, std::string_view text, const char* chunk_na
 
 Status load_chunk(Thread& thread, std::string_view text, const char* chunk_name) {
   Vm& vm = *thread.vm;
-  const auto announce = [&vm](bool active) {
-    vm.take_due_sample();
-    if (vm.probes != nullptr) vm.probes->compiling(active);
-  };
   const std::uint32_t level = thread.index_of(thread.top);
   Status status = Status::OutOfMemory;
   vm.charge(work::of_compiling(text.size()));
-  announce(true);
+  vm.take_due_sample();
+  if (vm.probes != nullptr) vm.probes->compiling(text);
   try {
     status = load_or_throw(thread, text, chunk_name);
   } catch (const std::bad_alloc&) {
     status = Status::OutOfMemory;
   }
-  announce(false);
+  vm.take_due_sample();
+  if (vm.probes != nullptr) vm.probes->compiled();
   if (status == Status::OutOfMemory) {
     thread.top = thread.stack + level;
     thread.push(vm.memory_message);

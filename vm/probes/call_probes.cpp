@@ -32,7 +32,7 @@ void CallProbes::follow_profiler() {
   if (level != ProbeLevel::Off || compile_depth_ == 0) return;
   // The end of this compilation will not be reported.
   compile_depth_ = 1;
-  compiling(false);
+  compiled();
 }
 
 bool CallProbes::last_ran_on_this_thread() const {
@@ -114,14 +114,17 @@ void CallProbes::raised(Thread& /*thread*/) {
   profiler_.runtime_error(in_lua ? place.where.function : place.function, place.where.line);
 }
 
-void CallProbes::compiling(bool active) {
-  if (active && compile_depth_++ == 0) {
-    compiler_zone_ = profiler_.open_zone(profiler::FunctionId::Compiler);
-    heap_.set_compiling(true);
-  } else if (!active && compile_depth_ > 0 && --compile_depth_ == 0) {
-    profiler_.close_zone(compiler_zone_);
-    heap_.set_compiling(false);
-  }
+void CallProbes::compiling(std::string_view text) {
+  profiler_.note_compiling(text);
+  if (compile_depth_++ != 0) return;
+  compiler_zone_ = profiler_.open_zone(profiler::FunctionId::Compiler);
+  heap_.set_compiling(true);
+}
+
+void CallProbes::compiled() {
+  if (compile_depth_ == 0 || --compile_depth_ != 0) return;
+  profiler_.close_zone(compiler_zone_);
+  heap_.set_compiling(false);
 }
 
 [[gnu::always_inline]] inline CallProbes::RecentEdge& CallProbes::slot_of(std::uint64_t caller,

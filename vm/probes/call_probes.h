@@ -35,7 +35,8 @@ class CallProbes final : public Probes {
   void activated(const Activation& activation) override;
   void deactivating(const Activation& activation) override;
   void raised(Thread& thread) override;
-  void compiling(bool active) override;
+  void compiling(std::string_view text) override;
+  void compiled() override;
   profiler::CallCounter& call_counter(const Frame* caller, const Value& callee, bool tail) override;
   void closure_created(Prototype& prototype) override;
   void thunk_forced(const Value& body) override;

@@ -57,6 +57,27 @@ end), repeated(function()
   return copies
 end))
 
+check("quadratic_concat", repeated(function()
+  local text = ""
+  for i = 1, 5000 do
+    text = string.format("%s line number %d", text, i) -- quadratic_concat
+  end
+  return text
+end), repeated(function()
+  local long, copy = ("x"):rep(20000), nil
+  for i = 1, 500 do copy = string.format("%s line number %d", long, i) end
+  return copy
+end))
+
+check("quadratic_concat", repeated(function()
+  local text = ""
+  for i = 1, 5000 do
+    local longer = text .. "line number " .. i -- quadratic_concat
+    text = longer
+  end
+  return text
+end))
+
 -- LuaJIT's compiler leaves no calls to count, and it has no ticks to spare for these.
 if not t.is_jit then
   check("list_shifting", repeated(function()
@@ -72,13 +93,19 @@ if not t.is_jit then
   end))
 
   local formula = "local x = ... " .. ("x = x * 2 % 7 + 1 "):rep(20) .. "return x"
-  local compiled = t.load(formula)
+  local compiled, serial = t.load(formula), 0
   check("repeated_compile", repeated(function()
     for i = 1, 100 do
       t.load(formula)(i) -- repeated_compile
     end
   end), repeated(function()
     for i = 1, 100 do compiled(i) end
+  end), repeated(function()
+    -- Each is new, though all have one name and none is called.
+    for _ = 1, 100 do
+      serial = serial + 1
+      t.load(formula .. " + " .. serial, "=formula")
+    end
   end))
 
   local function parse(text)

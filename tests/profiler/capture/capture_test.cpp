@@ -100,6 +100,11 @@ TEST(Capture, VersionOneFromABusyMachineAlwaysOpens) {
   EXPECT_EQ(profile.put_aside_ns, 224660625);
 }
 
+TEST(Capture, VersionOneWithRepeatedCompilesAlwaysOpens) {
+  const Profile profile = profile_of(file_bytes(FIXTURES "version_1_compiles.plcap"));
+  EXPECT_EQ(profile.repeated_compiles, 99);
+}
+
 TEST(Capture, IsReadThroughGzipAndByteByByte) {
   const std::string capture = capture_of(full_profile());
   const std::string members = gzip(capture.substr(0, 100)) + gzip(capture.substr(100));
