@@ -1,6 +1,7 @@
 #include "profiler/report/statements.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/ascii.h"
 
@@ -8,6 +9,7 @@ namespace perilune::profiler {
 namespace {
 
 constexpr std::uint32_t kLongestStatement = 4;  // In lines.
+constexpr std::array<std::string_view, 4> kWordsThatRepeat{"for", "while", "repeat", "function"};
 
 bool is_in_name(char c) {
   return absl::ascii_isalnum(static_cast<unsigned char>(c)) ||
@@ -82,19 +84,49 @@ std::vector<Assignment> assignments_in(std::string_view code) {
   return found;
 }
 
-// Whether the result of `made` is soon stored in one of the strings that it joined.
-bool is_stored_back(SourceLines& sources, SourceLine where, const Assignment& made) {
+std::string_view first_word(std::string_view code) {
+  return code.substr(0, code.find_first_of(" ;"));
+}
+
+// Whether `rest`, the end of a line, or one of the next few assigns `name` to a wanted variable.
+template <typename Predicate>
+bool is_stored(SourceLines& sources, SourceLine where, std::string_view rest, std::string_view name,
+               Predicate is_wanted) {
   for (std::uint32_t ahead = 0; ahead < kLongestStatement; ++ahead) {
     const std::string_view code =
-        ahead == 0 ? made.rest : sources.line({where.function, where.line + ahead});
+        ahead == 0 ? rest : sources.line({where.function, where.line + ahead});
     for (const Assignment& later : assignments_in(code)) {
-      if (!later.is_new && later.rest.substr(0, later.rest.find_first_of(" ;")) == made.name &&
-          is_concatenated(later.name, made.rest)) {
-        return true;
-      }
+      if (later.is_new || later.name == name) continue;
+      if (first_word(later.rest) == name && is_wanted(later.name)) return true;
     }
   }
   return false;
+}
+
+// Whether `name` is declared shortly before, with no loop in between, so that it is appended to a
+// fixed few times. `code` is the statement, of which `name` is a part.
+bool begins_afresh(SourceLines& sources, SourceLine where, std::string_view code,
+                   std::string_view name) {
+  constexpr std::uint32_t kLinesSearched = 30;
+  std::string before;
+  for (std::uint32_t line = where.line - std::min(where.line, kLinesSearched); line < where.line;
+       ++line)
+    before.append(" ").append(sources.line({where.function, line}));
+  before.append(" ").append(code.data(), name.data());
+  const std::vector<Assignment> earlier = assignments_in(before);
+  const auto declaration = std::ranges::find_if(
+      earlier.rbegin(), earlier.rend(),
+      [&](const Assignment& each) { return each.is_new && each.name == name; });
+  if (declaration == earlier.rend()) return false;
+  const auto repeats = [&](std::string_view word) {
+    return has_use(word, declaration->rest,
+                   [](std::string_view, std::string_view) { return true; });
+  };
+  const bool has_label = declaration->rest.find("::") != std::string_view::npos;
+  if (has_label || std::ranges::any_of(kWordsThatRepeat, repeats)) return false;
+  // `local text = self.text` may be followed by `self.text = text`.
+  const std::string_view origin = first_word(declaration->rest);
+  return !is_stored(sources, where, code, name, [&](std::string_view to) { return to == origin; });
 }
 
 }  // namespace
@@ -102,15 +134,18 @@ bool is_stored_back(SourceLines& sources, SourceLine where, const Assignment& ma
 bool appends_to_itself(SourceLines& sources, SourceLine where) {
   const std::string code = statement_at(sources, where);
   return std::ranges::any_of(assignments_in(code), [&](const Assignment& each) {
-    return (!each.is_new && is_concatenated(each.name, each.rest)) ||
-           is_stored_back(sources, where, each);
+    const auto is_joined = [&](std::string_view name) { return is_concatenated(name, each.rest); };
+    if (!each.is_new && is_joined(each.name))
+      return !begins_afresh(sources, where, code, each.name);
+    return is_stored(sources, where, each.rest, each.name, is_joined);
   });
 }
 
 bool formats_itself(SourceLines& sources, SourceLine where) {
   const std::string code = statement_at(sources, where);
-  return std::ranges::any_of(assignments_in(code), [](const Assignment& each) {
-    return !each.is_new && is_formatted(each.name, each.rest);
+  return std::ranges::any_of(assignments_in(code), [&](const Assignment& each) {
+    return !each.is_new && is_formatted(each.name, each.rest) &&
+           !begins_afresh(sources, where, code, each.name);
   });
 }
 

@@ -6,7 +6,8 @@
 namespace perilune::profiler {
 
 // `text = text .. piece` or `self.log = piece .. self.log`, which may begin a few lines earlier; or
-// `longer = text .. piece` with `text = longer` soon after.
+// `longer = text .. piece` with `text = longer` soon after. A string that is made afresh and
+// added to a fixed few times doesn't count, here or below.
 bool appends_to_itself(SourceLines& sources, SourceLine where);
 // `text = ("%s, %d"):format(text, n)`.
 bool formats_itself(SourceLines& sources, SourceLine where);
