@@ -92,6 +92,7 @@ void Engine::stop() {
   sampler_.stop_ticks();
   // A snapshot that is still to read the heap needs their sites.
   if (!heap_ || !heap_->walk) allocations_.forget_blocks();
+  zones_.look_for_overdue_run();
   zones_.drop_all();
   state_ = State::Stopped;
   announce(StateChange::Ended);

@@ -208,6 +208,7 @@ Snapshot Engine::observe(const SnapshotOptions& options) const {
   sampler_.copy_lines_to(profile);
   tasks_.copy_to(profile);
   zones_.log().copy_to(profile);
+  if (options.with_owed_time) zones_.log().add_note_on_overdue(profile);
   copy_time_to(snapshot, options);
   if (!options.with_owed_time) profile.stretch.unfinished_ns = unfinished_ns();
   tidy_records(profile, time_in(profile, options.follower));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "profiler/analysis/prune.h"
 #include "profiler/core/make_room.h"
 
@@ -149,7 +150,35 @@ void ZoneLog::keep(Name& name, const OpenZone& zone, ZoneRun run, Nanoseconds pe
   std::ranges::sort(name.slowest, std::greater(), &ZoneRun::rank);
 }
 
+Nanoseconds ZoneLog::time_overdue(const OpenZone& zone, Nanoseconds running) const {
+  // Any request may be in flight for a moment.
+  constexpr Nanoseconds kLeastOverdue = 100'000'000;
+  const auto found = names_.find(zone.function);
+  if (zone.began < 0 || found == names_.end()) return 0;
+  return running - zone.began - std::max(found->second->figures.durations.max_ns, kLeastOverdue);
+}
+
+void ZoneLog::set_overdue(const OpenZone* zone) noexcept try {
+  const std::lock_guard lock(store_.mutex);
+  overdue_ = {};
+  if (zone == nullptr) return;
+  overdue_ = {zone->token, zone->function, zone->began, zone->details ? zone->details->text : ""};
+} catch (const std::bad_alloc&) {
+  store_.losses.note(Loss::Memory);
+}
+
+void ZoneLog::add_note_on_overdue(Profile& profile) const {
+  if (overdue_.token == ZoneToken::None) return;
+  const Nanoseconds open_for = store_.clock.running().wall - overdue_.began;
+  profile.notes.push_back(
+      {.text = absl::StrCat("a run of the zone ", profile.function(overdue_.zone).name,
+                            overdue_.text.empty() ? "" : " (" + overdue_.text + ")",
+                            " was still open after ", open_for / 1'000'000,
+                            " ms; the figures of zones have only the runs that closed")});
+}
+
 void ZoneLog::clear() {
+  overdue_ = {};
   names_.clear();
   last_name_ = nullptr;
   kept_nodes_ = 0;

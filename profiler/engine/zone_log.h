@@ -25,9 +25,18 @@ class ZoneLog {
   // The zone of `owner` is being closed.
   void add(const OpenZone& zone, const Coroutine& owner, Nanoseconds now) noexcept;
 
-  // The caller holds the lock for these two.
+  // Only closed runs have figures, which would hide one that hangs. So the log is told of the open
+  // run that is furthest past the longest of its name, if there is any.
+  [[nodiscard]] Nanoseconds time_overdue(const OpenZone& zone, Nanoseconds running) const;
+  void set_overdue(const OpenZone* zone) noexcept;
+  void forget(ZoneToken token) {
+    if (overdue_.token == token) set_overdue(nullptr);
+  }
+
+  // The caller holds the lock for these.
   void clear();
   void copy_to(Profile& profile) const;
+  void add_note_on_overdue(Profile& profile) const;
 
  private:
   struct Name {
@@ -38,6 +47,13 @@ class ZoneLog {
     std::map<Nanoseconds, ZoneRun> recent;
   };
 
+  struct Overdue {
+    ZoneToken token = ZoneToken::None;
+    FunctionId zone = FunctionId::None;
+    Nanoseconds began = 0;
+    std::string text{};
+  };
+
   Name& name_of(FunctionId zone);
   void describe(const OpenZone& zone, ZoneRun& run) const;
   void keep(Name& name, const OpenZone& zone, ZoneRun run, Nanoseconds period);
@@ -46,6 +62,7 @@ class ZoneLog {
   absl::flat_hash_map<FunctionId, std::unique_ptr<Name>> names_;
   Name* last_name_ = nullptr;
   std::size_t kept_nodes_ = 0;
+  Overdue overdue_;
 };
 
 }  // namespace perilune::profiler

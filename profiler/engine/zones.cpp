@@ -61,6 +61,7 @@ Coroutine* Zones::owner_of(ZoneToken token) const {
 }
 
 void Zones::forget_owner(ZoneToken token) {
+  log_.forget(token);
   if (token != last_token_ || std::exchange(last_owner_, nullptr) == nullptr) owners_.erase(token);
 }
 
@@ -108,7 +109,26 @@ void Zones::set_text(std::string_view text) noexcept try {
   store_.losses.note(Loss::Memory);
 }
 
+void Zones::look_for_overdue_run() noexcept {
+  // The second keeps the cost under a thousandth of the time.
+  constexpr Nanoseconds kBetweenLooks = 100'000'000, kMoreForEachZone = 100'000;
+  const Nanoseconds running = store_.clock.running().wall;
+  const OpenZone* worst = nullptr;
+  Nanoseconds most = 0;
+  until_next_look_ = kBetweenLooks;
+  for_each_owner([&](const Coroutine& owner) {
+    for (const OpenZone& zone : owner.zones) {
+      until_next_look_ += kMoreForEachZone;
+      const Nanoseconds overdue = log_.time_overdue(zone, running);
+      if (overdue > most) most = overdue, worst = &zone;
+    }
+  });
+  log_.set_overdue(worst);
+}
+
 void Zones::add_to_open_zones(const CallTree::Node& node, Times times) noexcept {
+  until_next_look_ -= times.wall;
+  if (until_next_look_ <= 0) look_for_overdue_run();
   for (const StackWalk::Section& section : walk_.sections()) {
     for (OpenZone& zone : section.coroutine->zones) {
       add_spending(zone, {&node, walk_.own_line(), times.wall, times.cpu});

@@ -38,6 +38,9 @@ class Zones {
   void note_resume() noexcept;
   [[nodiscard]] const ZoneLog& log() const { return log_; }
 
+  // Some samples do this too, in case the profile is ended from outside.
+  void look_for_overdue_run() noexcept;
+
   // Drops zones without closing them.
   void drop(Coroutine& coroutine);
   void drop_all();
@@ -68,6 +71,7 @@ class Zones {
   absl::flat_hash_map<FunctionId, Nanoseconds> times_;
   std::pair<const FunctionId, Nanoseconds>* last_time_ = nullptr;  // An entry of those.
   Nanoseconds times_since_ = 0;
+  Nanoseconds until_next_look_ = 0;
 };
 
 }  // namespace perilune::profiler

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { at, openTab, pageChecks, press, textOf } from "./browser.js";
-import { convert, readJson, record, recordCode, report, root, run } from "./harness.js";
+import { attempt, convert, readJson, record, recordCode, report, root, run } from "./harness.js";
 
 record("vm", [], "examples/guide/server.lua");
 run(
@@ -33,6 +33,31 @@ for (const name of ["vm", "agent"]) {
     );
   });
 }
+
+await test("a request that is still hanging at the end is named", () => {
+  const script = (ending) => `local profiler = require "perilune.profiler"
+    local function request(text, work) profiler.zone("request", function()
+      profiler.zone_text(text) work()
+    end) end
+    request("GET /quick", os.clock)
+    local hanging = coroutine.wrap(request)
+    hanging("GET /hangs", coroutine.yield)
+    local deadline = os.clock() + 0.6
+    repeat until os.clock() > deadline
+    ${ending}`;
+  const note = /a run of the zone request \(GET \/hangs\) was still open after \d{3,} ms/;
+  for (const [[program, ...words], ending, isNamed] of [
+    [["perilune"], "", true],
+    [["perilune", "--profile=trace"], "", true],
+    [["perilune"], `os.execute "kill -TERM $PPID; exec sleep 1 >&- 2>&-"`, true],
+    [["perilune-run", "lua5.4"], "", true],
+    [["perilune"], "hanging()", false],
+  ]) {
+    attempt(program, ["--profile-out=hanging.plcap", ...words, "-e", script(ending)]);
+    const view = report("hanging.plcap", "--view", "zones");
+    assert.equal(note.test(view), isNamed, `${program} ${words} ${ending}\n${view}`);
+  }
+});
 
 await test("waits are at the user's own line, and not the library's", () => {
   const [wait] = readJson(convert("vm", ".json")).waits;

@@ -22,9 +22,9 @@ namespace fs = std::filesystem;
 
 constexpr const char* kNoLua =
     "no Lua was profiled, so nothing is written. Unless a line above says why, the command may "
-    "have run none, or only in the background; or its Lua is linked in (its host can use the CMake "
-    "target perilune::agent); or it is setuid, was run with lua -E, or cleared LD_PRELOAD and "
-    "PERILUNE_OPTIONS from its environment";
+    "have run none, or only in the background, or been killed in its first second; or its Lua is "
+    "linked in (its host can use the CMake target perilune::agent); or it is setuid, was run with "
+    "lua -E, or cleared LD_PRELOAD and PERILUNE_OPTIONS from its environment";
 
 std::string make_secret_folder(const fs::path& parent, const char* prefix) {
   std::string path = parent / (std::string(prefix) + "XXXXXX");
