@@ -1,6 +1,7 @@
 #include "introspection/script_definitions.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "introspection/shown_source.h"
 #include "profiler/system/file.h"
@@ -11,6 +12,16 @@ namespace {
 // A program that loads new strings without end must not grow its profile without end. Past this
 // many, their functions share a row.
 constexpr std::size_t kMaxGeneratedFunctions = 20'000;
+
+// Without `..`, so that a file has one path however it was reached. Empty if there is no such file.
+std::string plain_path(const std::string& path) {
+  const auto file = profiler::status_of(path);
+  if (!file) return {};
+  const std::string plain = std::filesystem::path(path).lexically_normal();
+  // After a link, `..` leads elsewhere.
+  const auto other = plain != path ? profiler::status_of(plain) : std::nullopt;
+  return other && other->identity == file->identity ? plain : path;
+}
 
 }  // namespace
 
@@ -25,7 +36,7 @@ const std::string& ScriptDefinitions::path_of(std::string_view source) {
     const std::string_view file = source.substr(1);
     path = profiler::absolute_path(file);
     if (!profiler::status_of(path)) path = first_folder_ + std::string(file);
-    if (!profiler::status_of(path)) path.clear();
+    path = plain_path(path);
   }
   last_source_ = source;
   return last_path_ = std::move(path);

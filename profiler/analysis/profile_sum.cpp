@@ -9,6 +9,7 @@
 #include "profiler/analysis/figure_table.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/requests.h"
+#include "profiler/analysis/source_text.h"
 
 namespace perilune::profiler {
 namespace {
@@ -95,10 +96,26 @@ class Addition {
     FunctionId& known = functions_[index_of(id)];
     if (known == FunctionId::None) {
       const Function& entry = in_.function(id);
-      known =
-          static_cast<FunctionId>(sum_.functions.place(out_.functions, identity_of(entry), entry));
+      std::string key = absl::StrCat(file_number(entry), ":", identity_of(entry));
+      known = static_cast<FunctionId>(sum_.functions.place(out_.functions, std::move(key), entry));
     }
     return known;
+  }
+
+  // Runs in several folders may each have a `test.lua`. Their line counts add up only if the text
+  // is the same.
+  std::size_t file_number(const Function& function) {
+    if (!in_.figures.has(Figure::Work) || function.path.empty()) return 0;
+    ProfileSum::Namesakes& files = sum_.namesakes[function.source];
+    const auto [number, is_new] = files.numbers.try_emplace(function.path);
+    if (!is_new) return number->second;
+    const auto same = std::ranges::find_if(files.distinct, [&](const Function& other) {
+      const std::string text = source_text(in_, function), known = source_text(out_, other);
+      return text.empty() || known.empty() || text == known;
+    });
+    number->second = static_cast<std::size_t>(same - files.distinct.begin());
+    if (same == files.distinct.end()) files.distinct.push_back(function);
+    return number->second;
   }
 
   SourceLine line(SourceLine where) { return {function(where.function), where.line}; }
@@ -185,8 +202,10 @@ class Addition {
       add_figures(out_.tasks[index_of(tasks_.back())], row);
     }
     for (const Note& note : in_.notes) add_note(note);
-    for (const SourceText& source : in_.sources)
-      sum_.sources.place(out_.sources, source.key, source);
+    for (const SourceText& source : in_.sources) {
+      if (sum_.sources.row(out_.sources, source.key, source).text == source.text) continue;
+      add_note({true, source.key + " was edited between the runs, so its lines are mixed up"});
+    }
   }
 
   void replace_live_share() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,13 @@ struct ProfileSum {
   TreeBuilder tree;
   std::size_t inputs = 0;
   std::int64_t time = 0;  // The tree's total.
+  // The files that the inputs call by one name.
+  struct Namesakes {
+    std::vector<Function> distinct;              // A function of each.
+    std::map<std::string, std::size_t> numbers;  // In those, by path.
+  };
+  std::map<std::string, Namesakes> namesakes;
+
   KeyedRows<std::string> functions, types, phases, tasks, workers, notes, sources;
   KeyedRows<std::pair<std::uint64_t, std::uint64_t>> records, edges, lines, sites, branches;
   KeyedRows<std::pair<std::uint64_t, std::uint64_t>> zones, waits;

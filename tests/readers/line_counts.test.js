@@ -40,6 +40,36 @@ await test("asking for .lcov turns counting on", () => {
   assert.equal(read("direct.lcov"), read("plus.lcov"));
 });
 
+await test("runs in several folders add up by file", () => {
+  const runIn = (folder, script) => {
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(`${folder}/test.lua`, script);
+    const flags = ["--profile-line-counts", "--profile-out=run.plcap"];
+    assert.equal(attempt("perilune", [...flags, "test.lua"], { cwd: folder }).status, 0);
+    return `${folder}/run.plcap`;
+  };
+  const hitsOf = (...captures) => {
+    report(...captures, "-o", "all.lcov");
+    return read("all.lcov")
+      .replaceAll(`${process.cwd()}/`, "")
+      .match(/^(SF|DA):.*/gm);
+  };
+  fs.writeFileSync("util.lua", "return 1\n");
+  const first = runIn("first", "dofile '../util.lua'\n");
+  const second = runIn("second", "\ndofile '../util.lua'\n");
+  assert.deepEqual(hitsOf(first, second), [
+    ...["SF:first/test.lua", "DA:1,1", "SF:second/test.lua", "DA:2,1"],
+    ...["SF:util.lua", "DA:1,2"],
+  ]);
+  const copy = runIn("copy", read("first/test.lua"));
+  assert.deepEqual(hitsOf(first, copy), ["SF:first/test.lua", "DA:1,2", "SF:util.lua", "DA:1,2"]);
+
+  fs.renameSync(first, "before.plcap");
+  runIn("first", "\n\nreturn\n");
+  const { stderr } = attempt("perilune-report", ["before.plcap", first, "-o", "all.lcov"]);
+  assert.match(stderr, /warning: .*first\/test.lua was edited between the runs/);
+});
+
 const SERVER = `local function handle(n)
   if n < 0 then return "refused" end
   return "served"
