@@ -17,6 +17,7 @@ refused 'host or perilune' --vm stock
 refused 'add --vm perilune' --profile=trace
 refused "'missing/a.txt': No such file" --profile-out missing/a.txt
 refused 'cannot record' --profile-record /dev/null/recording
+TMPDIR=missing refused 'TMPDIR must name a folder'
 outcome perilune-run ./missing >actual
 expect_text actual '^status 127$'
 touch plain

@@ -66,6 +66,11 @@ await test("waits are at the user's own line, and not the library's", () => {
   assert.equal(readJson(convert("agent", ".json")).waits, undefined);
 });
 
+await test("a merge across VMs warns in the terminal, once", () => {
+  const { stderr } = attempt("perilune-report", ["vm.plcap", "agent.plcap"]);
+  assert.equal(stderr.match(/warning: the profile adds up runs on different VMs/g)?.length, 1);
+});
+
 await test("merging adds the counts, and a capture of a capture loses nothing", () => {
   report("vm.plcap", "vm.plcap", "-o", "twice.json");
   const { zones, waits } = readJson("twice.json");

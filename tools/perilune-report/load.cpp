@@ -1,6 +1,7 @@
 #include "tools/perilune-report/load.h"
 
 #include <algorithm>
+#include <set>
 
 #include "profiler/analysis/filter.h"
 #include "profiler/analysis/merge.h"
@@ -44,14 +45,20 @@ absl::StatusOr<Profile> load_one(const std::string& path, const Request& request
 absl::StatusOr<Profile> load_merged(std::span<const std::string> paths, const Request& request) {
   if (paths.size() == 1) return load_one(paths.front(), request);
   ProfileMerger merger;
+  std::set<std::string> of_inputs;
   for (const std::string& path : paths) {
     const absl::StatusOr<Profile> profile = load_one(path, request);
     if (!profile.ok()) return profile.status();
+    for (const Note& note : profile->notes) of_inputs.insert(note.text);
     if (const absl::Status status = merger.add(*profile); !status.ok()) {
       return about("cannot merge " + input_name(path), status);
     }
   }
-  return merger.result();
+  Profile sum = merger.result();
+  for (const Note& note : sum.notes) {
+    if (note.warning && !of_inputs.contains(note.text)) print_message("warning: " + note.text);
+  }
+  return sum;
 }
 
 void warn_of_unmatched(Profile& profile, const char* flag, const std::vector<std::string>& texts) {

@@ -51,7 +51,10 @@ absl::Status Results::prepare() {
 }
 
 absl::Status Results::make_folders() {
-  scratch_ = make_secret_folder(fs::absolute(fs::temp_directory_path()), "perilune-run-");
+  std::error_code error;
+  const fs::path temporary = fs::temp_directory_path(error);
+  if (error) return absl::UnavailableError("TMPDIR must name a folder: " + error.message());
+  scratch_ = make_secret_folder(fs::absolute(temporary), "perilune-run-");
   fs::permissions(scratch_, fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add);
   if (!request_.config || request_.config->record.empty()) {
     // A child may become any user. Others can't find the folder, as they can't list its parent.
@@ -60,7 +63,6 @@ absl::Status Results::make_folders() {
     return absl::OkStatus();
   }
   recording_ = profiler::absolute_path(request_.config->record);
-  std::error_code error;
   fs::create_directories(recording_, error);
   if (!error) error.assign(profiler::check_writable(recording_), std::generic_category());
   if (error) {
