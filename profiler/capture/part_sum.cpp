@@ -112,6 +112,13 @@ void PartSum::thin_trees(std::vector<Frame>& frames) {
   }
 }
 
+// A line that never runs is in one increment only, the first after its code was loaded.
+void PartSum::note_beginning(const Profile& increment) {
+  if (!increment.figures.has(Figure::Work) || increment.stretch.until_ns == 0) return;
+  const bool is_first = counted_runs_.insert(increment.start_unix_ns).second;
+  lacks_idle_lines_ |= is_first && increment.stretch.from_ns > 0;
+}
+
 absl::Status PartSum::add(CapturePart part) {
   if (window_ != Window{}) {
     if (part.profile.count_scale != 0) {
@@ -122,6 +129,7 @@ absl::Status PartSum::add(CapturePart part) {
   has_parts_ = true;
   if (part.coverage != Coverage::Increment) return merger_.add(part.profile, part.coverage);
   has_increments_ = true;
+  note_beginning(part.profile);
   thin_trees(part.profile.frames.kept);
   absl::Status status = merger_.add(part.profile, part.coverage);
   merger_.limit_events(kEventsRead);
@@ -163,6 +171,12 @@ absl::StatusOr<Profile> PartSum::result() const {
         {.text = absl::StrCat(trees_left_out_,
                               " of the faster frames are without their trees; a shorter range of "
                               "time has them")});
+  }
+  if (lacks_idle_lines_ && profile.figures.has(Figure::Work)) {
+    profile.notes.push_back(
+        {true,
+         "without the start of the run, lines that never ran are not listed, so coverage seems "
+         "higher than it is; read the whole recording, or use --profile-out"});
   }
   // One idle worker doesn't speak for the rest.
   std::erase_if(profile.notes, [&](const Note& note) {

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -31,6 +32,7 @@ class PartSum {
  private:
   bool cut(CapturePart& part);
   void shorten_unfinished_call(Profile& increment, bool is_taken);
+  void note_beginning(const Profile& increment);
   void thin_trees(std::vector<Frame>& frames);
 
   Nanoseconds start_;
@@ -38,6 +40,8 @@ class PartSum {
   ProfileMerger merger_;
   bool has_parts_ = false;
   bool has_increments_ = false;
+  std::set<Nanoseconds> counted_runs_;  // Those with line counts, by their start.
+  bool lacks_idle_lines_ = false;
   bool has_cut_run_ = false;
   bool prefers_frames_ = false;
   Nanoseconds end_ = 0;

@@ -110,6 +110,20 @@ await test("one that a signal stops within a function says that its counts may b
   assert.ok(readJson("busy.json").lines.some((row) => row.line === 2 && row.hits > 1000));
 });
 
+await test("a recording without its start warns that it lacks the lines that never ran", () => {
+  const script = `local function unused()
+    return 1
+  end
+  local deadline = os.clock() + 1.6
+  repeat until os.clock() > deadline`;
+  run("perilune", "--profile-line-counts", "--profile-record=long", "-e", script);
+  const lines = (...flags) => attempt("perilune-report", ["long", "--view", "lines", ...flags]);
+  const whole = lines();
+  assert.match(whole.stdout, /3 of 4 lines ran/);
+  assert.doesNotMatch(whole.stderr, /coverage/);
+  assert.match(lines("--from", "1").stderr, /warning: .*coverage seems higher than it is/);
+});
+
 await test("work is the same in every run and mode", () => {
   const works = ["metrics", "sample", "count", "count", "trace"].map((mode) => {
     record("demo", [`--profile=${mode}`, "--profile-line-counts"], "examples/demo.lua");
