@@ -112,7 +112,7 @@ void Zones::set_text(std::string_view text) noexcept try {
 void Zones::look_for_overdue_run() noexcept {
   // The second keeps the cost under a thousandth of the time.
   constexpr Nanoseconds kBetweenLooks = 100'000'000, kMoreForEachZone = 100'000;
-  const Nanoseconds running = store_.clock.running().wall;
+  const Nanoseconds running = store_.clock.running_at(store_.clock.now());
   const OpenZone* worst = nullptr;
   Nanoseconds most = 0;
   until_next_look_ = kBetweenLooks;

@@ -29,6 +29,16 @@ for round in {1..10}; do
   expect 0 '*"marked"*' cat a.json
 done
 
+# Other threads read the line counts while the program runs, sleeps and dies.
+expect 0 143 status_of lua --profile-record counted --profile-out a.lcov -e "$prelude
+  for round = 1, 30 do
+    pcall(load('for _ = 1, ' .. round .. ' do marked() end error()'))
+    process.sleep(0.03)
+  end
+  process.terminate()"
+expect 0 466 lua -e 'for _, row in ipairs(require("perilune.capture").open("counted"):report().functions) do
+  if row.name == "marked" then print(row.work) end end'
+
 # Outputs that never finish. Files come first, wherever they were named.
 mkfifo unread.json errors
 expect 0 143 status_of lua --profile-out unread.json --profile-out b.json \
