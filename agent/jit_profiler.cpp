@@ -93,6 +93,7 @@ struct JitProfiler::Alarm final : profiler::CpuTimerListener {
     if (handler != luajits_handler && handler != SIG_DFL && handler != SIG_IGN) {
       self->was_displaced_ = true;
     }
+    self->cpu_at_alarm_ = self->thread_.read();
     self->has_run_ = true;
     self->request_safe_point_here();
   }
@@ -220,7 +221,8 @@ void JitProfiler::take_sample(const Viewpoint& view, bool was_compiled) {
   if (!has_seen_every_free()) watch_allocator_again();
   repeats_.stopped(was_compiled);
   at_safe_point(view, [&] {
-    const profiler::JitSample sample{has_run_.exchange(false), end_wait(), was_compiled};
+    profiler::JitSample sample{has_run_.exchange(false), end_wait(), was_compiled};
+    if (sample.was_running) sample.late_ns = thread_.read() - cpu_at_alarm_;
     if (sample.was_running || sample.waited_ns > 0) profiler().take_jit_sample(sample);
   });
   if (is_following() && thread_ != profiler::ThreadClock::of_this_thread()) time_this_thread();

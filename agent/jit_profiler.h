@@ -67,6 +67,7 @@ class JitProfiler final : public AgentProfiler, private profiler::TickListener {
   std::atomic<bool> has_run_ = false;
   std::atomic<bool> has_waited_ = false;
   std::atomic<profiler::Nanoseconds> last_tick_ = 0, tick_before_wait_ = 0;
+  std::atomic<profiler::Nanoseconds> cpu_at_alarm_ = 0;
   std::atomic<bool> was_displaced_ = false;
   profiler::ThreadClock thread_;
   profiler::CpuTimer* timer_ = nullptr;

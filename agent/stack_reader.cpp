@@ -25,7 +25,7 @@ constexpr int kTimePerTimeRereading = 10;
 constexpr int kMostLevelsChecked = 2000;
 
 // Even to set a hook, Lua may go through every frame. So a very deep stack is sampled less often.
-// The next sample gets the time of a rest, so it is short where the outer frames are known.
+// Whatever runs during a rest is only guessed at, so it is short where the outer frames are known.
 constexpr profiler::Nanoseconds kRestPerLevel = 200;
 constexpr profiler::Nanoseconds kRestPerLevelRead = 1000;
 constexpr profiler::Nanoseconds kShortestRest = 1'000'000;

@@ -32,6 +32,7 @@ void Sampler::clear() {
   put_aside_ = {};
   last_node_ = &store_.tree.root();
   last_line_ = {};
+  last_rest_ = {};
   raw_at_sample_ = traced_at_sample_ = probe_cpu_ = 0;
 }
 
@@ -133,6 +134,10 @@ void Sampler::add_claim(Times times, std::uint64_t samples) {
 
 Times Sampler::claim(const JitSample& sample) {
   Times times = remainder().times;
+  // A sample that also took this would favour whatever delays samples.
+  const Nanoseconds late =
+      std::clamp<Nanoseconds>(sample.late_ns, 0, std::min(times.cpu, times.wall));
+  times = {times.wall - late, times.cpu - late};
   const Nanoseconds off_processor = std::max<Nanoseconds>(times.wall - times.cpu, 0);
   // Being put aside for another process is no wait, and goes to the next sample of running code.
   if (store_.clock.thread_has_blocked(waits_mark_) || waits_owed_ > off_processor) {
@@ -159,6 +164,17 @@ Times Sampler::less_discount(Times times) {
   return {times.wall - taken, std::max<Nanoseconds>(times.cpu - taken, 0)};
 }
 
+Times Sampler::less_half_of_rest(Times times) {
+  const Rest rest = std::exchange(last_rest_, {});
+  const Nanoseconds wall = std::min(rest.length, times.wall) / 2;
+  if (wall <= 0) return times;
+  const Times half{wall, std::min(wall, times.cpu / 2)};
+  charge_own(*rest.node, rest.leaf, half);
+  stack_.add_to_totals(*rest.node, 0, half);
+  if (rest.line != nullptr) rest.line->add(half);
+  return {times.wall - half.wall, times.cpu - half.cpu};
+}
+
 // Takes out of sampled time what `trace`'s probes took of it.
 Times Sampler::without_probes(Times times) {
   const Nanoseconds raw = store_.clock.running_at(tracer_.last_charge());
@@ -177,12 +193,16 @@ Times Sampler::without_probes(Times times) {
   return times;
 }
 
-void Sampler::charge(CallTree::Node& node, FunctionId leaf, Times times) {
-  if (store_.traces()) times.wall = 0;
+void Sampler::charge_own(CallTree::Node& node, FunctionId leaf, Times times) {
   store_.tree.add(node, Weight::Time, times.wall);
   store_.tree.add(node, Weight::Cpu, times.cpu);
   store_.functions[leaf].self_ns += times.wall;
   store_.functions[leaf].cpu_self_ns += times.cpu;
+}
+
+void Sampler::charge(CallTree::Node& node, FunctionId leaf, Times times) {
+  if (store_.traces()) times.wall = 0;
+  charge_own(node, leaf, times);
   stack_.add_to_totals(times);
 }
 
@@ -203,17 +223,11 @@ void Sampler::move_to_chains(CallTree::Node& builtin, std::span<CallTree::Node*>
                              Times times) {
   if (ends.empty()) return;
   const Nanoseconds wall = store_.traces() ? 0 : std::min(times.wall, times.cpu);
-  const auto add = [this](CallTree::Node& node, Times share) {
-    store_.tree.add(node, Weight::Time, share.wall);
-    store_.tree.add(node, Weight::Cpu, share.cpu);
-    store_.functions[node.function].self_ns += share.wall;
-    store_.functions[node.function].cpu_self_ns += share.cpu;
-  };
   const Times share{wall / std::ssize(ends), times.cpu / std::ssize(ends)};
   for (CallTree::Node* end : ends) {
     if (end->depth <= builtin.depth) continue;
-    add(builtin, {-share.wall, -share.cpu});
-    add(*end, share);
+    charge_own(builtin, builtin.function, {-share.wall, -share.cpu});
+    charge_own(*end, end->function, share);
     stack_.add_to_totals(*end, builtin.depth, share);
   }
 }
@@ -221,6 +235,7 @@ void Sampler::move_to_chains(CallTree::Node& builtin, std::span<CallTree::Node*>
 void Sampler::take_sample(const JitSample* jit) noexcept {
   const Nanoseconds now = store_.clock.now();
   if (store_.traces()) tracer_.charge(now, 0);
+  const Nanoseconds earlier_rest = rest_until_;
   stack_.find();
   CallTree::Node& node = store_.traces() ? tracer_.cursor() : stack_.node();
   const FunctionId leaf = stack_.leaf();
@@ -237,14 +252,13 @@ void Sampler::take_sample(const JitSample* jit) noexcept {
   const Times raw = jit != nullptr ? claim(*jit)
                     : has_ticks    ? claim(kind != FunctionKind::Script)
                                    : Times{};
-  const Times times = store_.traces() ? without_probes(raw) : less_discount(raw);
+  const Times times = store_.traces() ? without_probes(raw) : less_half_of_rest(less_discount(raw));
+  if (jit == nullptr && rest_until_ != earlier_rest)
+    last_rest_ = {rest_until_ - steady_now(), &node, leaf, line};
   charge(node, leaf, times);
   move_to_chains(node, chain_ends, times);
   if (jit != nullptr && jit->was_compiled) store_.functions[leaf].compiled_ns += times.wall;
-  if (line != nullptr) {
-    line->self_ns += times.wall;
-    line->cpu_self_ns += times.cpu;
-  }
+  if (line != nullptr) line->add(times);
   // Where a JIT compiler's code was only put aside says nothing about the time that is owed.
   if (jit == nullptr || times.wall > 0) {
     has_sample_ = true;

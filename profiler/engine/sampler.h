@@ -31,6 +31,7 @@ struct JitSample {
   bool was_running = false;
   Nanoseconds waited_ns = 0;  // The gaps before the ticks that found it waiting.
   bool was_compiled = false;
+  Nanoseconds late_ns = 0;  // The processor time since its last tick, as in a long C call.
 };
 
 class Sampler final : private TickListener {
@@ -90,7 +91,8 @@ class Sampler final : private TickListener {
   [[nodiscard]] Nanoseconds put_aside_ns() const { return put_aside_.total(); }
   void copy_lines_to(Profile& profile) const;
 
-  // Takes no tick before this time on the steady clock. The next carries the time between.
+  // Takes no tick before this time on the steady clock. If a sample asks for that, it shares the
+  // time between with the next, since the stack may change at any point of it.
   void rest_until(Nanoseconds time) { rest_until_ = time; }
   // The runtime took this long to walk a stack. That is overhead, and no function is charged for
   // it.
@@ -100,8 +102,20 @@ class Sampler final : private TickListener {
   struct LineTimes {
     using Key = std::pair<FunctionId, std::uint32_t>;
     explicit LineTimes(Key line) : key(line) {}
+    void add(Times times) {
+      self_ns += times.wall;
+      cpu_self_ns += times.cpu;
+    }
     Key key;
     Relaxed<Nanoseconds> self_ns, cpu_self_ns;
+  };
+
+  // A sample after which no ticks were wanted for a while.
+  struct Rest {
+    Nanoseconds length = 0;
+    CallTree::Node* node = nullptr;
+    FunctionId leaf = FunctionId::None;
+    LineTimes* line = nullptr;
   };
 
   bool on_tick() override;
@@ -111,8 +125,10 @@ class Sampler final : private TickListener {
   Times claim(bool may_block);
   void add_claim(Times times, std::uint64_t samples);
   Times less_discount(Times times);
+  Times less_half_of_rest(Times times);
   Times claim(const JitSample& sample);
   Times without_probes(Times times);
+  void charge_own(CallTree::Node& node, FunctionId leaf, Times times);
   void charge(CallTree::Node& node, FunctionId leaf, Times times);
   std::span<CallTree::Node*> find_chain_ends(CallTree::Node& node, FunctionKind leaf) noexcept;
   void move_to_chains(CallTree::Node& builtin, std::span<CallTree::Node*> ends, Times times);
@@ -145,6 +161,7 @@ class Sampler final : private TickListener {
   Nanoseconds waits_owed_ = 0;  // Time blocked that no `JitSample` has been charged yet.
   bool has_stepped_out_ = false;
   Relaxed<Nanoseconds> rest_until_ = 0;
+  Rest last_rest_;
   Ticks ticks_{*this};
 };
 

@@ -96,6 +96,7 @@ class ScriptedRuntime final : public Runtime {
   std::uint32_t depth() { return static_cast<std::uint32_t>(frames().size()); }
 
   void walk_stack(StackWalk& walk) override {
+    if (rest_after_walk > 0) profiler.rest_until(steady_now() + rest_after_walk);
     for (auto thread = chain.rbegin(); thread != chain.rend(); ++thread) {
       Coroutine* handle = *thread == &main_ ? &profiler.main_coroutine() : (*thread)->handle;
       if (!walk.begin_coroutine(handle)) return;
@@ -110,6 +111,7 @@ class ScriptedRuntime final : public Runtime {
   Engine profiler;
   std::vector<Thread*> chain{&main_};
   std::uint64_t frames_walked = 0;
+  Nanoseconds rest_after_walk = 0;
 
  private:
   FunctionId top() { return frames().empty() ? FunctionId::Root : frames().back(); }

@@ -317,6 +317,40 @@ TEST(Time, SpentWalkingAStackIsOverhead) {
   EXPECT_TRUE(time_adds_up(profile));
 }
 
+TEST(Time, OfARestIsSharedByTheSamplesAroundIt) {
+  ScriptedRuntime vm;
+  vm.start({.mode = Mode::Sample});
+  vm.call("main");
+  vm.rest_after_walk = 1000 * kSecond;
+  vm.run("deep", 2 * kMs);
+  vm.rest_after_walk = 0;
+  vm.run("next", 6 * kMs);
+  vm.run("later", 4 * kMs);
+  const Profile profile = vm.profiler.snapshot();
+  EXPECT_EQ(stacks_of(profile),
+            (Stacks{{"main;deep", 5 * kMs}, {"main;next", 3 * kMs}, {"main;later", 4 * kMs}}));
+  EXPECT_EQ(record_of(profile, "deep").total_ns, 5 * kMs);
+  EXPECT_EQ(record_of(profile, "main").total_ns, 12 * kMs);
+  EXPECT_TRUE(time_adds_up(profile));
+}
+
+// The ticks fall at 4, 8 and 12 ms, and the call can't be sampled until it returns at 11.
+TEST(Time, AfterALongCallsLastTickUnderAJitGoesToTheNextSample) {
+  ScriptedRuntime vm;
+  vm.clock.period = 1000 * kSecond;
+  vm.profiler.expect_jit_samples();
+  vm.start({.mode = Mode::Sample});
+  const auto run = [&](const std::string& name, Nanoseconds time, Nanoseconds late) {
+    vm.call(name);
+    vm.work(time);
+    vm.profiler.take_jit_sample({.was_running = true, .late_ns = late});
+    vm.leave();
+  };
+  run("long", 11 * kMs, 3 * kMs);
+  run("short", kMs, 0);
+  EXPECT_EQ(stacks_of(vm.profiler.snapshot()), (Stacks{{"long", 8 * kMs}, {"short", 4 * kMs}}));
+}
+
 TEST(Time, OfShortWaitsUnderAJitIsNotGivenToALongOne) {
   ScriptedRuntime vm;
   vm.clock.period = 1000 * kSecond;
