@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -69,19 +70,14 @@ class TraceWriter {
     return json_.field("pid", std::max<std::int64_t>(process, 1)).field("tid", thread);
   }
 
-  // Microseconds, written from integers so that no rounding lets a span outlast its parent.
-  void write_time(std::string_view key, Nanoseconds time) {
+  // Readers add `ts` and `dur` as doubles, and DevTools drops a span that then outlasts its parent.
+  // With the last bit clear, `start + (end - start)` always rounds to `end`.
+  double microseconds(Nanoseconds time) const {
     // A plain count becomes a microsecond.
     const std::int64_t scale = profile_.count_scale == 0 ? 1000 : profile_.count_scale;
-    time = std::max<Nanoseconds>(time, 0);
-    char digits[48];
-    char* end = std::to_chars(digits, digits + 24, time / scale).ptr;
-    if (time % scale != 0) {
-      char* point = end;
-      end = std::to_chars(point, std::end(digits), scale + (time % scale)).ptr;
-      *point = '.';
-    }
-    json_.key(key).raw({digits, end});
+    const double exact =
+        static_cast<double>(std::max<Nanoseconds>(time, 0)) / static_cast<double>(scale);
+    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(exact) & ~std::uint64_t{1});
   }
 
   void write_name(std::string_view what, WorkerId worker, std::size_t thread,
@@ -101,9 +97,8 @@ class TraceWriter {
       } else {
         json_.value(printable(span_name(profile_, track, span)));
       }
-      write_time("ts", span.start_ns);
-      write_time("dur", span.end_ns - std::max<Nanoseconds>(span.start_ns, 0));
-      json_.end_object();
+      const double start = microseconds(span.start_ns);
+      json_.field("ts", start).field("dur", microseconds(span.end_ns) - start).end_object();
     }
   }
 
@@ -169,7 +164,7 @@ class TraceWriter {
     for (const Event& event : profile_.events) {
       if (event.kind != EventKind::RuntimeError) continue;
       begin_event("i", "error", event.worker, 0).field("name", "runtime error").field("s", "p");
-      write_time("ts", event.timestamp_ns);
+      json_.field("ts", microseconds(event.timestamp_ns));
       json_.key("args").begin_object().field("line", event.value);
       json_.key("function").raw(quoted_labels_[index_of(event.function)]).end_object().end_object();
     }
@@ -183,7 +178,7 @@ class TraceWriter {
       const bool shared = profile_.workers.size() > 1;
       const std::string owner = shared ? profile_.workers[index_of(frame.worker)].name + ": " : "";
       begin_event("C", "metric", frame.worker, 0).field("name", printable(owner + metric.name));
-      write_time("ts", frame.start_ns);
+      json_.field("ts", microseconds(frame.start_ns));
       json_.key("args").begin_object().field("value", value.value).end_object().end_object();
     }
   }

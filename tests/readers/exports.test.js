@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { attempt, convert, read, run } from "./harness.js";
+import { attempt, convert, readJson, report, run, seeded } from "./harness.js";
 import { FIBONACCI, ODD_LABEL, SPIN, traceWorkload } from "./workload.js";
 
 const { functions, total } = traceWorkload();
@@ -104,13 +104,17 @@ test("Graphviz draws the call graph", () => {
   assert.ok(graph.objects.some((item) => drawn(item)[0] === ODD_LABEL));
 });
 
-test("DevTools' trace engine reads the calls", async () => {
+async function readInDevTools(file) {
   // The engine expects a browser, and this module supplies what it lacks.
   await import("@paulirish/trace_engine/analyze-trace.mjs");
   const { TraceModel } = await import("@paulirish/trace_engine");
   const model = TraceModel.Model.createWithAllHandlers();
-  await model.parse(JSON.parse(read(convert("run", ".trace.json"))).traceEvents);
-  const { Renderer } = model.parsedTrace().data;
+  await model.parse(readJson(file).traceEvents);
+  return model.parsedTrace().data;
+}
+
+test("DevTools' trace engine reads the calls", async () => {
+  const { Renderer } = await readInDevTools(convert("run", ".trace.json"));
   const threads = [...Renderer.processes.values()].flatMap((process) => [
     ...process.threads.values(),
   ]);
@@ -126,11 +130,22 @@ test("DevTools' trace engine reads the calls", async () => {
   assert.ok(threads.some(({ name }) => name.startsWith("Calls in ")));
 });
 
+test("DevTools' trace engine keeps the spans that end together with their parent", async () => {
+  const random = seeded(1);
+  const stacks = Array.from({ length: 512 }, (_, leaf) => {
+    const frames = [...leaf.toString(2).padStart(9, "0")].map((bit, depth) => `d${depth}_${bit}`);
+    return `${frames.join(";")} ${(1 + random() * 100).toFixed(3)}\n`;
+  });
+  fs.writeFileSync("flush.folded", stacks.join(""));
+  report("flush.folded", "-o", "flush.trace.json");
+  const { Renderer } = await readInDevTools("flush.trace.json");
+  assert.equal(Renderer.entryToNode.size, 1022);
+  for (const [{ name }, { depth }] of Renderer.entryToNode) assert.equal(depth, Number(name[1]));
+});
+
 test("DevTools' trace engine makes a call tree of the samples", async () => {
-  const { TraceModel } = await import("@paulirish/trace_engine");
-  const model = TraceModel.Model.createWithAllHandlers();
-  await model.parse(JSON.parse(read(convert("run", ".trace.json"))).traceEvents);
-  const [threads] = model.parsedTrace().data.Samples.profilesInProcess.values();
+  const { Samples } = await readInDevTools(convert("run", ".trace.json"));
+  const [threads] = Samples.profilesInProcess.values();
   const [{ parsedProfile }] = threads.values();
   const main = parsedProfile.root.children.find(({ functionName }) => functionName === "<main>");
   const spin = main.children.find(({ functionName }) => functionName === "spin");
