@@ -202,6 +202,7 @@ void CallProbes::entered(Thread& thread) {
 
 [[gnu::noinline]] void CallProbes::enter_any(Thread& thread) {
   const Frame& frame = *thread.frame;
+  const Frame& caller = *(&frame - 1);
   const bool is_tail_call = (frame.flags & Frame::kTailCalled) != 0;
   CallKind kind = is_tail_call ? CallKind::Tail : CallKind::Lua;
   profiler::FunctionId function{};
@@ -210,11 +211,10 @@ void CallProbes::entered(Thread& thread) {
   } else {
     const bool is_closure = frame.function().tag == Tag::NativeClosure;
     if (is_closure) function = stack_.function_of(frame);
-    const auto& native =
-        stack_.natives().describe(native_function_of(frame.function()), &frame - 1);
+    const auto& native = stack_.natives().describe(native_function_of(frame.function()), &caller);
     if (!is_closure) function = native.id;
     // The interpreter takes its shortcuts only in calls from Lua.
-    if (kind = native.kind; !(&frame - 1)->is_lua()) kind = CallKind::Native;
+    kind = caller.is_lua() ? native.kind : CallKind::Callback;
   }
   if (function == profiler::FunctionId::None) return;
   const CallCost extra = extra_costs_[static_cast<std::size_t>(kind)];

@@ -21,14 +21,14 @@ constexpr std::size_t kRoundsOfLuaCalls = 31;
 
 // One loop for each CallKind, and then the three below. Each does its thing `n` times.
 constexpr std::string_view kLoops = R"lua(
-  local step, list = 1, {}
+  local step, list, text = 1, {}, ("x"):rep(256)
   for i = 1, 256 do list[i] = i end
   local function plain(x) return x + 1 end
   local function closure(x) return x + step end
   local function chain(n) if n > 1 then return chain(n - 1) end end
   local function nest(n) if n > 1 then return nest(n - 1) + 1 end return 0 end
   local yield = coroutine.yield
-  local resume = coroutine.wrap(function() while true do yield() end end)
+  local resume = coroutine.wrap(function() local x = 0 while true do x = plain(x) yield(x) end end)
   return
     function(n)
       -- A call costs less if it follows one of the same function, so half of these do.
@@ -41,6 +41,7 @@ constexpr std::string_view kLoops = R"lua(
     function(n) local ult = math.ult for i = 1, n do ult(i, n) end end,
     function(n) local abs, type = math.abs, type for i = 1, n // 2 do abs(i) type(i) end end,
     function() for _ in ipairs(list) do end end,
+    function() text:gsub(".", string.len) end,
     function(n) local pcall, f = pcall, plain for i = 1, n do pcall(f, i) end end,
     function(n) for _ = 1, n do local _ = {} end end,
     function(n) for _ = 1, n do resume() end end,
@@ -138,13 +139,17 @@ TraceCosts measure_costs(const PrivateState& state) {
     const CallCost cost = split(times_of(kind));
     extra(kind) = {cost.before - usual.before, cost.inside - usual.inside};
   }
+  extra(CallKind::Callback).before = std::llround(times_of(CallKind::Callback).added) - call;
   const CallCost tail = split(times_of(CallKind::Tail));
   // In a chain, the function that is left pays for it all.
   extra(CallKind::Tail).inside = tail.before + tail.inside - call;
-  const Nanoseconds control = std::llround(times_of(CallKind::Control).added) - call;
-  extra(CallKind::Control).inside = control - call;
+  // Each `pcall` holds a Lua call too.
+  const CallCost guarded = split(times_of(CallKind::Control));
+  extra(CallKind::Control) = {guarded.before - usual.before, guarded.inside - call - usual.inside};
+  const Nanoseconds control = guarded.before + guarded.inside - call;
   costs.usual.allocation = std::max(std::llround(measure(bench, kAllocationLoop).added), 0LL);
-  costs.usual.task_switch = std::llround(measure(bench, kSwitchLoop).added / 2) - control;
+  costs.usual.task_switch =
+      ((std::llround(measure(bench, kSwitchLoop).added) - call) / 2) - control;
   const Nanoseconds recursive = std::llround(measure(bench, kRecursionLoop).added);
   costs.usual.outermost =
       std::clamp<Nanoseconds>(call - recursive, 0, std::max<Nanoseconds>(usual.before, 0));

@@ -12,7 +12,8 @@
 
 namespace perilune::probes {
 
-enum class CallKind : std::uint8_t { Lua, Tail, Native, Intrinsic, Iterator, Control };
+// A Callback is a native function that native code calls. Control is `pcall` and its like.
+enum class CallKind : std::uint8_t { Lua, Tail, Native, Intrinsic, Iterator, Callback, Control };
 
 // For a native function that Lua code calls.
 CallKind call_kind_of(Vm& vm, NativeFunction function);
