@@ -132,6 +132,11 @@ std::vector<Note> notes_of(const Profile& profile) {
     notes.push_back({.text = "too few samples to say where the time went; run it for longer, or "
                              "raise --profile-hz"});
   }
+  const double ticks_due = static_cast<double>(profile.cpu_time_ns) * profile.hz / 1e9;
+  if (profile.mode == Mode::Trace && profile.samples == 0 && ticks_due >= kFewestSamples) {
+    notes.push_back({.text = "no sample was taken, so there is no time by line and no CPU time by "
+                             "function; run it for longer, or on a quieter machine"});
+  }
   if (profile.mode == Mode::Metrics) {
     notes.push_back({.text = "mode metrics keeps no stacks, and so has no time or allocations by "
                              "function; --profile does"});

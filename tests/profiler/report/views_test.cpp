@@ -15,6 +15,18 @@ TEST(Views, TopIsAligned) {
             "  … and 3 more\n");
 }
 
+TEST(Views, ALongTraceWithoutASampleSaysWhatItLacks) {
+  const auto says_so =
+      ::testing::Contains(::testing::Field(&Note::text, HasSubstr("no sample was taken")));
+  Profile profile = full_profile();
+  profile.samples = 0;
+  EXPECT_THAT(notes_of(profile), Not(says_so));
+  profile.cpu_time_ns = 50'000'000;
+  EXPECT_THAT(notes_of(profile), says_so);
+  profile.samples = 50;
+  EXPECT_THAT(notes_of(profile), Not(says_so));
+}
+
 TEST(Views, ARecursiveTotalCountsEachInstantOnce) {
   const Profile profile = profile_of("main;f;g;f;f 6\nmain;f 2\nmain 2");
   EXPECT_THAT(view_of(print_top_view, profile), ContainsRegex("8 +80.0% +8 +80.0%  f\n"));
