@@ -1,7 +1,7 @@
 -- Lists the distinct visitors in a log. It is slower than it looks.
 local function read_log()
   local lines = {}
-  for i = 1, 6000 do lines[i] = ("GET /page/%d user=u%d"):format(i % 50, i * 7919 % 3000) end
+  for i = 1, 24000 do lines[i] = ("GET /page/%d user=u%d"):format(i % 50, i * 7919 % 3000) end
   return lines
 end
 

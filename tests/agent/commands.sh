@@ -2,7 +2,7 @@
 # perilune-run finds the Lua in commands and their children, and changes nothing about them.
 source "$(dirname "$0")/harness.sh"
 export LUA_CPATH="$fixtures/?.so;;"
-busy='local function busy() local x = 0 for i = 1, 1e7 do x = x + i % 7 end end busy()'
+busy='local function busy() local stop = os.clock() + 0.25 repeat for _ = 1, 1e5 do end until os.clock() > stop end busy()'
 
 step "Mistakes are refused before the command starts"
 refused() {

@@ -59,7 +59,7 @@ await test("what a profile lacks is said in the terminal, the page and the JSON"
   recordCode(
     "deep",
     [],
-    `${SPIN}local function down(n) if n == 0 then spin(0.05) else down(n - 1) end end down(1500)`,
+    `${SPIN}local function down(n) if n == 0 then spin(0.3) else down(n - 1) end end down(1500)`,
   );
   checkNote(/% of the time is in stacks that lack some frames/, "deep.plcap");
   recordCode("brief", ["--profile-hz=10"], "require('socket').sleep(0.15)");
@@ -90,7 +90,7 @@ await test("a figure that can't be had is refused, and no other stands in", () =
 });
 
 await test("sampled shares have a margin, and a change within it is marked", () => {
-  for (const name of ["one", "two"]) recordCode(name, [], `${SPIN}spin(0.05)`);
+  for (const name of ["one", "two"]) recordCode(name, [], `${SPIN}spin(0.3)`);
   assert.match(report("one.plcap", "--view", "top"), /sampled, shares ±[\d.]+ points/);
   assert.match(report("one.plcap", "--diff", "two.plcap"), /~ marks a change/);
 });
@@ -155,9 +155,9 @@ await test("in the page", async (suite) => {
     "nested",
     [],
     `local function outer()
-      local function inner() for _ = 1, 3e7 do end end
+      local function inner() for _ = 1, 3e8 do end end
       inner()
-      for _ = 1, 1e7 do end
+      for _ = 1, 3e8 do end
     end
     outer()`,
   );

@@ -149,5 +149,5 @@ test("DevTools' trace engine makes a call tree of the samples", async () => {
   const [{ parsedProfile }] = threads.values();
   const main = parsedProfile.root.children.find(({ functionName }) => functionName === "<main>");
   const spin = main.children.find(({ functionName }) => functionName === "spin");
-  assert.ok(spin.total > 20 && spin.total < main.total, `${spin.total} ms`);
+  assert.ok(spin.total > 100 && spin.total <= main.total, `${spin.total} ms`);
 });

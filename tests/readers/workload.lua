@@ -25,7 +25,7 @@ end
 fibonacci(12)
 hoard()
 for i = 1, 50 do allocate(5000 + i) end
-spin(0.03)
+spin(0.3) -- A busy machine can hold up the ticker for a tenth of a second.
 coroutine.wrap(function() spin(0.005) end)()
 
 local ODD = "odd;\n\27[31m\0</script><img src=x>\"'\\&amp;\255 12"
