@@ -22,11 +22,8 @@ void work_under_foreign_lock() {
   std::fputs("written", stderr);
 }
 
-class FatalSignals : public testing::Test {
-  void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
-};
-
-TEST_F(FatalSignals, TheWorkIsDoneThoughTheSignalLandsWithinALockThatItNeeds) {
+// By their suite's name these run first, so they fork while the process has one thread.
+TEST(FatalSignalsDeathTest, TheWorkIsDoneThoughTheSignalLandsWithinALockThatItNeeds) {
   const auto program = [] {
     catch_fatal_signals(work_under_foreign_lock);
     {
@@ -38,7 +35,7 @@ TEST_F(FatalSignals, TheWorkIsDoneThoughTheSignalLandsWithinALockThatItNeeds) {
   EXPECT_EXIT(program(), testing::KilledBySignal(SIGTERM), "written$");
 }
 
-TEST_F(FatalSignals, TheProcessDiesThoughThatLockIsNeverReleased) {
+TEST(FatalSignalsDeathTest, TheProcessDiesThoughThatLockIsNeverReleased) {
   const auto program = [] {
     catch_fatal_signals(work_under_foreign_lock);
     const std::lock_guard lock(foreign_lock);
@@ -48,7 +45,7 @@ TEST_F(FatalSignals, TheProcessDiesThoughThatLockIsNeverReleased) {
   EXPECT_EXIT(program(), testing::KilledBySignal(SIGHUP), "^$");
 }
 
-TEST_F(FatalSignals, OneThatFollowsAtOnceDoesNotCutTheWorkShort) {
+TEST(FatalSignalsDeathTest, OneThatFollowsAtOnceDoesNotCutTheWorkShort) {
   const auto program = [] {
     catch_fatal_signals([] { std::fputs("written", stderr); });
     sigset_t both;
@@ -65,7 +62,7 @@ TEST_F(FatalSignals, OneThatFollowsAtOnceDoesNotCutTheWorkShort) {
   EXPECT_EXIT(program(), is_killed, "written$");
 }
 
-TEST_F(FatalSignals, ALaterOneDoes) {
+TEST(FatalSignalsDeathTest, ALaterOneDoes) {
   const auto program = [] {
     catch_fatal_signals([] {
       std::this_thread::sleep_for(std::chrono::nanoseconds(2 * kTimeForEchoes));
