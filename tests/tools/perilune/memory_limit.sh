@@ -13,7 +13,14 @@ END
 
 ulimit -v 200000
 for mode in count trace; do
-  expect 0 'not enough memory*the profiler ran out of memory*' \
-    lua --profile=$mode --profile-live-heap --profile-out a.txt fill.lua
+  # Under this limit the report itself sometimes finds no memory. The run must then say that.
+  for _ in 1 2 3 4 5; do
+    rm -f a.txt
+    lua --profile=$mode --profile-live-heap --profile-out a.txt fill.lua >said 2>&1
+    expect 0 0 echo $?
+    grep -q 'memory for the profile' said || break
+    expect 0 'not enough memory*perilune: not enough memory for the profile' cat said
+  done
+  expect 0 'not enough memory*the profiler ran out of memory*' cat said
   expect 0 '*<anonymous> (fill.lua:2)*' cat a.txt
 done
