@@ -16,8 +16,7 @@ for mode in count trace; do
   # Under this limit the report itself sometimes finds no memory. The run must then say that.
   for _ in 1 2 3 4 5; do
     rm -f a.txt
-    lua --profile=$mode --profile-live-heap --profile-out a.txt fill.lua >said 2>&1
-    expect 0 0 echo $?
+    expect 0 '' eval "lua --profile=$mode --profile-live-heap --profile-out a.txt fill.lua &>said"
     grep -q 'memory for the profile' said || break
     expect 0 'not enough memory*perilune: not enough memory for the profile' cat said
   done
