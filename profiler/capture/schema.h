@@ -61,7 +61,7 @@ void fields(auto& io, RowOf<TreeNode> auto& row) { io(row.function, row.parent, 
 
 void fields(auto& io, RowOf<GcPause> auto& row) {
   io.position(row.start_ns);
-  io(row.duration_ns, row.stack, row.phase, row.worker);
+  io(row.duration_ns, row.stack, row.phase, row.worker, row.off_processor_ns);
 }
 
 void fields(auto& io, RowOf<Metric> auto& row) {

@@ -155,6 +155,7 @@ struct GcPause {
   NodeId stack = NodeId::Root;  // The "(garbage collector)" node under the code that caused it.
   std::uint8_t phase = 0;       // Index into Profile::gc_phases.
   WorkerId worker{};
+  Nanoseconds off_processor_ns = 0;  // At least this much of its duration.
 
   friend bool operator==(const GcPause&, const GcPause&) = default;
 };

@@ -81,6 +81,7 @@ void Engine::clear() {
   tasks_.clear();
   zones_.forget_events();
   gc_ = {};
+  pause_watch_ = {};
   heap_ = nullptr;
   closures_.reset(config());
   store_.clock.restart();
@@ -266,13 +267,15 @@ void Engine::begin_gc_pause() noexcept {
     pause_node_ = &store_.tree.descend(stack_.node(), FunctionId::GarbageCollector);
   }
   pause_start_ = store_.clock.now();
+  pause_watch_.begin(store_, pause_start_);
   if (store_.traces()) tracer_.skip_to(pause_start_);
 }
 
 void Engine::end_gc_pause(std::uint8_t phase) noexcept {
   if (pause_depth_ == 0 || --pause_depth_ != 0) return;
   const Nanoseconds now = store_.clock.now();
-  const GcPause pause{pause_start_, now - pause_start_, pause_node_->id, phase};
+  GcPause pause{pause_start_, now - pause_start_, pause_node_->id, phase};
+  pause.off_processor_ns = pause_watch_.off_processor(store_, pause.duration_ns);
   if (store_.traces()) {
     tracer_.charge(now, 0);
     tracer_.exit_zone(kPauseToken);

@@ -15,6 +15,7 @@
 #include "profiler/engine/call_counts.h"
 #include "profiler/engine/compiled_texts.h"
 #include "profiler/engine/gc_log.h"
+#include "profiler/engine/pause_watch.h"
 #include "profiler/engine/peeked_stack.h"
 #include "profiler/engine/probe_gauge.h"
 #include "profiler/engine/sampler.h"
@@ -330,6 +331,7 @@ class Engine final : public Profiler {
   int pause_depth_ = 0;
   Nanoseconds pause_start_ = 0;
   CallTree::Node* pause_node_ = nullptr;
+  PauseWatch pause_watch_;
   Relaxed<std::uint64_t> activity_;
   Relaxed<bool> is_activity_awaited_;
   TreeFollower frame_follower_{TreeFollower::Live::LeftOut};

@@ -205,17 +205,19 @@ void find_long_pause(Evidence& evidence, Findings& found) {
   constexpr Nanoseconds kLongPause = 17 * kMillisecond;
   const Profile& profile = evidence.profile;
   // On a busy machine a pause also waits for the processor, which is not the program's doing.
-  const FunctionRow collector =
-      figures_by_function(profile)[index_of(FunctionId::GarbageCollector)];
-  const double running = share_of(collector.self[Weight::Cpu], collector.self[Weight::Time]);
+  const GcPause* longest = nullptr;
   Nanoseconds time = 0;
   for (const GcPause& pause : profile.gc.longest) {
-    if (running * static_cast<double>(pause.duration_ns) >= kLongPause) time += pause.duration_ns;
+    if (pause.duration_ns - pause.off_processor_ns < kLongPause) continue;
+    if (longest == nullptr) longest = &pause;
+    time += pause.duration_ns;
   }
-  if (time == 0) return;
-  NodeId cause = profile.tree[profile.gc.longest.front().stack].parent;
+  if (longest == nullptr) return;
+  NodeId cause = profile.tree[longest->stack].parent;
   const bool was_asked_for =
       profile.function(profile.tree[cause].function).name == "collectgarbage";
+  const bool was_full =
+      longest->phase < profile.gc_phases.size() && profile.gc_phases[longest->phase] == "full";
   while (cause != NodeId::Root &&
          profile.function(profile.tree[cause].function).kind != FunctionKind::Script) {
     cause = profile.tree[cause].parent;
@@ -224,9 +226,9 @@ void find_long_pause(Evidence& evidence, Findings& found) {
   report(found,
          evidence.line_in(profile.tree[cause].function, was_asked_for ? "collectgarbage" : ""),
          evidence.share(time),
-         absl::StrCat("stood still for ", format_duration(profile.gc.longest.front().duration_ns),
+         absl::StrCat("stood still for ", format_duration(longest->duration_ns),
                       " in the longest of the collector's long pauses"),
-         was_asked_for
+         was_asked_for && was_full
              ? "if that matters, call collectgarbage(\"step\") often instead of collecting in full"
              : "if that matters, call collectgarbage(\"incremental\") at the start, or keep fewer "
                "objects");

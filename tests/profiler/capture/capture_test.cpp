@@ -100,6 +100,12 @@ TEST(Capture, VersionOneFromABusyMachineAlwaysOpens) {
   EXPECT_EQ(profile.put_aside_ns, 224660625);
 }
 
+TEST(Capture, VersionOneWithPausesOnABusyMachineAlwaysOpens) {
+  const Profile profile = profile_of(file_bytes(FIXTURES "version_1_pauses.plcap"));
+  EXPECT_EQ(profile.gc.longest.at(0).duration_ns, 70233462);
+  EXPECT_EQ(profile.gc.longest.at(0).off_processor_ns, 64256591);
+}
+
 TEST(Capture, VersionOneWithRepeatedCompilesAlwaysOpens) {
   const Profile profile = profile_of(file_bytes(FIXTURES "version_1_compiles.plcap"));
   EXPECT_EQ(profile.repeated_compiles, 99);

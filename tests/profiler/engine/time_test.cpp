@@ -120,6 +120,21 @@ TEST_P(Time, OfAPauseIsExactAndTheCollectors) {
   EXPECT_EQ(result.tree.stack(result.gc.recent.front().stack).size(), 3);
 }
 
+TEST_P(Time, OffTheProcessorIsKnownForEachLongPause) {
+  begin();
+  vm.collect(30 * kMs);
+  vm.block(50 * kMs);
+  vm.profiler.begin_gc_pause();
+  vm.work(5 * kMs);
+  vm.block(20 * kMs);
+  vm.profiler.end_gc_pause(0);
+  const Profile result = profile();
+  ASSERT_EQ(result.gc.recent.size(), 2);
+  EXPECT_EQ(result.gc.recent[0].off_processor_ns, 0);
+  EXPECT_EQ(result.gc.recent[1].duration_ns, 25 * kMs);
+  EXPECT_EQ(result.gc.recent[1].off_processor_ns, 20 * kMs);
+}
+
 TEST_P(Time, InAVeryDeepStackKeepsBothEnds) {
   begin();
   const FunctionId down = vm.id("down");

@@ -37,6 +37,21 @@ TEST(Findings, BeingPutAsideIsNoWait) {
   EXPECT_EQ(key_figures(profile)[1].detail, "0.0% of wall time; for 60.0% no processor was free");
 }
 
+TEST(Findings, BeingPutAsideMakesNoPauseLong) {
+  Profile profile = sampled_second();
+  const FunctionId main = id_of(profile, "main");
+  const auto collector = static_cast<NodeId>(profile.tree.nodes.size());
+  profile.tree.nodes.push_back({FunctionId::GarbageCollector, NodeId{1}});
+  profile.lines = {{{main, 7}, 900'000'000, 900'000'000}};
+  profile.gc.longest = {
+      {.duration_ns = 90'000'000, .stack = collector, .off_processor_ns = 80'000'000}};
+  EXPECT_THAT(findings_of(profile), IsEmpty());
+  profile.gc.longest.push_back({.duration_ns = 60'000'000, .stack = collector});
+  const std::vector<Finding> findings = findings_of(profile);
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_THAT(findings[0].message, HasSubstr("line 7 stood still for 60.0 ms"));
+}
+
 TEST(Findings, AStrayPickIsNoGrowingTable) {
   Profile profile = sampled_second();
   const FunctionId main = id_of(profile, "main");

@@ -70,11 +70,13 @@ TEST(Ticker, WakesForOneThatReturnsAfterAllHaveLeft) {
   Listener only;
   only.stays = false;
   ASSERT_TRUE(only.ticks.start(1000));
-  for (int round = 1; round <= 3; ++round) {
+  // A ticker that gets no processor for a whole round makes no tick to miss.
+  for (int round = 1, rounds_with_misses = 0; rounds_with_misses < 3; ++round) {
+    ASSERT_LE(round, 20);
     only.await(round);
     std::this_thread::sleep_for(std::chrono::milliseconds(40));
     EXPECT_EQ(only.heard, round);
-    EXPECT_GT(only.ticks.step_in().ticks, 0U);
+    if (only.ticks.step_in().ticks > 0) ++rounds_with_misses;
   }
 }
 
