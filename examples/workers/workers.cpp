@@ -28,7 +28,7 @@ local function checksum(rounds)
 end
 
 local function rebuild_index()
-  for _ = 1, 100 do checksum(50000) end
+  for _ = 1, 600 do checksum(50000) end
 end
 
 local function serve(request)

@@ -13,7 +13,7 @@ folders=("$scratch/my tools"/*)
 ((${#folders[@]} == 1)) || fail "the archive has ${#folders[@]} top folders"
 top=${folders[0]}
 PATH=$top/bin:$PATH
-echo 'local function spin() for _ = 1, 3e7 do end end spin()' >spin.lua
+echo 'local function spin() repeat for _ = 1, 1e6 do end until os.clock() > 0.3 end spin()' >spin.lua
 
 step "It is complete"
 for file in include/perilune/perilune.h share/man/man1/perilune{,-run,-report}.1 \

@@ -34,7 +34,7 @@ expect_text table '1,?000 .*busy'
 LUA_PATH="$prefix/share/lua/5.4/?.lua" lua5.4 -e 'require("perilune.profiler").frame_mark()'
 
 step "The agent works, in each of its three ways"
-echo 'local function spin() for _ = 1, 3e7 do end end spin()' >spin.lua
+echo 'local function spin() repeat for _ = 1, 1e6 do end until os.clock() > 0.3 end spin()' >spin.lua
 libraries=$(dirname "$(find "$prefix" -name libperilune.so)")
 "$prefix/bin/perilune-run" --profile-out run.folded -- lua5.4 spin.lua
 expect_text run.folded ';spin '

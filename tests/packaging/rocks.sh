@@ -8,7 +8,7 @@ export CMAKE_CXX_COMPILER_LAUNCHER=$cached
 
 cat >spin.lua <<'END'
 local profiler = require "perilune.profiler"
-local function spin() for _ = 1, 3e7 do end end
+local function spin() repeat for _ = 1, 1e6 do end until os.clock() > 0.3 end
 assert(profiler.start { out = "spin.plcap" })
 spin()
 assert(require("perilune.agent").running(), "the modules are not one profiler")

@@ -18,6 +18,9 @@ local largest = spike() - before
 collectgarbage()
 collectgarbage()
 churn()
+-- Unlike the wall time, a timestamp counts the profiler's start, which a busy machine can hold up.
+local deadline = os.clock() + 0.2
+repeat t.spin() until os.clock() > deadline
 profiler.stop()
 
 local error_allowed = t.is_agent and 0.15 or 0.05
