@@ -77,17 +77,19 @@ void Delivery::begin(const Engine& profiler, Metrics& metrics) {
   for (NameHold& hold : holds_) hold.keep_until_exit();
 }
 
-void Delivery::leave_recording(const Engine& profiler) {
-  if (recorder_) std::exchange(recorder_, nullptr)->remove(profiler);
+void Delivery::leave_recording(const Engine& profiler) noexcept {
+  if (!recorder_) return;
+  complain_if_fails(errors_, [&] {
+    std::exchange(recorder_, nullptr)->remove(profiler);
+    return absl::OkStatus();
+  });
 }
 
 // A fatal signal allows only so much time. So what is sure to be quick goes first: files, then the
 // recording, and last the streams, whose reader may never come.
 absl::Status Delivery::finish(const Engine& profiler, Metrics& metrics) {
   // The recorder must let go of the profiler even if memory runs out.
-  const absl::Cleanup leave = [&] {
-    complain_if_fails(errors_, [&] { return leave_recording(profiler), absl::OkStatus(); });
-  };
+  const absl::Cleanup leave = [&] { leave_recording(profiler); };
   metrics.close_last_frame();
   const bool has_events = std::ranges::any_of(outputs_, output_holds_events, &Destination::path);
   const Profile profile = profiler.observe({.with_events = has_events}).profile;

@@ -45,7 +45,7 @@ class Delivery {
   // From any thread. Tries every output, and returns the failures.
   absl::Status finish(const Engine& profiler, Metrics& metrics);
   // Ends the recording, and writes nothing else.
-  void leave_recording(const Engine& profiler);
+  void leave_recording(const Engine& profiler) noexcept;
   // For a forked child, to which the recording doesn't belong.
   void forget_recording() { recorder_ = nullptr; }
 

@@ -55,15 +55,22 @@ absl::Status Session::begin(const Config& config, Owner owner, bool in_forked_ch
   absl::StrReplaceAll({{"%t", name_of_this_thread()}, {"%n", std::to_string(number_)}},
                       &named.worker_name);
   owner_ = owner;
+  // If memory runs out from here on, no profile may be left running that nobody will write.
+  absl::Cleanup undo = [&] {
+    if (delivery) delivery->leave_recording(engine_);
+    engine_.stop();
+  };
   if (absl::Status status = engine_.start(named); !status.ok()) return status;
   follows_programs_output_ = delivery->follows_programs_output();
   // An operator's profile prints its warnings at the end. Nobody need ever read the others'.
   if (owner < Owner::Operator && !in_forked_child) {
     for (const std::string& text : config.warnings()) complain(*errors_, "warning: " + text);
   }
-  if (delivery->is_empty()) return absl::OkStatus();
-  delivery->begin(engine_, metrics_);
-  Process::instance().expect(*this, std::move(delivery));
+  if (!delivery->is_empty()) {
+    delivery->begin(engine_, metrics_);
+    Process::instance().expect(*this, std::move(delivery));
+  }
+  std::move(undo).Cancel();
   return absl::OkStatus();
 }
 

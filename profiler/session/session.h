@@ -51,6 +51,7 @@ class Session {
   void join_process();
   void leave_process() noexcept;
 
+  // Throws `bad_alloc`, and then leaves no profile running.
   absl::Status start(const Config& config, Owner owner);
   // Writes the outputs. A profile that `asker` may not stop is left running.
   absl::Status stop(Owner asker);

@@ -8,8 +8,10 @@
 #include <boost/intrusive/list.hpp>
 #include <boost/intrusive/set.hpp>
 #include <cerrno>
+#include <cstdlib>
 #include <exception>
 
+#include "absl/cleanup/cleanup.h"
 #include "profiler/system/locks.h"
 #include "profiler/system/threads.h"
 
@@ -126,14 +128,27 @@ class FileThreads : public PerProcess<FileThreads> {
   // A thread shares the descriptors of the one that starts it, so the first starts all the others.
   void add_thread() {
     const bool is_first = threads_ == 0;
-    const bool has_started = start_thread("perilune-files", [this, is_first] {
-      threads_of_this_thread = this;
-      if (is_first) has_own_descriptors_ = take_own_descriptor_table();
-      serve();
-    });
-    if (!has_started) return;
+    const std::uint32_t seen = thread_began_.notifications();
+    if (!start_thread("perilune-files", [this, is_first] { run_thread(is_first); })) return;
+    while (thread_began_.notifications() == seen)
+      thread_began_.wait_for_more_than(seen, kNoDeadline);
+    if (!newest_has_heap_) return;
     ++threads_;
     ++free_threads_;
+  }
+
+  // An allocator gives each thread a heap of its own, for which a limit on the address space may
+  // leave no room. Such a thread would fail at work that any other could do, so it takes none.
+  void run_thread(bool is_first) {
+    // Were it not volatile, the compiler could leave the block out.
+    void* const volatile block = std::malloc(1);
+    const absl::Cleanup release = [&] { std::free(block); };
+    newest_has_heap_ = block != nullptr;
+    thread_began_.notify_all();
+    if (block == nullptr) return;
+    threads_of_this_thread = this;
+    if (is_first) has_own_descriptors_ = take_own_descriptor_table();
+    serve();
   }
 
   void serve() {
@@ -205,7 +220,7 @@ class FileThreads : public PerProcess<FileThreads> {
   }
 
   Mutex mutex_;  // Never held while work runs.
-  Condition has_work_, job_ended_;
+  Condition has_work_, job_ended_, thread_began_;
   intrusive::list<FileCall> calls_;
   intrusive::multiset<Job> jobs_;
   int users_ = 0;
@@ -214,6 +229,7 @@ class FileThreads : public PerProcess<FileThreads> {
   int running_jobs_ = 0;
   Nanoseconds last_job_began_ = 0;
   std::atomic<bool> has_own_descriptors_ = false;
+  std::atomic<bool> newest_has_heap_ = false;
 };
 
 void run_on_file_thread(absl::FunctionRef<void()> work) {

@@ -1,5 +1,6 @@
 #include "profiler/system/folder.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -7,7 +8,7 @@
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
-#include <filesystem>
+#include <memory>
 #include <thread>
 
 namespace perilune::profiler {
@@ -25,18 +26,20 @@ struct flock byte_of(std::string_view name, short type) {
 
 }  // namespace
 
+// libstdc++'s `directory_iterator` ends the process if memory runs out.
 std::optional<std::vector<std::string>> names_in_folder(const std::string& path) {
-  std::vector<std::string> names;
-  std::error_code error;
+  std::optional<std::vector<std::string>> names;
   run_on_file_thread([&] {
-    for (std::filesystem::directory_iterator entry(path, error); entry != end(entry);
-         entry.increment(error)) {
-      names.push_back(entry->path().filename());
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+    if (folder == nullptr) return;
+    names.emplace();
+    for (errno = 0; const dirent* entry = readdir(folder.get()); errno = 0) {
+      const std::string_view name = entry->d_name;
+      if (name != "." && name != "..") names->emplace_back(name);
     }
+    if (errno != 0) names.reset();
   });
-  if (!error) return names;
-  errno = error.value();
-  return std::nullopt;
+  return names;
 }
 
 File Folder::open(const std::string& name, Use use) const {

@@ -1,6 +1,7 @@
 // The `perilune` command: a drop-in for `lua`, with the profiler's flags.
 
 #include <cstdlib>
+#include <new>
 
 #include "tools/perilune/chunk_runner.h"
 #include "tools/perilune/command_line.h"
@@ -9,7 +10,7 @@
 #include "vm/auxlib/new_state.h"
 #include "vm/probes/lifecycle.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace perilune;
   const CommandLine command_line = parse_command_line({argv, argv + argc});
   const char* program = command_line.program();
@@ -31,4 +32,8 @@ int main(int argc, char** argv) {
   const bool succeeded = run_session(L, command_line);
   lua_close(L);
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::bad_alloc&) {
+  // Only from before any Lua runs. After that it is a Lua error.
+  perilune::print_error(argv[0], "not enough memory");
+  return EXIT_FAILURE;
 }

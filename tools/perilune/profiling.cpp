@@ -1,5 +1,7 @@
 #include "tools/perilune/profiling.h"
 
+#include <new>
+
 #include "profiler/session/environment.h"
 #include "tools/perilune/chunk_runner.h"
 #include "vm/probes/lifecycle.h"
@@ -21,10 +23,13 @@ absl::Status start_if_asked(lua_State* L, const CommandLine& command_line) {
 
 }  // namespace
 
-bool start_profiling(lua_State* L, const CommandLine& command_line) {
+bool start_profiling(lua_State* L, const CommandLine& command_line) try {
   const absl::Status status = start_if_asked(L, command_line);
   if (!status.ok()) print_error(command_line.program(), std::string(status.message()));
   return status.ok();
+} catch (const std::bad_alloc&) {
+  print_error(command_line.program(), "cannot start the profiler: not enough memory");
+  return false;
 }
 
 }  // namespace perilune
