@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "absl/container/flat_hash_set.h"
 #include "agent/anatomy.h"
 #include "agent/frames.h"
 #include "agent/object_sizes.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/heap/writer.h"
 
 namespace perilune::agent {
@@ -307,8 +307,8 @@ class HeapWalk {
   FunctionIds& ids_;
   HeapWriter out_;
   const ObjectSizes sizes_ = ObjectSizes::of_host();
-  absl::flat_hash_set<std::uint64_t> seen_;
-  absl::flat_hash_map<const profiler::Function*, HeapWriter::Name> labels_;
+  profiler::HashSet<std::uint64_t> seen_;
+  profiler::HashMap<const profiler::Function*, HeapWriter::Name> labels_;
   lua_Integer waiting_ = 0;
   std::uint64_t frames_ = 0;
   // These are of the object that is being read.

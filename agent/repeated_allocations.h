@@ -8,8 +8,7 @@
 #include <new>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
-#include "profiler/core/make_room.h"
+#include "profiler/core/hash_table.h"
 
 namespace perilune::agent {
 
@@ -26,9 +25,7 @@ class RepeatedAllocations {
   void made_after_pick(const void* block, std::size_t size) noexcept try {
     const void* const first = std::exchange(picked_, nullptr);
     if (first == nullptr || !has_left_compiled_code_ || size != size_) return;
-    profiler::make_room(twins_);
     twins_[block] = first;
-    profiler::make_room(twins_);
     twins_[first] = block;
   } catch (const std::bad_alloc&) {
     twins_.erase(block);
@@ -47,7 +44,7 @@ class RepeatedAllocations {
   const void* picked_ = nullptr;
   std::size_t size_ = 0;
   bool has_left_compiled_code_ = false;
-  absl::flat_hash_map<const void*, const void*> twins_;  // Both ways.
+  profiler::HashMap<const void*, const void*> twins_;  // Both ways.
 };
 
 }  // namespace perilune::agent

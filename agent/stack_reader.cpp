@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "agent/frames.h"
-#include "profiler/core/make_room.h"
 
 namespace perilune::agent {
 namespace {
@@ -218,7 +217,7 @@ profiler::Coroutine* StackReader::coroutine_of(lua_State* L, bool may_open_zone)
   if (!may_open_zone) return plain_coroutine_ = plain_coroutine_ ? plain_coroutine_ : create();
   // LuaJIT doesn't tell when a coroutine is freed.
   if (threads_.size() >= next_sweep_) {
-    absl::erase_if(threads_, [this](const auto& entry) {
+    threads_.erase_if([this](const auto& entry) {
       profiler::Coroutine* const coroutine = entry.second.coroutine;
       if (coroutine == nullptr || !coroutine->zones.empty()) return false;
       profiler_.release_coroutine(*coroutine);
@@ -226,12 +225,11 @@ profiler::Coroutine* StackReader::coroutine_of(lua_State* L, bool may_open_zone)
     });
     next_sweep_ = (2 * threads_.size()) + 64;
   }
-  profiler::make_room(threads_);
+  threads_.make_room();
   return threads_[L].coroutine = create();
 }
 
 void StackReader::bind_zone_to_call(lua_State* L, profiler::ZoneToken zone, int depth) {
-  profiler::make_room(threads_);
   threads_[L].zones.push_back({zone, depth});
 }
 

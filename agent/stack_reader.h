@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "agent/names/function_ids.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/engine/engine.h"
 
 namespace perilune::agent {
@@ -91,7 +91,7 @@ class StackReader {
   profiler::Engine& profiler_;
   FunctionIds& ids_;
   std::vector<lua_State*> chain_;  // Outermost first.
-  absl::flat_hash_map<lua_State*, ThreadRecord> threads_;
+  profiler::HashMap<lua_State*, ThreadRecord> threads_;
   std::size_t next_sweep_ = 0;
   profiler::Coroutine* plain_coroutine_ = nullptr;  // Stands for any that has no zones.
   OuterFrames outer_;

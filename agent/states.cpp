@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <array>
+#include <cstddef>
 #include <map>
 #include <memory>
 #include <thread>
@@ -26,9 +28,10 @@ struct States {
     mutex.unlock();
     for (const auto& [registry, profiler] : by_registry) profiler->summon_in_child();
   }
-  // Never destroyed, since states still run while the process exits.
+  // Never destroyed, since states still run while the process exits. It needs no memory.
   static States& get() {
-    static States& states = *new States;
+    alignas(States) static std::array<std::byte, sizeof(States)> room;
+    static States& states = *new (room.data()) States;
     return states;
   }
 

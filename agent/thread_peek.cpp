@@ -3,9 +3,9 @@
 #include <cstring>
 #include <optional>
 
-#include "absl/container/flat_hash_set.h"
 #include "agent/frames.h"
 #include "introspection/shown_source.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/session/stack_listing.h"
 #include "profiler/system/apart.h"
 
@@ -62,9 +62,10 @@ class ThreadSearch {
  public:
   ThreadSearch(lua_State* main, profiler::Nanoseconds limit)
       : threads{main},
-        seen_{main},
         deadline_(profiler::steady_now() + limit),
-        is_hurried_(limit <= kSearchInPlace) {}
+        is_hurried_(limit <= kSearchInPlace) {
+    seen_.insert(main);
+  }
 
   static int run(lua_State* L) {
     auto& self = *static_cast<ThreadSearch*>(lua_touserdata(L, 1));
@@ -165,7 +166,7 @@ class ThreadSearch {
     is_complete = deadline_ != 0 && !has_skipped_;
   }
 
-  absl::flat_hash_set<const void*> seen_;
+  profiler::HashSet<const void*> seen_;
   profiler::Nanoseconds deadline_;
   bool is_hurried_;
   bool has_skipped_ = false;

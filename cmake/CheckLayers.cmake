@@ -29,6 +29,9 @@ set(strangers "^agent/.* (runtime|vm)/" "^vm/.* agent/")
 # What only Linux has stays in profiler/system, so that a port to another system is one folder.
 set(linux_headers "^(linux/.*|sys/(auxv|epoll|eventfd|inotify|prctl|ptrace|syscall)|elf|link|malloc)\\.h$")
 
+set(fragile_headers "^absl/(container/.*hash|strings/str_format)")
+set(wrappers profiler/core/hash_table.h profiler/core/formatted.h)
+
 set(level 0)
 foreach(line IN LISTS layers)
   math(EXPR level "${level} + 1")
@@ -75,6 +78,8 @@ foreach(source IN LISTS sources)
       set(fault "but the layer ${layer} is not below ${own}")
     elseif(included MATCHES ${linux_headers} AND NOT own STREQUAL "profiler/system")
       set(fault "but what is particular to Linux belongs in profiler/system")
+    elseif(included MATCHES ${fragile_headers} AND NOT source IN_LIST wrappers)
+      set(fault "which crashes if memory runs out; use one of ${wrappers}")
     endif()
     foreach(pattern IN LISTS strangers)
       if("${source} ${included}" MATCHES ${pattern})

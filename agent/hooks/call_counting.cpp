@@ -2,7 +2,6 @@
 
 #include "agent/anatomy.h"
 #include "agent/frames.h"
-#include "profiler/core/make_room.h"
 
 namespace perilune::agent {
 namespace {
@@ -36,8 +35,7 @@ std::size_t spread(const void* address) {
   if (const auto found = frames_.find(word); found != frames_.end()) {
     return std::exchange(found->second, id);
   }
-  profiler::make_room(frames_);
-  frames_.emplace(word, id);
+  frames_.try_emplace(word, id);
   return FunctionId::None;
 }
 

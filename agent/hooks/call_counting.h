@@ -1,10 +1,10 @@
 // Mode `count` by a hook: adds each call to the counter of its caller and callee.
 #pragma once
 
-#include "absl/container/flat_hash_map.h"
 #include "agent/hooks/thread_hooks.h"
 #include "agent/stack_reader.h"
 #include "introspection/recent_cache.h"
+#include "profiler/core/hash_table.h"
 
 namespace perilune::agent {
 
@@ -47,7 +47,7 @@ class CallCounting {
   introspection::RecentCache<RecentEdge, 4096> edges_;
   // From 5.4 a tail call has replaced its caller before the hook hears of it. So this has the
   // function that last entered each frame, by the word that `lua_getstack` tells frames apart by.
-  absl::flat_hash_map<std::uintptr_t, profiler::FunctionId> frames_;
+  profiler::HashMap<std::uintptr_t, profiler::FunctionId> frames_;
 };
 
 }  // namespace perilune::agent

@@ -4,7 +4,6 @@
 
 #include "agent/anatomy.h"
 #include "agent/frames.h"
-#include "profiler/core/make_room.h"
 #include "profiler/system/clocks.h"
 
 namespace perilune::agent {
@@ -131,7 +130,7 @@ void ThreadHooks::arm_all() noexcept {
 
 std::optional<std::size_t> ThreadHooks::find_or_add(lua_State* L, bool was_suspended) try {
   if (const auto found = indices_.find(L); found != indices_.end()) return found->second;
-  profiler::make_room(indices_);
+  indices_.make_room();
   were_suspended_.resize(threads_.size() + 1);
   were_suspended_.back() = was_suspended ? 1 : 0;
   threads_.push_back(L);

@@ -14,8 +14,8 @@
 #include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "agent/hooks/shared_hooks.h"
+#include "profiler/core/hash_table.h"
 
 namespace perilune::agent {
 
@@ -84,7 +84,7 @@ class ThreadHooks {
   bool is_held_ = false;
   std::vector<lua_State*> threads_;
   std::vector<char> were_suspended_;
-  absl::flat_hash_map<lua_State*, std::size_t> indices_;
+  profiler::HashMap<lua_State*, std::size_t> indices_;
 };
 
 }  // namespace perilune::agent

@@ -7,7 +7,6 @@
 #include "agent/names/table_reader.h"
 #include "agent/older_zones.h"
 #include "introspection/module.h"
-#include "profiler/core/make_room.h"
 #include "profiler/system/file.h"
 
 namespace perilune::agent {
@@ -53,7 +52,7 @@ bool is_outermost(lua_State* L, const void* c_function) {
 template <typename Table>
 void make_bounded_room(Table& table) {
   if (table.size() >= kMostKnownFunctions) table.clear();
-  profiler::make_room(table);
+  table.make_room();
 }
 
 }  // namespace
@@ -197,7 +196,6 @@ FunctionId FunctionIds::of_binding(lua_State* L, lua_CFunction code, const void*
 
 FunctionId FunctionIds::define_c_function(std::string name) {
   profiler::Function function{.kind = profiler::FunctionKind::Builtin, .name = std::move(name)};
-  profiler::make_room(name_uses_);
   if (!host.is_jit()) function.ordinal = name_uses_[function.name]++;
   return profiler_.define(function);
 }

@@ -5,11 +5,11 @@
 #include <string>
 #include <tuple>
 
-#include "absl/container/flat_hash_map.h"
 #include "agent/names/source_outline.h"
 #include "introspection/library_names.h"
 #include "introspection/lua_api.h"
 #include "introspection/script_definitions.h"
+#include "profiler/core/hash_table.h"
 
 namespace perilune::agent {
 
@@ -54,15 +54,15 @@ class FunctionIds {
 
   profiler::Engine& profiler_;
   introspection::ScriptDefinitions definitions_;
-  absl::flat_hash_map<ScriptKey, profiler::FunctionId> scripts_;
-  absl::flat_hash_map<std::string, SourceFile> files_;  // By path.
+  profiler::HashMap<ScriptKey, profiler::FunctionId> scripts_;
+  profiler::HashMap<std::string, SourceFile> files_;  // By path.
   std::string last_text_;
   std::shared_ptr<const SourceOutline> last_outline_;
-  absl::flat_hash_map<const void*, profiler::FunctionId> c_functions_;
-  absl::flat_hash_map<const void*, std::string> library_names_;
-  absl::flat_hash_map<std::string, std::uint32_t> name_uses_;
-  absl::flat_hash_map<const void*, introspection::BindingSearches> searches_;
-  absl::flat_hash_map<std::pair<const void*, lua_CFunction>, profiler::FunctionId> bindings_;
+  profiler::HashMap<const void*, profiler::FunctionId> c_functions_;
+  profiler::HashMap<const void*, std::string> library_names_;
+  profiler::HashMap<std::string, std::uint32_t> name_uses_;
+  profiler::HashMap<const void*, introspection::BindingSearches> searches_;
+  profiler::HashMap<std::pair<const void*, lua_CFunction>, profiler::FunctionId> bindings_;
 };
 
 }  // namespace perilune::agent

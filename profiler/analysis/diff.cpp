@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/keyed_rows.h"
@@ -11,6 +10,7 @@
 #include "profiler/analysis/profile_sum.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/analysis/tree_builder.h"
+#include "profiler/core/hash_table.h"
 
 namespace perilune::profiler {
 namespace {
@@ -77,7 +77,7 @@ class FunctionMatcher {
   void collect(SourceMatch rule, std::vector<FunctionId> Namesakes::* side,
                std::map<std::string, Namesakes>& groups) {
     const bool is_base = side == &Namesakes::base;
-    absl::flat_hash_set<std::string_view> other_sources;
+    HashSet<std::string_view> other_sources;
     for (const Function& function : (is_base ? current_ : base_).functions)
       other_sources.insert(function.source);
     const std::vector<Function>& functions = (is_base ? base_ : current_).functions;

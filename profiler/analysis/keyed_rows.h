@@ -5,8 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "profiler/core/make_room.h"
+#include "profiler/core/hash_table.h"
 
 namespace perilune::profiler {
 
@@ -16,7 +15,6 @@ class KeyedRows {
   // The index in `rows` of the row with `key`. If there is none, `blank` becomes it.
   template <typename Row>
   std::size_t place(std::vector<Row>& rows, Key key, const Row& blank) {
-    make_room(positions_);
     const auto [entry, added] = positions_.try_emplace(std::move(key), rows.size());
     if (added) rows.push_back(blank);
     return entry->second;
@@ -29,7 +27,7 @@ class KeyedRows {
   }
 
  private:
-  absl::flat_hash_map<Key, std::size_t> positions_;
+  HashMap<Key, std::size_t> positions_;
 };
 
 }  // namespace perilune::profiler

@@ -4,14 +4,14 @@
 #include <functional>
 #include <optional>
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 
 namespace perilune::profiler {
 namespace {
 
 struct OpenRun {
   std::optional<LongRun> run;
-  absl::flat_hash_map<NodeId, Nanoseconds> stacks;
+  HashMap<NodeId, Nanoseconds> stacks;
 
   void add_sample(const Event& sample) {
     const Nanoseconds weight = std::clamp<Nanoseconds>(

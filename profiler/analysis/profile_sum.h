@@ -41,8 +41,7 @@ struct ProfileSum {
   KeyedRows<std::pair<std::uint64_t, std::uint64_t>> zones, waits;
   std::vector<LiveShare> live;  // By worker.
   // By the start of each run and its worker.
-  absl::flat_hash_map<std::pair<Nanoseconds, WorkerId>, std::pair<Nanoseconds, BlockedStack>>
-      unfinished;
+  HashMap<std::pair<Nanoseconds, WorkerId>, std::pair<Nanoseconds, BlockedStack>> unfinished;
 };
 
 // Such a profile has no say in the units or the accuracy of a sum.

@@ -1,13 +1,13 @@
 #include "profiler/analysis/requests.h"
 
-#include "absl/container/flat_hash_map.h"
 #include "profiler/analysis/profile_sum.h"
+#include "profiler/core/hash_table.h"
 
 namespace perilune::profiler {
 
 void keep_slowest_runs(std::vector<ZoneRun>& runs) {
   keep_first_by(runs, SIZE_MAX, [](const ZoneRun& run) { return -run.rank(); });
-  absl::flat_hash_map<FunctionId, std::size_t> seen;
+  HashMap<FunctionId, std::size_t> seen;
   std::vector<ZoneRun> kept;
   for (ZoneRun& run : runs) {
     if (++seen[run.zone] <= ZoneRun::kSlowestOfZone) kept.push_back(std::move(run));

@@ -1,6 +1,6 @@
 #include "profiler/analysis/source_text.h"
 
-#include "absl/container/flat_hash_set.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/system/file.h"
 
 namespace perilune::profiler {
@@ -45,7 +45,7 @@ std::vector<SourceText> measured_sources(const Profile& profile) {
   for (const ZoneRun& run : profile.zone_runs) measured[index_of(run.where.function)] = true;
 
   std::vector<SourceText> sources;
-  absl::flat_hash_set<std::string_view> seen;
+  HashSet<std::string_view> seen;
   for (std::size_t i = 0; i < measured.size(); ++i) {
     const Function& function = profile.functions[i];
     if (!measured[i] || !seen.insert(source_key(function)).second) continue;

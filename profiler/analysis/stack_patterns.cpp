@@ -64,7 +64,7 @@ class PatternCounter {
   };
 
   const FlameTree& tree_;
-  absl::flat_hash_map<Key, Sum> sums_;
+  HashMap<Key, Sum> sums_;
 };
 
 // The nodes of a stack that a hot path is made from. The root stands for "none".

@@ -1,13 +1,11 @@
 #include "profiler/analysis/tree_builder.h"
 
 #include <numeric>
-#include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
 
 NodeId TreeBuilder::child(NodeId parent, FunctionId function) {
   const std::uint64_t key = std::uint64_t{index_of(parent)} << 32 | index_of(function);
-  make_room(children_);
   const auto [entry, added] = children_.try_emplace(key, static_cast<NodeId>(tree_.nodes.size()));
   if (added) tree_.nodes.push_back({.function = function, .parent = parent});
   return entry->second;

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/core/profile.h"
 
 namespace perilune::profiler {
@@ -24,7 +24,7 @@ class TreeBuilder {
 
  private:
   FlameTree tree_;
-  absl::flat_hash_map<std::uint64_t, NodeId> children_;
+  HashMap<std::uint64_t, NodeId> children_;
 };
 
 // A rebuilt tree, and for each node of the old one, the node that took its weight.

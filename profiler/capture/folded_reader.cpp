@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/tree_builder.h"
 #include "profiler/capture/line_reader.h"
+#include "profiler/core/formatted.h"
 #include "profiler/core/weight_table.h"
 
 namespace perilune::profiler {
@@ -140,7 +140,7 @@ class FoldedStacks {
 
   Profile profile_;
   TreeBuilder tree_;
-  absl::flat_hash_map<std::string, FunctionId> functions_;
+  HashMap<std::string, FunctionId> functions_;
   std::vector<Billionths> counts_;
   Billionths total_ = 0;
   std::string previous_;
@@ -224,9 +224,9 @@ absl::StatusOr<Profile> read_folded(ByteStream& stream, std::optional<Weight> we
   for (const auto& [stack, count] : undecided) stacks.add({split_count(stack)->stack, count});
   if (!one_count) warnings.emplace_back("each line has two counts, as in a diff: using the second");
   if (const std::size_t all = skipped.comments + skipped.others; all > 0) {
-    warnings.push_back(skipped.describe() + absl::StrFormat(", which is %.1f%% of the lines",
-                                                            100 * static_cast<double>(all) /
-                                                                static_cast<double>(number)));
+    warnings.push_back(skipped.describe() +
+                       formatted(", which is %.1f%% of the lines",
+                                 100 * static_cast<double>(all) / static_cast<double>(number)));
   }
   if (!stream.fault().empty()) warnings.push_back("reading stopped early: " + stream.fault());
   return std::move(stacks).finish(weight);

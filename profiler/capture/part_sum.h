@@ -11,10 +11,10 @@
 #include <string>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "profiler/analysis/stretches.h"
 #include "profiler/capture/capture_reader.h"
+#include "profiler/core/hash_table.h"
 
 namespace perilune::profiler {
 
@@ -47,7 +47,7 @@ class PartSum {
   Nanoseconds end_ = 0;
   std::optional<Window> covered_;  // By the increments that were taken.
   // By run and worker: how long it had been in a call when the window began.
-  absl::flat_hash_map<std::pair<Nanoseconds, std::string>, Nanoseconds> before_window_;
+  HashMap<std::pair<Nanoseconds, std::string>, Nanoseconds> before_window_;
   std::size_t tree_nodes_ = 0;
   std::uint64_t trees_left_out_ = 0;
   Histogram durations_;

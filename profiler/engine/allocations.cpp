@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "profiler/core/make_room.h"
-
 namespace perilune::profiler {
 namespace {
 
@@ -165,9 +163,9 @@ void Allocations::add_live(const Share& share, std::int64_t sign) {
 
 void Allocations::remember(LiveBlocks& blocks, const void* block, const Share& share) {
   // Asking the system again for each block would slow the program to a crawl.
-  if (is_out_of_room_ && !has_room(blocks)) return;
+  if (is_out_of_room_ && !blocks.has_room()) return;
   try {
-    make_room(blocks);
+    blocks.make_room();
   } catch (const std::bad_alloc&) {
     is_out_of_room_ = true;
     store_.losses.note(Loss::Memory);

@@ -7,8 +7,8 @@
 
 #include <tuple>
 
-#include "absl/container/flat_hash_map.h"
 #include "profiler/core/call_counter.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/engine/current_stack.h"
 #include "profiler/engine/store/counter_table.h"
 #include "profiler/engine/tracer.h"
@@ -73,7 +73,7 @@ class Allocations {
     std::uint64_t count = 0;
     std::uint64_t bytes = 0;
   };
-  using LiveBlocks = absl::flat_hash_map<const void*, Share>;
+  using LiveBlocks = HashMap<const void*, Share>;
 
   void trace(SiteCounter& site, TypeId type, const void* block, std::size_t bytes);
   double pick_bytes(std::size_t bytes);

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "absl/container/flat_hash_set.h"
-#include "profiler/core/make_room.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/engine/store/relaxed.h"
 
 namespace perilune::profiler {
@@ -15,7 +14,6 @@ class CompiledTexts {
   // Throws `bad_alloc`.
   void add(std::string_view text) {
     if (hashes_.size() == kMostRemembered) hashes_.clear();
-    make_room(hashes_);
     if (!hashes_.insert(absl::HashOf(text)).second) repeats_ += 1;
   }
   void clear() {
@@ -29,7 +27,7 @@ class CompiledTexts {
   // A program may generate code without end.
   static constexpr std::size_t kMostRemembered = 20'000;
 
-  absl::flat_hash_set<std::size_t> hashes_;
+  HashSet<std::size_t> hashes_;
   Relaxed<std::uint64_t> repeats_;
 };
 

@@ -4,7 +4,6 @@
 #include <memory>
 #include <utility>
 
-#include "profiler/core/make_room.h"
 #include "profiler/engine/zone_log.h"
 
 namespace perilune::profiler {
@@ -48,7 +47,7 @@ TaskId Tasks::group_named(std::string_view name) noexcept {
     return kOtherTasks;
   }
   try {
-    make_room(by_name_);
+    by_name_.make_room();
     const std::lock_guard lock(store_.mutex);
     groups_.push_back({.name = std::string(name)});
   } catch (const std::bad_alloc&) {
@@ -61,7 +60,6 @@ TaskId Tasks::group_named(std::string_view name) noexcept {
 TaskId Tasks::group_of(FunctionId body) noexcept {
   if (const auto found = by_body_.find(body); found != by_body_.end()) return found->second;
   try {
-    make_room(by_body_);
     return by_body_[body] = group_named(store_.functions[body].definition.label());
   } catch (const std::bad_alloc&) {
     store_.losses.note(Loss::Memory);

@@ -7,7 +7,7 @@
 #include <deque>
 #include <string_view>
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/core/stack_walk.h"
 #include "profiler/engine/store/coroutine.h"
 #include "profiler/engine/store/counter_table.h"
@@ -61,8 +61,8 @@ class Tasks {
   StackWalk& walk_;
   boost::intrusive::list<Coroutine> coroutines_;
   std::deque<Task> groups_{Task{.name = "(main)"}, Task{.name = "(other)"}};
-  absl::flat_hash_map<std::string_view, TaskId> by_name_;
-  absl::flat_hash_map<FunctionId, TaskId> by_body_;
+  HashMap<std::string_view, TaskId> by_name_;
+  HashMap<FunctionId, TaskId> by_body_;
   CounterTable<WaitCounter> waits_{store_.mutex, store_.losses};
   std::int64_t last_number_ = 0;
   Coroutine* running_ = nullptr;  // Null while detached.

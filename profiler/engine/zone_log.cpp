@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "profiler/analysis/prune.h"
-#include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
 namespace {
@@ -74,8 +73,7 @@ ZoneLog::Name& ZoneLog::name_of(FunctionId zone) {
   }
   auto found = names_.find(zone);
   if (found == names_.end()) {
-    make_room(names_);
-    found = names_.emplace(zone, std::make_unique<Name>(Name{{zone}, {}, {}})).first;
+    found = names_.try_emplace(zone, std::make_unique<Name>(Name{{zone}, {}, {}})).first;
   }
   return *(last_name_ = found->second.get());
 }

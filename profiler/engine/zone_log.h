@@ -59,7 +59,7 @@ class ZoneLog {
   void keep(Name& name, const OpenZone& zone, ZoneRun run, Nanoseconds period);
 
   Store& store_;
-  absl::flat_hash_map<FunctionId, std::unique_ptr<Name>> names_;
+  HashMap<FunctionId, std::unique_ptr<Name>> names_;
   Name* last_name_ = nullptr;
   std::size_t kept_nodes_ = 0;
   Overdue overdue_;

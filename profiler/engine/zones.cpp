@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "profiler/core/make_room.h"
-
 namespace perilune::profiler {
 
 ZoneToken Zones::open(FunctionId function) noexcept {
@@ -22,8 +20,8 @@ ZoneToken Zones::open(FunctionId function) noexcept {
   }
   try {
     if (last_owner_ != nullptr) {
-      make_room(owners_);
-      owners_.emplace(last_token_, std::exchange(last_owner_, nullptr));
+      owners_.make_room();
+      owners_.try_emplace(last_token_, std::exchange(last_owner_, nullptr));
     }
     owner.zones.emplace_back(function, static_cast<ZoneToken>(index_of(last_token_) + 1));
   } catch (const std::bad_alloc&) {
@@ -166,7 +164,6 @@ void Zones::add_time(const Coroutine& owner, Nanoseconds now) noexcept {
   if (&*std::ranges::find(owner.zones, zone.function, &OpenZone::function) != &zone) return;
   try {
     if (last_time_ == nullptr || last_time_->first != zone.function) {
-      make_room(times_);
       last_time_ = &*times_.try_emplace(zone.function).first;
     }
     last_time_->second += now - std::max(zone.start_ns, times_since_);

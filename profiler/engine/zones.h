@@ -2,7 +2,7 @@
 // it, so it is on no stack while that is suspended.
 #pragma once
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/core/stack_walk.h"
 #include "profiler/engine/store/store.h"
 #include "profiler/engine/tracer.h"
@@ -63,12 +63,12 @@ class Zones {
   Tracer& tracer_;
   StackWalk& walk_;
   ZoneLog log_{store_};
-  absl::flat_hash_map<ZoneToken, Coroutine*> owners_;
+  HashMap<ZoneToken, Coroutine*> owners_;
   // The owner of `last_token_`, while that is open. Most zones close before another opens, and so
   // never enter `owners_`.
   Coroutine* last_owner_ = nullptr;
   ZoneToken last_token_ = ZoneToken::None;
-  absl::flat_hash_map<FunctionId, Nanoseconds> times_;
+  HashMap<FunctionId, Nanoseconds> times_;
   std::pair<const FunctionId, Nanoseconds>* last_time_ = nullptr;  // An entry of those.
   Nanoseconds times_since_ = 0;
   Nanoseconds until_next_look_ = 0;

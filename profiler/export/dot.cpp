@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "profiler/analysis/call_graph.h"
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/core/formatted.h"
 #include "profiler/export/formats.h"
 #include "profiler/report/key_figures.h"
 #include "profiler/report/printable.h"
@@ -36,8 +36,8 @@ void write_dot_node(const Profile& profile, const FunctionRow& row, Weight weigh
   if (profile.figures.of_stacks(weight) != Accuracy::Absent) figure("total ", row.total[weight]);
   if (row.record.calls > 0) sink.write("\\n", format_count_of(row.self[Weight::Calls], "call"));
   const double heat = std::sqrt(std::min(share_of(row.self[weight], whole), 1.0));
-  sink.write(absl::StrFormat("\", fontsize=%.1f, fillcolor=\"0.06 %.3f 1\"];\n", 10 + (14 * heat),
-                             0.75 * heat));
+  sink.write(
+      formatted("\", fontsize=%.1f, fillcolor=\"0.06 %.3f 1\"];\n", 10 + (14 * heat), 0.75 * heat));
 }
 
 }  // namespace
@@ -82,8 +82,8 @@ void write_dot(const Profile& profile, const ReportOptions& options, Sink& sink)
     if (amount_of(edge) > 0 && weight != Weight::Calls)
       sink.write(measure.format(amount_of(edge)), "\\n ");
     if (edge.calls > 0) sink.write(format_count_of(static_cast<std::int64_t>(edge.calls), "call"));
-    sink.write(absl::StrFormat("\", penwidth=%.2f];\n",
-                               0.7 + (5 * std::min(share_of(amount_of(edge), whole), 1.0))));
+    sink.write(formatted("\", penwidth=%.2f];\n",
+                         0.7 + (5 * std::min(share_of(amount_of(edge), whole), 1.0))));
   }
   sink.write("}\n");
 }

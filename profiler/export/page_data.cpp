@@ -1,12 +1,12 @@
 #include "profiler/export/page_data.h"
 
-#include "absl/container/flat_hash_map.h"
 #include "profiler/analysis/call_graph.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/margins.h"
 #include "profiler/analysis/requests.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/analysis/stack_patterns.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/export/exported_tree.h"
 #include "profiler/export/formats.h"
 #include "profiler/heap/analysis.h"
@@ -248,7 +248,7 @@ class PageDataWriter {
   JsonWriter& json_;
   std::vector<Weight> weights_;
   std::vector<File> files_;
-  absl::flat_hash_map<std::string, std::size_t> file_indices_;
+  HashMap<std::string, std::size_t> file_indices_;
 };
 
 }  // namespace

@@ -1,11 +1,11 @@
 #include <protozero/pbf_writer.hpp>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/keyed_rows.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/capture/byte_stream.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/export/exported_tree.h"
 #include "profiler/export/formats.h"
 #include "profiler/export/line_shares.h"
@@ -171,7 +171,7 @@ class PprofEncoder {
   void add_locations_and_functions() {
     std::vector<FunctionId> functions;
     KeyedRows<std::pair<std::uint64_t, std::uint64_t>> function_keys;
-    absl::flat_hash_set<std::uint64_t> addresses;
+    HashSet<std::uint64_t> addresses;
     for (std::size_t i = 0; i < locations_.size(); ++i) {
       const auto [function, number] = locations_[i];
       std::uint64_t address = lasting_address(profile_.function(function), number);

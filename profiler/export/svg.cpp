@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "absl/strings/str_format.h"
 #include "profiler/analysis/tree_builder.h"
+#include "profiler/core/formatted.h"
 #include "profiler/export/exported_tree.h"
 #include "profiler/export/formats.h"
 #include "profiler/report/key_figures.h"
@@ -38,8 +38,7 @@ std::string fill_for(const Profile& profile, FunctionId id) {
     case FunctionKind::Builtin: return "#9fc8ee";
     case FunctionKind::Native: return "#9ed9d0";
     case FunctionKind::Zone: return "#b4dfa0";
-    default:
-      return absl::StrFormat("#%02x%02x%02x", 248, 160 + (hash % 64), 105 + (hash / 64 % 32));
+    default: return formatted("#%02x%02x%02x", 248, 160 + (hash % 64), 105 + (hash / 64 % 32));
   }
 }
 
@@ -50,9 +49,8 @@ std::string fill_for_change(std::int64_t before, std::int64_t after) {
   const auto towards = [strength](int target) {
     return static_cast<int>(std::lround(228 + ((target - 228) * strength)));
   };
-  return after > before
-             ? absl::StrFormat("#%02x%02x%02x", towards(245), towards(120), towards(110))
-             : absl::StrFormat("#%02x%02x%02x", towards(105), towards(165), towards(240));
+  return after > before ? formatted("#%02x%02x%02x", towards(245), towards(120), towards(110))
+                        : formatted("#%02x%02x%02x", towards(105), towards(165), towards(240));
 }
 
 class FlamePicture {
@@ -137,16 +135,15 @@ class FlamePicture {
     const std::string& label = labels_[index_of(function)];
     const double left = kPictureMargin + pixels(box.start);
     const double width = pixels(widths_[node]);
-    sink.write(
-        absl::StrFormat(R"(<g data-from="%.7f" data-share="%.7f"><title>)",
-                        share_of(box.start, widths_[0]), share_of(widths_[node], widths_[0])),
-        markup_text(label), " (", describe(box.node), ")</title>",
-        absl::StrFormat(R"(<rect x="%.2f" y="%d" width="%.2f" height="%d" rx="2" fill="%s"/>)",
-                        left, top, width > 2 ? width - 0.6 : width, kRowHeight - 1,
-                        exported_.base ? fill_for_change(base_totals_[node], totals_[node])
-                                       : fill_for(profile_, function)));
+    sink.write(formatted(R"(<g data-from="%.7f" data-share="%.7f"><title>)",
+                         share_of(box.start, widths_[0]), share_of(widths_[node], widths_[0])),
+               markup_text(label), " (", describe(box.node), ")</title>",
+               formatted(R"(<rect x="%.2f" y="%d" width="%.2f" height="%d" rx="2" fill="%s"/>)",
+                         left, top, width > 2 ? width - 0.6 : width, kRowHeight - 1,
+                         exported_.base ? fill_for_change(base_totals_[node], totals_[node])
+                                        : fill_for(profile_, function)));
     if (const double columns = (width - 8) / kCharacterWidth; columns >= 3) {
-      sink.write(absl::StrFormat(R"(<text x="%.2f" y="%d">)", left + 4, top + 12),
+      sink.write(formatted(R"(<text x="%.2f" y="%d">)", left + 4, top + 12),
                  markup_text(ellipsized(label, static_cast<std::size_t>(columns))), "</text>");
     }
     sink.write("</g>\n");

@@ -1,1 +1,1 @@
-perilune_library(perilune_profiler_heap perilune_profiler_system absl::str_format)
+perilune_library(perilune_profiler_heap perilune_profiler_system)

@@ -42,7 +42,7 @@ std::vector<HeapNode> counterparts(const HeapAnalysis& heap, const HeapAnalysis&
       if (edge.retains()) steps.emplace_back(key_of(base.graph, edge), &edge - earlier.data());
     }
     std::ranges::sort(steps);
-    absl::flat_hash_map<StepKey, std::size_t> repeats;
+    HashMap<StepKey, std::size_t> repeats;
     for (const HeapGraph::Edge& edge : heap.graph.edges_of(node)) {
       if (edge.target == 0 || &heap.paths.last_edge(edge.target) != &edge) continue;
       const StepKey key = key_of(heap.graph, edge);

@@ -35,7 +35,7 @@ HeapNode namesake_of(const HeapGraph& graph, const HeapPaths& paths, HeapNode me
 
 HeapClasses::HeapClasses(const HeapGraph& graph, const HeapPaths& paths)
     : ids_(graph.nodes.size()) {
-  absl::flat_hash_map<std::string, Id> by_name;
+  HashMap<std::string, Id> by_name;
   const auto id_of = [&](const std::string& name) {
     const auto [entry, is_new] = by_name.try_emplace(name, names_.size());
     if (is_new) names_.push_back(name);
@@ -44,8 +44,8 @@ HeapClasses::HeapClasses(const HeapGraph& graph, const HeapPaths& paths)
   for (std::size_t kind = 0; kind <= index_of(ObjectKind::Internal); ++kind) {
     id_of(std::string(object_kind_name(static_cast<ObjectKind>(kind))));
   }
-  absl::flat_hash_map<HeapNode, HeapNode> namesakes;
-  absl::flat_hash_map<HeapNode, Id> by_namesake;
+  HashMap<HeapNode, HeapNode> namesakes;
+  HashMap<HeapNode, Id> by_namesake;
   for (const HeapNode node : paths.in_order()) {
     ids_[node] = static_cast<Id>(graph.nodes[node].kind);
     const std::span<const HeapGraph::Edge> edges = graph.edges_of(node);

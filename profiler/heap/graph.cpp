@@ -53,7 +53,7 @@ class RecordCursor {
   bool has_failed_ = false;
 };
 
-using NameLabels = absl::flat_hash_map<std::string_view, std::uint32_t>;
+using NameLabels = HashMap<std::string_view, std::uint32_t>;
 
 // Reads one snapshot twice: for its objects, and then, as a reference may come before the object
 // that it leads to, for its references.
@@ -127,7 +127,7 @@ class SnapshotReader {
     }
     if (next_node() == kMostNodes || (kind == ObjectKind::Root) != nodes_.empty()) in.fail();
     if (in.has_failed()) return;
-    nodes_.emplace(id, current_ = next_node());
+    nodes_.try_emplace(id, current_ = next_node());
     graph_.nodes.push_back({.size = size, .kind = kind});
   }
 
@@ -215,7 +215,7 @@ class SnapshotReader {
   const HeapNode first_;
   HeapNode current_ = kNoHeapNode;
   RecentIds recent_;
-  absl::flat_hash_map<std::uint64_t, HeapNode> nodes_;
+  HashMap<std::uint64_t, HeapNode> nodes_;
   // The graph's numbers for the snapshot's own.
   std::vector<std::uint32_t> names_{0}, places_{0};
   std::vector<Ephemeron> ephemerons_;

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/heap/records.h"
 
 namespace perilune::profiler {
@@ -59,7 +59,7 @@ struct HeapGraph {
   std::vector<std::string_view> names{""};
   std::vector<HeapPlace> places{{}};
   // What an object with an allocation site stands for, where only some have one.
-  absl::flat_hash_map<HeapNode, std::uint64_t> sampled_bytes;
+  HashMap<HeapNode, std::uint64_t> sampled_bytes;
   std::uint64_t heap_bytes = 0;
   bool sizes_are_estimates = false;
   bool is_whole = true;

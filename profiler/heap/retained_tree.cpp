@@ -30,7 +30,7 @@ class Grouper {
   // The groups that `holders` retain, except for those that are too small.
   [[nodiscard]] std::vector<Members> under(const Members& holders) const {
     std::vector<HeapNode> children;
-    absl::flat_hash_map<std::uint32_t, std::int64_t> bytes_by_label;
+    HashMap<std::uint32_t, std::int64_t> bytes_by_label;
     for (std::vector<HeapNode> open = holders.nodes; !open.empty();) {
       const HeapNode holder = open.back();
       open.pop_back();

@@ -144,7 +144,7 @@ std::vector<Holding> shared_holdings(const HeapGraph& graph, const Dominators& d
   const auto is_member = [&](std::size_t child) {
     return holders[child] != Siblings::kNone && weights[children[child]] < least;
   };
-  absl::flat_hash_map<Siblings::Holders, std::int64_t> sums;
+  HashMap<Siblings::Holders, std::int64_t> sums;
   for (std::size_t child = 0; child < holders.size(); ++child) {
     if (is_member(child)) sums[holders[child]] += weights[children[child]];
   }

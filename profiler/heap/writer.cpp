@@ -1,6 +1,6 @@
 #include "profiler/heap/writer.h"
 
-#include "absl/strings/str_format.h"
+#include "profiler/core/formatted.h"
 
 namespace perilune::profiler {
 
@@ -30,7 +30,7 @@ std::pair<EdgeKind, std::uint32_t> HeapWriter::step_under(double key) {
   if (key >= 0 && key <= kLargestLabel && key == static_cast<std::uint32_t>(key)) {
     return {EdgeKind::Item, static_cast<std::uint32_t>(key)};
   }
-  return {EdgeKind::Entry, static_cast<std::uint32_t>(define_name(absl::StrFormat("%.17g", key)))};
+  return {EdgeKind::Entry, static_cast<std::uint32_t>(define_name(formatted("%.17g", key)))};
 }
 
 void HeapWriter::ephemeron(std::uint64_t key, std::uint64_t value) {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/core/profile.h"
 #include "profiler/heap/records.h"
 
@@ -106,7 +106,7 @@ class HeapWriter {
   std::vector<std::pair<const void*, Name>> names_;
   std::array<char, 256> numerals_{};  // Only their addresses matter.
   std::uint32_t name_count_ = 0;
-  absl::flat_hash_map<std::pair<const Function*, std::uint32_t>, Place> places_;
+  HashMap<std::pair<const Function*, std::uint32_t>, Place> places_;
 };
 
 }  // namespace perilune::profiler

@@ -1,7 +1,6 @@
 #include "profiler/metrics/columns.h"
 
 #include "profiler/analysis/frames.h"
-#include "profiler/core/make_room.h"
 #include "profiler/engine/store/function_table.h"
 
 namespace perilune::profiler {
@@ -12,10 +11,11 @@ std::optional<std::uint32_t> Columns::find(std::string_view name) {
   if (found != numbers_.end()) return found->second;
   if (figures_.size() >= kMostColumns) return std::nullopt;
   const auto column = static_cast<std::uint32_t>(figures_.size());
-  make_room(numbers_);
+  std::string key(name);
+  numbers_.make_room();
   place_in_open_.resize(column + 1, kUnset);
-  figures_.push_back({.name = std::string(name)});
-  numbers_.emplace(std::string(name), column);
+  figures_.push_back({.name = key});
+  numbers_.try_emplace(std::move(key), column);
   return column;
 }
 

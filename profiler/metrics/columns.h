@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/core/profile.h"
 
 namespace perilune::profiler {
@@ -36,7 +36,7 @@ class Columns {
  private:
   static constexpr std::uint32_t kUnset = UINT32_MAX;
 
-  absl::flat_hash_map<std::string, std::uint32_t> numbers_;
+  HashMap<std::string, std::uint32_t> numbers_;
   std::vector<Metric> figures_;
   std::vector<MetricValue> open_;
   std::vector<std::uint32_t> place_in_open_;  // By column.

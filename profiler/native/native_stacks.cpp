@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "profiler/core/make_room.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/native/builtin_frames.h"
 #include "profiler/native/chain_catcher.h"
 #include "profiler/native/symbol_files.h"
@@ -36,7 +35,7 @@ class NativeStacks::Chains final : private Companion, private NativeChains {
     SymbolFiles symbols;
   };
   // The functions of one sample's frames, by their object and their place in it.
-  using Functions = absl::flat_hash_map<std::pair<std::uint32_t, std::uint32_t>, FunctionId>;
+  using Functions = HashMap<std::pair<std::uint32_t, std::uint32_t>, FunctionId>;
 
   void profile_began() noexcept override;
   void profile_ended() noexcept override;
@@ -56,7 +55,7 @@ class NativeStacks::Chains final : private Companion, private NativeChains {
   const Runtime& runtime_;
   std::unique_ptr<Sources> sources_;
   bool is_inherited_ = false;
-  absl::flat_hash_map<NodeId, Chain> last_chains_;
+  HashMap<NodeId, Chain> last_chains_;
   std::vector<Chain> fresh_chains_;
   std::atomic<bool> awaits_first_chain_ = false;
   std::atomic<bool> lacks_names_ = false;
@@ -123,7 +122,6 @@ NativeChains::Chain NativeStacks::Chains::chain_of(const Unwinder& unwinder,
                                                    Functions& known) {
   Chain chain;
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-    make_room(known);
     const auto [entry, is_new] = known.try_emplace({frame->object, frame->function});
     if (is_new) entry->second = define(unwinder, *frame);
     if (entry->second == FunctionId::None) {
@@ -155,7 +153,6 @@ std::span<const NativeChains::Chain> NativeStacks::Chains::take(NodeId node) noe
   try {
     collect();
     if (!fresh_chains_.empty()) {
-      make_room(last_chains_);
       last_chains_[node] = fresh_chains_.back();
     }
   } catch (const std::bad_alloc&) {

@@ -13,8 +13,9 @@ namespace {
 // Subtracts rows of the same key, and drops those in which nothing changed.
 template <typename Row, typename KeyOf>
 void take_away_rows(std::vector<Row>& now, const std::vector<Row>& before, KeyOf key_of) {
-  absl::flat_hash_map<decltype(key_of(now.front())), const Row*> earlier(2 * before.size());
-  for (const Row& row : before) earlier.emplace(key_of(row), &row);
+  HashMap<decltype(key_of(now.front())), const Row*> earlier;
+  earlier.reserve(before.size());
+  for (const Row& row : before) earlier.try_emplace(key_of(row), &row);
   std::size_t kept = 0;
   for (Row& row : now) {
     if (const auto found = earlier.find(key_of(row)); found != earlier.end()) {

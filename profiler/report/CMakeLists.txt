@@ -1,2 +1,1 @@
-perilune_library(perilune_profiler_report perilune_profiler_analysis perilune_profiler_heap
-  absl::str_format)
+perilune_library(perilune_profiler_report perilune_profiler_analysis perilune_profiler_heap)

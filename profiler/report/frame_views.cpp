@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "profiler/analysis/frames.h"
 #include "profiler/analysis/long_runs.h"
 #include "profiler/analysis/profile_sum.h"
+#include "profiler/core/formatted.h"
 #include "profiler/report/units.h"
 #include "profiler/report/views.h"
 
@@ -21,7 +21,7 @@ std::string as_count(std::uint64_t count) { return format_count(static_cast<std:
 std::string as_reading(double value, const std::string& unit) {
   if (std::isnan(value)) return "nan";
   if (unit == "bytes" && std::abs(value) < 0x1p62) return format_bytes(std::llround(value));
-  return absl::StrFormat("%.6g", value);
+  return formatted("%.6g", value);
 }
 
 std::string worker_name_of(const Profile& profile, WorkerId worker) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "profiler/core/formatted.h"
 
 namespace perilune::profiler {
 namespace {
@@ -53,9 +53,9 @@ void append_escape(const Character& character, std::string& out) {
   } else if (code == '\t') {
     out += "\\t";
   } else if (character.size == 1) {
-    absl::StrAppendFormat(&out, "\\x%02x", code);
+    out += formatted("\\x%02x", code);
   } else {
-    absl::StrAppendFormat(&out, "\\u{%x}", code);
+    out += formatted("\\u{%x}", code);
   }
 }
 

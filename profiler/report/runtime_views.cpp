@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "profiler/analysis/call_graph.h"
 #include "profiler/analysis/flat_figures.h"
+#include "profiler/core/formatted.h"
 #include "profiler/report/units.h"
 #include "profiler/report/views.h"
 
@@ -15,7 +15,7 @@ std::string format_tally(std::uint64_t count) {
 }
 
 std::string format_timestamp(Nanoseconds time) {
-  return absl::StrFormat("%.6f s", static_cast<double>(time) / 1e9);
+  return formatted("%.6f s", static_cast<double>(time) / 1e9);
 }
 
 std::string name_at(const std::vector<std::string>& names, std::size_t index) {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "absl/strings/str_format.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/stack_patterns.h"
 #include "profiler/analysis/tree_builder.h"
+#include "profiler/core/formatted.h"
 #include "profiler/report/units.h"
 #include "profiler/report/views.h"
 
@@ -132,8 +132,7 @@ void print_tree_view(const Profile& profile, const ReportOptions& options, TextP
   }
   page.table(table);
   if (options.percent_limit > 0) {
-    page.line(absl::StrFormat("  Calls under %g%% are left out.", options.percent_limit),
-              Tone::Faint);
+    page.line(formatted("  Calls under %g%% are left out.", options.percent_limit), Tone::Faint);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
+#include "profiler/core/formatted.h"
 
 namespace perilune::profiler {
 namespace {
@@ -16,7 +16,7 @@ std::string in_fitting_unit(std::int64_t amount, double step, std::span<const ch
   for (; unit + 1 < units.size() && std::abs(value) >= 999.5; ++unit) value /= step;
   const int decimals =
       static_cast<int>(std::abs(value) < 99.95) + static_cast<int>(std::abs(value) < 9.995);
-  return absl::StrFormat("%.*f %s", unit == 0 ? 0 : decimals, value, units[unit]);
+  return formatted("%.*f %s", unit == 0 ? 0 : decimals, value, units[unit]);
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ std::string format_duration(Nanoseconds duration) {
 }
 
 std::string format_moment(Nanoseconds time) {
-  return absl::StrFormat("%.3f s", static_cast<double>(time) / 1e9);
+  return formatted("%.3f s", static_cast<double>(time) / 1e9);
 }
 
 std::string format_bytes(std::int64_t bytes) {
@@ -51,13 +51,13 @@ double share_of(std::int64_t part, std::int64_t whole) {
 }
 
 std::string format_percent(std::int64_t part, std::int64_t whole) {
-  return absl::StrFormat("%.1f%%", 100 * share_of(part, whole));
+  return formatted("%.1f%%", 100 * share_of(part, whole));
 }
 
 std::string format_growth(std::int64_t before, std::int64_t after) {
   if (before == after) return "0.0%";
   if (before == 0) return "new";
-  return absl::StrFormat("%+.1f%%", 100 * share_of(after - before, before));
+  return formatted("%+.1f%%", 100 * share_of(after - before, before));
 }
 
 std::string_view accuracy_name(Accuracy accuracy) {

@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "absl/strings/str_format.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/margins.h"
+#include "profiler/core/formatted.h"
 #include "profiler/heap/analysis.h"
 #include "profiler/report/units.h"
 
@@ -172,7 +172,7 @@ std::string margin_remark(const Profile& profile, Weight weight) {
   const double margin = margin_of_shares(profile, weight);
   if (margin == 0) return {};
   if (profile.samples < kFewestSamples) return ", too few samples";
-  return absl::StrFormat(", shares ±%.1f points", 100 * margin);
+  return formatted(", shares ±%.1f points", 100 * margin);
 }
 
 bool begin_weighted_view(std::string_view title, const Profile& profile, Weight weight,

@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstdlib>
 
 #include "profiler/session/messages.h"
@@ -14,7 +16,9 @@ namespace perilune::profiler {
 
 Process& Process::instance() {
   // Never destroyed, since other threads may still close states while the process exits.
-  static Process& process = *new Process;
+  // It needs no memory, so that a session can always leave it.
+  alignas(Process) static std::array<std::byte, sizeof(Process)> room;
+  static Process& process = *new (room.data()) Process;
   return process;
 }
 
@@ -29,10 +33,10 @@ void Process::allow_signal_handling() {
   may_handle_signals_ = true;
 }
 
-std::uint64_t Process::add(Session& session) {
+void Process::add(Session& session) {
   const Lock lock(mutex_);
   sessions_.push_back(&session);
-  return ++last_number_;
+  session.number_ = ++last_number_;
 }
 
 void Process::remove(Session& session) {
@@ -88,13 +92,20 @@ void Process::write_at_exit() {
   if (Uninterrupted::is_active()) return;
   stop_if_dying();
   Lock lock(mutex_);
-  std::vector<Session*> own = sessions_;
-  std::erase_if(own, [](Session* session) { return !session->runtime_.last_ran_on_this_thread(); });
-  lock.unlock();
-  for (Session* session : own) {
-    session->begin_closing();
-    session->finish();
+  // There may be no memory for a copy of the list, and it may change while a session ends.
+  for (std::uint64_t last = 0;;) {
+    const auto next = std::find_if(
+        std::ranges::upper_bound(sessions_, last, {}, &Session::number_), sessions_.end(),
+        [](const Session* session) { return session->runtime_.last_ran_on_this_thread(); });
+    if (next == sessions_.end()) break;
+    Session& session = **next;
+    last = session.number_;
+    lock.unlock();
+    session.begin_closing();
+    session.finish();
+    lock.lock();
   }
+  lock.unlock();
   write_from_outside();
 }
 

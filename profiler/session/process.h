@@ -23,8 +23,8 @@ class Process {
   // library leaves its host's signals alone.
   void allow_signal_handling();
 
-  // Returns the session's number in this process, from 1.
-  std::uint64_t add(Session& session);
+  // Gives the session its number in this process, from 1.
+  void add(Session& session);
   // Waits for any other thread that is writing the session's profile.
   void remove(Session& session);
 
@@ -69,7 +69,7 @@ class Process {
 
   Mutex mutex_;
   Condition delivered_;
-  std::vector<Session*> sessions_;
+  std::vector<Session*> sessions_;  // In the order of their numbers.
   std::uint64_t last_number_ = 0;
   std::atomic<std::int64_t> delivering_process_ = 0;
   bool may_handle_signals_ = false;

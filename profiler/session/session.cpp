@@ -23,7 +23,7 @@ Session::Session(SessionRuntime& runtime, Setup setup)
 
 Session::~Session() = default;
 
-void Session::join_process() { number_ = Process::instance().add(*this); }
+void Session::join_process() { Process::instance().add(*this); }
 
 void Session::leave_process() noexcept {
   finish();

@@ -20,9 +20,17 @@ struct TransferTotals : PerProcess<TransferTotals> {
   std::atomic<std::uint64_t> begun = 0, ended = 0;
 };
 
+// It must be possible to write that memory has run out.
+TransferTotals& totals_to_add_to() try {
+  return TransferTotals::get();
+} catch (const std::bad_alloc&) {
+  static TransferTotals unread;
+  return unread;
+}
+
 template <typename Call>
 ssize_t transfer(std::atomic<std::int64_t> TransferTotals::* total, Call call) {
-  TransferTotals& totals = TransferTotals::get();
+  TransferTotals& totals = totals_to_add_to();
   ++totals.begun;
   const ssize_t size = TEMP_FAILURE_RETRY(call());
   if (size > 0) totals.*total += size;

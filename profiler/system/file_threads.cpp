@@ -146,6 +146,7 @@ class FileThreads : public PerProcess<FileThreads> {
     newest_has_heap_ = block != nullptr;
     thread_began_.notify_all();
     if (block == nullptr) return;
+    prepare_to_throw();
     threads_of_this_thread = this;
     if (is_first) has_own_descriptors_ = take_own_descriptor_table();
     serve();

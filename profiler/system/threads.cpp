@@ -9,6 +9,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <exception>
 #include <thread>
 #include <tuple>
 
@@ -83,6 +84,10 @@ bool start_thread(const char* name, std::function<void()> body) noexcept try {
   return true;
 } catch (const std::exception&) {
   return false;
+}
+
+[[gnu::constructor]] void prepare_to_throw() {
+  [[maybe_unused]] const volatile int under_way = std::uncaught_exceptions();
 }
 
 std::int64_t process_id() { return getpid(); }

@@ -14,6 +14,10 @@ namespace perilune::profiler {
 // False if the system has none to give.
 [[nodiscard]] bool start_thread(const char* name, std::function<void()> body) noexcept;
 
+// A C++ runtime that was loaded late allocates at each thread's first exception, and ends the
+// process if it can't. So a thread that may meet `bad_alloc` calls this while there is memory.
+void prepare_to_throw();
+
 std::int64_t process_id();
 std::string name_of_this_thread();
 // How often the calling thread has waited for something. Being put aside doesn't count.

@@ -3,10 +3,10 @@
 #include <new>
 #include <system_error>
 
-#include "absl/strings/str_format.h"
 #include "profiler/analysis/diff.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/capture/segments.h"
+#include "profiler/core/formatted.h"
 #include "profiler/export/exported_tree.h"
 #include "profiler/export/formats.h"
 #include "profiler/export/output.h"
@@ -27,10 +27,10 @@ absl::StatusOr<Profile> load_base(const Request& request, Profile& profile) {
   status.Update(check_weight(profile, request.options.weight, WeightUse::ByFunction));
   if (status.ok() && request.options.weight == Weight::Work &&
       base->work_version != profile.work_version) {
-    status = absl::FailedPreconditionError(
-        absl::StrFormat("its work was counted by version %d of the rules, and this profile's by "
-                        "version %d; record it again",
-                        base->work_version, profile.work_version));
+    status = absl::FailedPreconditionError(profiler::formatted(
+        "its work was counted by version %d of the rules, and this profile's by "
+        "version %d; record it again",
+        base->work_version, profile.work_version));
   }
   if (!status.ok()) {
     return absl::Status(status.code(), "cannot compare with " + *request.base + ": " +
@@ -90,17 +90,17 @@ ExitStatus judge_growth(const Profile& profile, const ReportOptions& options,
   if (static_cast<double>(after - before) * 100 <= allowed_percent * static_cast<double>(before))
     return ExitStatus::Success;
   const Measure measure = Measure::of(profile, options.weight);
-  print_message(absl::StrFormat("%s grew from %s to %s (%s), which is more than %g%%",
-                                std::string(measure.title), measure.format(before),
-                                measure.format(after), format_growth(before, after),
-                                allowed_percent));
+  print_message(profiler::formatted("%s grew from %s to %s (%s), which is more than %g%%",
+                                    std::string(measure.title), measure.format(before),
+                                    measure.format(after), format_growth(before, after),
+                                    allowed_percent));
   // Those that explain a tenth of it or more.
   SourceLines sources(profile);
   for (const LineChange& line : line_changes(*options.base, profile, options.weight)) {
     if (line.after - line.before <= (after - before) / 10) break;
-    print_message(absl::StrFormat("  %s at %s: %s", measure.format_change(line.after - line.before),
-                                  line_cell(profile, line.where).text,
-                                  code_cell(sources.line(line.where)).text));
+    print_message(profiler::formatted(
+        "  %s at %s: %s", measure.format_change(line.after - line.before),
+        line_cell(profile, line.where).text, code_cell(sources.line(line.where)).text));
   }
   return ExitStatus::Grew;
 }

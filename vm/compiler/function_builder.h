@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 #include "runtime/code/chunk_image.h"
 #include "vm/compiler/ast.h"
 
@@ -98,9 +98,9 @@ class FunctionBuilder {
   OwnedIndex nil_;
   std::array<OwnedIndex, 2> booleans_;
   std::array<OwnedIndex, kSmallIntegers> small_integers_;
-  absl::flat_hash_map<std::int64_t, OwnedIndex> integers_;
-  absl::flat_hash_map<std::uint64_t, OwnedIndex> floats_;  // by their bits
-  absl::flat_hash_map<std::pair<std::vector<std::int32_t>, std::uint32_t>, std::int32_t>
+  profiler::HashMap<std::int64_t, OwnedIndex> integers_;
+  profiler::HashMap<std::uint64_t, OwnedIndex> floats_;  // by their bits
+  profiler::HashMap<std::pair<std::vector<std::int32_t>, std::uint32_t>, std::int32_t>
       shared_templates_;
 };
 

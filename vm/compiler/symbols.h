@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
+#include "profiler/core/hash_table.h"
 #include "runtime/code/chunk_image.h"
 #include "vm/compiler/arena.h"
 
@@ -66,7 +66,7 @@ class SymbolTable {
   };
 
   Arena arena_;
-  absl::flat_hash_set<Symbol*, Hash, Equal> symbols_;
+  profiler::HashSet<Symbol*, Hash, Equal> symbols_;
   std::vector<const Symbol*> used_;
 };
 

@@ -278,7 +278,7 @@ class HeapWalk {
   const bool knows_sites_;
   const HeapWriter::Name shape_name_ = out_.name("layout");
   ReturnedChunk returned_;
-  absl::flat_hash_map<const Prototype*, Label> labels_;
+  profiler::HashMap<const Prototype*, Label> labels_;
 };
 
 }  // namespace

@@ -31,8 +31,8 @@ void keep_from_falling(std::vector<Row>& now, const std::vector<Row>& before) {
 template <typename Row, typename KeyOf>
 void add_rows(const std::vector<Row>& rows, std::size_t functions, std::vector<Row>& sum,
               KeyOf key_of) {
-  absl::flat_hash_map<decltype(key_of(rows.front())), std::size_t> places;
-  for (const Row& row : sum) places.emplace(key_of(row), places.size());
+  profiler::HashMap<decltype(key_of(rows.front())), std::size_t> places;
+  for (const Row& row : sum) places.try_emplace(key_of(row), places.size());
   for (const Row& row : rows) {
     if (profiler::index_of(std::get<0>(key_of(row))) >= functions) continue;
     const auto [place, is_new] = places.try_emplace(key_of(row), sum.size());

@@ -54,7 +54,7 @@ class LineCounter final : private profiler::Companion, private LineProbes {
   Vm& vm_;
   profiler::Engine& profiler_;
   VmStack& stack_;
-  absl::flat_hash_map<profiler::FunctionId, std::vector<CountedCode*>> by_function_;
+  profiler::HashMap<profiler::FunctionId, std::vector<CountedCode*>> by_function_;
   std::size_t instructions_ = 0;
   profiler::Nanoseconds next_update_ = 0;
   std::atomic<profiler::Nanoseconds> next_outside_update_ = 0;
@@ -62,7 +62,7 @@ class LineCounter final : private profiler::Companion, private LineProbes {
   // It guards what follows, but for the counts themselves.
   mutable profiler::Mutex mutex_;
   std::vector<std::unique_ptr<CountedCode>> codes_;
-  absl::flat_hash_map<const InstructionCounts*, CountedCode*> by_counts_;
+  profiler::HashMap<const InstructionCounts*, CountedCode*> by_counts_;
   bool is_paused_ = true;
   CountedRows rows_;
 };

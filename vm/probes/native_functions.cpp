@@ -2,7 +2,6 @@
 
 #include "introspection/library_names.h"
 #include "introspection/module.h"
-#include "profiler/core/make_room.h"
 #include "vm/probes/native_names.h"
 
 namespace perilune::probes {
@@ -35,7 +34,6 @@ std::string native_name(Vm& vm, NativeFunction function, const Frame* caller, bo
 
 profiler::FunctionId NativeFunctions::remember(NativeFunction function, profiler::FunctionId id) {
   const std::lock_guard lock(mutex_);
-  profiler::make_room(ids_);
   return ids_[function] = id;
 }
 
@@ -54,14 +52,12 @@ void NativeFunctions::name_known(NativeFunction function, profiler::PeekedFrame&
 
 std::string NativeFunctions::library_name(NativeFunction function) {
   if (std::string name = standard_name(function); !name.empty()) return name;
-  profiler::make_room(library_names_);
   const auto [known, is_new] = library_names_.try_emplace(function);
   if (is_new) known->second = name_in_state(vm_, function);
   return known->second;
 }
 
 profiler::FunctionId NativeFunctions::define(std::string name) {
-  profiler::make_room(name_uses_);
   profiler::Function definition{.kind = profiler::FunctionKind::Builtin, .name = std::move(name)};
   definition.ordinal = name_uses_[definition.name]++;
   return profiler_.define(definition);
@@ -81,7 +77,6 @@ void NativeFunctions::examine(NativeClosure& closure) noexcept try {
       closure.variant = kPlain;
       return;
     }
-    profiler::make_room(searches_);
     entry = searches_.try_emplace(closure.function).first;
     if (standard_name(closure.function).empty()) entry->second.emplace();
   }

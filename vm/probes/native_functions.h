@@ -4,9 +4,9 @@
 #include <array>
 #include <optional>
 
-#include "absl/container/flat_hash_map.h"
 #include "introspection/library_names.h"
 #include "introspection/recent_cache.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/engine/engine.h"
 #include "runtime/vm.h"
 #include "vm/probes/probe_calibration.h"
@@ -77,12 +77,12 @@ class NativeFunctions {
   introspection::RecentCache<Description, 1024> recent_;
   // Several, so that call sites rarely have to look theirs up again.
   std::array<profiler::CallCounter, 61> hidden_calls_{};
-  absl::flat_hash_map<NativeFunction, profiler::FunctionId> ids_;
-  absl::flat_hash_map<NativeFunction, std::string> library_names_;
+  profiler::HashMap<NativeFunction, profiler::FunctionId> ids_;
+  profiler::HashMap<NativeFunction, std::string> library_names_;
   profiler::Mutex& mutex_ = profiler_.growth_mutex();  // Held to change `ids_`.
-  absl::flat_hash_map<std::string, std::uint32_t> name_uses_;
+  profiler::HashMap<std::string, std::uint32_t> name_uses_;
   // None for a function of the standard libraries.
-  absl::flat_hash_map<NativeFunction, std::optional<introspection::BindingSearches>> searches_;
+  profiler::HashMap<NativeFunction, std::optional<introspection::BindingSearches>> searches_;
   std::vector<profiler::FunctionId> bindings_;
 };
 

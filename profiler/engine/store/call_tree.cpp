@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "profiler/core/make_room.h"
-
 namespace perilune::profiler {
 
 Weights CallTree::weights_of(const Node& node) const {
@@ -38,7 +36,7 @@ CallTree::Node* CallTree::find_or_add(Node& parent, FunctionId function,
     return nullptr;
   }
   try {
-    make_room(children_);
+    children_.make_room();
     const std::lock_guard lock(mutex_);
     revisions_.push_back(0);
     nodes_.push_back({.function = function,
@@ -54,7 +52,7 @@ CallTree::Node* CallTree::find_or_add(Node& parent, FunctionId function,
   }
   Node& node = nodes_.back();
   node.successor = &node;
-  children_.emplace(key, &node);
+  children_.try_emplace(key, &node);
   return &node;
 }
 
@@ -102,8 +100,7 @@ CallTree::Node& CallTree::slide(Node& deepest, FunctionId function) noexcept {
   for (std::size_t i = kInnerFrames; i-- > 0;) node = &child_or_overflow(*node, inner[i]);
   try {
     if (slides_.size() >= capacity_) return *node;
-    make_room(slides_);
-    slides_.emplace(key, node);
+    slides_.try_emplace(key, node);
   } catch (const std::bad_alloc&) {
     losses_.note(Loss::Memory);
   }

@@ -11,7 +11,7 @@
 #include <deque>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/core/profile.h"
 #include "profiler/engine/store/losses.h"
 #include "profiler/engine/store/relaxed.h"
@@ -130,8 +130,8 @@ class CallTree {
   std::deque<Node> nodes_;
   std::vector<std::uint32_t> revisions_;  // At least one for each node.
   std::uint64_t generation_ = 0;
-  absl::flat_hash_map<std::uint64_t, Node*> children_;
-  absl::flat_hash_map<std::uint64_t, Node*> slides_;
+  HashMap<std::uint64_t, Node*> children_;
+  HashMap<std::uint64_t, Node*> slides_;
   std::vector<Node*> changes_;
   std::size_t old_nodes_ = 0;  // Later nodes are new since `forget_changes`.
 };

@@ -7,8 +7,7 @@
 #include <deque>
 #include <new>
 
-#include "absl/container/flat_hash_map.h"
-#include "profiler/core/make_room.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/engine/store/losses.h"
 #include "profiler/system/locks.h"
 
@@ -33,9 +32,9 @@ class CounterTable {
  private:
   Row& add(const Key& key) noexcept {
     try {
-      make_room(index_);
+      index_.make_room();
       const std::lock_guard lock(mutex_);
-      return *index_.emplace(key, &rows_.emplace_back(key)).first->second;
+      return *index_.try_emplace(key, &rows_.emplace_back(key)).first->second;
     } catch (const std::bad_alloc&) {
       losses_.note(Loss::Memory);
       return spare_;
@@ -45,7 +44,7 @@ class CounterTable {
   Mutex& mutex_;
   Losses& losses_;
   std::deque<Row> rows_;
-  absl::flat_hash_map<Key, Row*> index_;
+  HashMap<Key, Row*> index_;
   Row spare_{Key{}};
 };
 

@@ -1,7 +1,6 @@
 #include "profiler/engine/store/function_table.h"
 
 #include "absl/hash/hash.h"
-#include "profiler/core/make_room.h"
 
 namespace perilune::profiler {
 
@@ -19,13 +18,13 @@ FunctionId FunctionTable::find_or_add(const Function& function) {
     losses_.note(Loss::Functions);
     return FunctionId::Other;
   }
-  make_room(ids_);
+  ids_.make_room();
   if (by_id_.size() == by_id_.capacity()) by_id_.reserve((2 * by_id_.size()) + 1);
   const auto id = static_cast<FunctionId>(entries_.size());
   const std::lock_guard lock(mutex_);
   entries_.push_back({{}, id, function.captures, function});
   by_id_.push_back(&entries_.back());
-  ids_.emplace(&entries_.back().definition, id);
+  ids_.try_emplace(&entries_.back().definition, id);
   return id;
 }
 
@@ -52,9 +51,9 @@ FunctionId FunctionTable::define_zone(std::string_view name) noexcept {
     return FunctionId::Other;
   }
   try {
-    make_room(zones_);
+    zones_.make_room();
     const FunctionId id = find_or_add({.kind = FunctionKind::Zone, .name = std::string(name)});
-    if (id != FunctionId::Other) zones_.emplace((*this)[id].definition.name, id);
+    if (id != FunctionId::Other) zones_.try_emplace((*this)[id].definition.name, id);
     return id;
   } catch (const std::bad_alloc&) {
     losses_.note(Loss::Memory);

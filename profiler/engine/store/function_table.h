@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "profiler/core/hash_table.h"
 #include "profiler/core/profile.h"
 #include "profiler/engine/store/losses.h"
 #include "profiler/engine/store/relaxed.h"
@@ -70,8 +70,8 @@ class FunctionTable {
   Losses& losses_;
   std::deque<FunctionEntry> entries_;
   std::vector<FunctionEntry*> by_id_;
-  absl::flat_hash_map<const Function*, FunctionId, ByContents, ByContents> ids_;
-  absl::flat_hash_map<std::string_view, FunctionId> zones_;
+  HashMap<const Function*, FunctionId, ByContents, ByContents> ids_;
+  HashMap<std::string_view, FunctionId> zones_;
   FunctionId last_zone_ = FunctionId::None;
 };
 

@@ -84,6 +84,7 @@ Nanoseconds ProfileClock::thread_cpu() const {
 }
 
 void ProfileClock::bind_thread() {
+  prepare_to_throw();
   cpu_clock_ = ThreadClock::of_this_thread();
   last_cpu_ = 0;
 }

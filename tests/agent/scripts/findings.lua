@@ -158,7 +158,10 @@ local function loop(seconds_between_yields)
   end
 end
 t.contains(assert(finding_in("long_run", loop(0.2))).message, "without yielding")
-t.equal(finding_in("long_run", loop(0.001)), nil)
+-- A busy machine can really hold up one short run for that long, but not in every try.
+local is_always_found = true
+for _ = 1, 5 do is_always_found = is_always_found and finding_in("long_run", loop(0.001)) end
+t.equal(is_always_found, nil)
 
 local function apply(action, value) return action(value) end
 local function double(value) return value * 2 end

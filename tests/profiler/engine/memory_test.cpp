@@ -85,6 +85,25 @@ void exercise_every_probe(ScriptedRuntime& vm, ScriptedRuntime::Thread& thread) 
   vm.leave(20);
 }
 
+TEST(LackOfMemory, LeavesAHashTableAsItWas) {
+  const auto text = [](int number) { return std::string(40, 'x') + std::to_string(number); };
+  HashMap<std::string, std::string> table;
+  for (int number = 0; number < 200; ++number) {
+    const std::string key = text(number);
+    for (long allowed = 0; !table.contains(key); ++allowed) {
+      ASSERT_EQ(table.size(), number);
+      allocations_left = allowed;
+      try {
+        table.try_emplace(key, key);
+      } catch (const std::bad_alloc&) {
+        // The next try gets further.
+      }
+      allocations_left = -1;
+    }
+  }
+  for (int number = 0; number < 200; ++number) EXPECT_EQ(table.at(text(number)), text(number));
+}
+
 TEST(LackOfMemory, NeverStopsTheProgram) {
   for (const Mode mode : {Mode::Sample, Mode::Count, Mode::Trace}) {
     for (long allowed = 0;; allowed += 1 + (allowed / 16)) {

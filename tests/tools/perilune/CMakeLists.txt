@@ -11,6 +11,6 @@ endforeach()
 
 # Sanitizers reserve far more address space than the limit.
 if(NOT PERILUNE_SANITIZE)
-  add_test(NAME command.memory_limit
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory_limit.sh $<TARGET_FILE:perilune>)
+  add_test(NAME command.memory_limit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory_limit.sh
+    $<TARGET_FILE:perilune> $<TARGET_FILE_DIR:failing_malloc>)
 endif()

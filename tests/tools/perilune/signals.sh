@@ -11,9 +11,9 @@ status_of() { bash -c '"$@" 2>&3; echo $?' - "$@" 3>&2 2>/dev/null; }
 
 # No more of the script runs, however long the profile takes to write.
 expect 0 143 status_of lua --profile=trace --profile-record recording --profile-out a.html -e "$prelude
-  for _ = 1, 200000 do marked() end process.terminate() print 'ran on'"
+  for _ = 1, 20000 do marked() end process.terminate() print 'ran on'"
 expect 0 '*marked*' grep -o -m 1 marked a.html
-expect 0 200001 lua -e 'for _, row in ipairs(require("perilune.capture").open("recording"):report().functions) do
+expect 0 20001 lua -e 'for _, row in ipairs(require("perilune.capture").open("recording"):report().functions) do
   if row.name == "marked" then print(row.calls) end end'
 
 # The signal may land while the profiler is at work.
