@@ -149,6 +149,10 @@ class Recorder::Writer : public std::enable_shared_from_this<Writer> {
     const bool is_deserted = feeds_.empty() && !increments.empty();
     lock.unlock();
 
+    // Readers count a recording's time from its first part.
+    std::ranges::stable_sort(increments, {}, [](const Profile& increment) {
+      return increment.start_unix_ns + increment.stretch.from_ns;
+    });
     int error = write(std::move(increments));
     if (error == 0 && syncs) error = segments_.sync();
     if (error != 0) warn_once(describe_failure(folder_, error) + "; the program goes on");

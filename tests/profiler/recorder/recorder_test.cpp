@@ -94,6 +94,21 @@ TEST_F(RecorderTest, SegmentsAddUpToTheProfile) {
   EXPECT_EQ(count, whole.events.size());
 }
 
+TEST_F(RecorderTest, BeginsWithItsOldestWorkerWhicheverLeavesFirst) {
+  start({});
+  run_frames(1);
+  ScriptedRuntime later;
+  Metrics later_metrics(later.profiler);
+  later.start({});
+  recorder_->add(later.profiler, later_metrics);
+  later.run("step", kMillisecond);
+  later.profiler.stop();
+  recorder_->remove(later.profiler);
+  stop();
+  EXPECT_EQ(RecordingReader::open(folder_).value().start_unix_ns(),
+            runtime_.profiler.snapshot().start_unix_ns);
+}
+
 TEST_F(RecorderTest, AFloodOfEventsDoesNotPushOutItsOwnFigures) {
   start({.mode = Mode::Trace, .max_total_size = 64 << 10});
   for (int call = 0; call < 5000; ++call) runtime_.run("step", 10);
