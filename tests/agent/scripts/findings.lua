@@ -120,10 +120,9 @@ if not t.is_jit then
   end))
 end
 
-local kept
 local function grow(keeps)
   return function()
-    kept = {}
+    local kept = {}
     for round = 1, 40 do
       for i = 1, 8000 do
         kept[keeps and #kept + 1 or i] = { round, i, i, i, i, i } -- heap_growth
@@ -133,7 +132,6 @@ local function grow(keeps)
   end
 end
 check("heap_growth", grow(true), grow(false))
-kept = nil
 
 check("mostly_waiting", function()
   t.spin(1000)
@@ -182,7 +180,7 @@ end), repeated(function()
   for i = 1, 10000 do t.point.x, t.point.y = i, i end
 end))
 
-kept = {}
+local kept = {}
 for i = 1, 3000000 do kept[i] = { kept[math.floor(i / 2)], kept[math.floor(i / 3)] } end
 check("long_pause", function()
   for _ = 1, 3 do
