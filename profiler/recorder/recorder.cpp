@@ -150,7 +150,7 @@ class Recorder::Writer : public std::enable_shared_from_this<Writer> {
     lock.unlock();
 
     // Readers count a recording's time from its first part.
-    std::ranges::stable_sort(increments, {}, [](const Profile& increment) {
+    std::ranges::sort(increments, {}, [](const Profile& increment) {
       return increment.start_unix_ns + increment.stretch.from_ns;
     });
     int error = write(std::move(increments));

@@ -122,7 +122,7 @@ end
 
 local function grow(keeps)
   return function()
-    local kept = {}
+    local kept = {} -- luacheck: ignore 241
     for round = 1, 40 do
       for i = 1, 8000 do
         kept[keeps and #kept + 1 or i] = { round, i, i, i, i, i } -- heap_growth
