@@ -10,15 +10,12 @@
 
 #include "agent/frames.h"
 #include "agent/names/table_reader.h"
+#include "profiler/core/lasting.h"
 
 namespace perilune::agent {
 namespace {
 
-// Never destroyed, since states still run while the process exits.
-Anatomy& measured() {
-  static Anatomy& anatomy = *new Anatomy;
-  return anatomy;
-}
+Anatomy& measured() { return profiler::lasting<Anatomy>(); }
 
 // A private state, and the new blocks that it has asked for since they were last cleared.
 class WatchedState {

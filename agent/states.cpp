@@ -2,8 +2,6 @@
 
 #include <pthread.h>
 
-#include <array>
-#include <cstddef>
 #include <map>
 #include <memory>
 #include <thread>
@@ -13,6 +11,7 @@
 #include "agent/hooks/debug_guards.h"
 #include "agent/hooks/hook_profiler.h"
 #include "agent/jit_profiler.h"
+#include "profiler/core/lasting.h"
 #include "profiler/session/visit.h"
 
 namespace perilune::agent {
@@ -28,12 +27,7 @@ struct States {
     mutex.unlock();
     for (const auto& [registry, profiler] : by_registry) profiler->summon_in_child();
   }
-  // Never destroyed, since states still run while the process exits. It needs no memory.
-  static States& get() {
-    alignas(States) static std::array<std::byte, sizeof(States)> room;
-    static States& states = *new (room.data()) States;
-    return states;
-  }
+  static States& get() { return profiler::lasting<States>(); }
 
   profiler::Mutex mutex;
   std::map<const void*, std::unique_ptr<AgentProfiler>> by_registry;

@@ -3,10 +3,9 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
 #include <cstdlib>
 
+#include "profiler/core/lasting.h"
 #include "profiler/session/messages.h"
 #include "profiler/session/session.h"
 #include "profiler/system/fatal_signals.h"
@@ -14,13 +13,7 @@
 
 namespace perilune::profiler {
 
-Process& Process::instance() {
-  // Never destroyed, since other threads may still close states while the process exits.
-  // It needs no memory, so that a session can always leave it.
-  alignas(Process) static std::array<std::byte, sizeof(Process)> room;
-  static Process& process = *new (room.data()) Process;
-  return process;
-}
+Process& Process::instance() { return lasting<Process>(); }
 
 Process::Process() {
   std::atexit([] { instance().write_at_exit(); });

@@ -58,6 +58,9 @@ class Process {
   };
 
  private:
+  template <typename Object>
+  friend Object& lasting();
+
   Process();
 
   void write_at_exit();
