@@ -7,7 +7,7 @@
 #include "introspection/shown_source.h"
 #include "profiler/core/hash_table.h"
 #include "profiler/session/stack_listing.h"
-#include "profiler/system/apart.h"
+#include "profiler/system/processes/apart.h"
 
 namespace perilune::agent {
 namespace {

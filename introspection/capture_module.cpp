@@ -7,7 +7,7 @@
 #include "introspection/module.h"
 #include "introspection/table_fields.h"
 #include "profiler/capture/recording_reader.h"
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 namespace perilune::introspection {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "introspection/shown_source.h"
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 namespace perilune::introspection {
 namespace {

@@ -7,7 +7,7 @@
 #include "agent/names/table_reader.h"
 #include "agent/older_zones.h"
 #include "introspection/module.h"
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 namespace perilune::agent {
 namespace {

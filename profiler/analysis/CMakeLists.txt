@@ -1,1 +1,2 @@
 perilune_library(perilune_profiler_analysis perilune_profiler_system)
+perilune_add_folders(perilune_profiler_analysis combining narrowing)

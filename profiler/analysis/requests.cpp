@@ -1,6 +1,6 @@
 #include "profiler/analysis/requests.h"
 
-#include "profiler/analysis/profile_sum.h"
+#include "profiler/analysis/combining/profile_sum.h"
 #include "profiler/core/hash_table.h"
 
 namespace perilune::profiler {

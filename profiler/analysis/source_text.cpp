@@ -1,7 +1,7 @@
 #include "profiler/analysis/source_text.h"
 
 #include "profiler/core/hash_table.h"
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 namespace perilune::profiler {
 namespace {

@@ -1,6 +1,6 @@
 #include "profiler/capture/byte_source.h"
 
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 namespace perilune::profiler {
 

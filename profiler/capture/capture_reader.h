@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "profiler/analysis/merge.h"
-#include "profiler/analysis/stretches.h"
+#include "profiler/analysis/combining/merge.h"
+#include "profiler/analysis/narrowing/stretches.h"
 #include "profiler/capture/byte_stream.h"
 #include "profiler/capture/chunks.h"
 #include "profiler/core/profile.h"

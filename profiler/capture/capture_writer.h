@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "profiler/analysis/merge.h"
+#include "profiler/analysis/combining/merge.h"
 #include "profiler/capture/chunks.h"
 #include "profiler/core/profile.h"
 

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "profiler/analysis/stretches.h"
+#include "profiler/analysis/narrowing/stretches.h"
 #include "profiler/capture/capture_reader.h"
 #include "profiler/core/hash_table.h"
 

@@ -12,8 +12,8 @@
 #include <concepts>
 #include <type_traits>
 
+#include "profiler/analysis/combining/merge.h"
 #include "profiler/analysis/figure_table.h"
-#include "profiler/analysis/merge.h"
 #include "profiler/capture/chunks.h"
 #include "profiler/core/profile.h"
 

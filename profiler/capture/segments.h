@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "profiler/capture/byte_source.h"
 #include "profiler/core/ids.h"
-#include "profiler/system/folder.h"
+#include "profiler/system/files/folder.h"
 
 namespace perilune::profiler {
 

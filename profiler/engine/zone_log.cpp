@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "profiler/analysis/prune.h"
+#include "profiler/analysis/narrowing/prune.h"
 
 namespace perilune::profiler {
 namespace {

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "profiler/export/formats.h"
 #include "profiler/report/printable.h"
-#include "profiler/system/pending_file.h"
+#include "profiler/system/files/pending_file.h"
 
 namespace perilune::profiler {
 namespace {

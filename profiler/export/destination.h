@@ -8,7 +8,7 @@
 #include "absl/status/status.h"
 #include "profiler/core/profile.h"
 #include "profiler/report/report_options.h"
-#include "profiler/system/program_stream.h"
+#include "profiler/system/files/program_stream.h"
 
 namespace perilune::profiler {
 

@@ -1,7 +1,7 @@
 #include "profiler/export/exported_tree.h"
 
 #include "profiler/analysis/flat_figures.h"
-#include "profiler/analysis/prune.h"
+#include "profiler/analysis/narrowing/prune.h"
 
 namespace perilune::profiler {
 

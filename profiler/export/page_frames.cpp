@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "profiler/analysis/combining/profile_sum.h"
 #include "profiler/analysis/frames.h"
-#include "profiler/analysis/profile_sum.h"
-#include "profiler/analysis/prune.h"
+#include "profiler/analysis/narrowing/prune.h"
 #include "profiler/export/page_data.h"
 #include "profiler/report/printable.h"
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "profiler/analysis/combining/profile_sum.h"
 #include "profiler/analysis/keyed_rows.h"
-#include "profiler/analysis/profile_sum.h"
 #include "profiler/analysis/timeline.h"
 #include "profiler/export/page_data.h"
 #include "profiler/report/printable.h"

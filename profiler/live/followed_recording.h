@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "profiler/analysis/merge.h"
-#include "profiler/analysis/stretches.h"
+#include "profiler/analysis/combining/merge.h"
+#include "profiler/analysis/narrowing/stretches.h"
 #include "profiler/capture/capture_reader.h"
 
 namespace perilune::profiler {

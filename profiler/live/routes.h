@@ -1,7 +1,7 @@
 // What the page server answers. docs/recording.md lists the paths.
 #pragma once
 
-#include "profiler/analysis/filter.h"
+#include "profiler/analysis/narrowing/filter.h"
 #include "profiler/live/followed_recording.h"
 #include "profiler/live/page_server.h"
 #include "profiler/report/report_options.h"

@@ -1,7 +1,7 @@
 // Profiles as the endpoints under /debug/pprof give them.
 #pragma once
 
-#include "profiler/analysis/filter.h"
+#include "profiler/analysis/narrowing/filter.h"
 #include "profiler/core/profile.h"
 #include "profiler/live/page_server.h"
 #include "profiler/report/report_options.h"

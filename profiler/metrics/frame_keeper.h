@@ -8,7 +8,7 @@
 #include "profiler/metrics/columns.h"
 #include "profiler/metrics/gpu_watch.h"
 #include "profiler/metrics/metrics.h"
-#include "profiler/system/file_threads.h"
+#include "profiler/system/files/file_threads.h"
 
 namespace perilune::profiler {
 

@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include <utility>
-#include "profiler/system/file_threads.h"
+#include "profiler/system/files/file_threads.h"
 #include "profiler/system/locks.h"
 #include "profiler/system/threads.h"
 

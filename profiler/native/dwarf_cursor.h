@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "profiler/system/memory_reader.h"
+#include "profiler/system/processes/memory_reader.h"
 
 namespace perilune::profiler {
 

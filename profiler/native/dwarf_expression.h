@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "profiler/system/machine.h"
-#include "profiler/system/memory_reader.h"
+#include "profiler/system/processes/memory_reader.h"
 
 namespace perilune::profiler {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "profiler/system/file_threads.h"
+#include "profiler/system/files/file_threads.h"
 #include "profiler/system/locks.h"
 #include "profiler/system/symbol_table.h"
 #include "profiler/system/threads.h"

@@ -17,7 +17,7 @@
 #include "profiler/native/unwind_tables.h"
 #include "profiler/system/loaded_objects.h"
 #include "profiler/system/machine.h"
-#include "profiler/system/memory_reader.h"
+#include "profiler/system/processes/memory_reader.h"
 
 namespace perilune::profiler {
 

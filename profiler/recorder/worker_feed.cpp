@@ -5,9 +5,9 @@
 #include <tuple>
 #include <utility>
 
+#include "profiler/analysis/combining/profile_sum.h"
 #include "profiler/analysis/frames.h"
-#include "profiler/analysis/profile_sum.h"
-#include "profiler/analysis/stretches.h"
+#include "profiler/analysis/narrowing/stretches.h"
 #include "profiler/capture/capture_writer.h"
 #include "profiler/recorder/blocked_calls.h"
 

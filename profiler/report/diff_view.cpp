@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "profiler/analysis/diff.h"
+#include "profiler/analysis/combining/diff.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/margins.h"
 #include "profiler/analysis/source_text.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "profiler/analysis/combining/profile_sum.h"
 #include "profiler/analysis/keyed_rows.h"
-#include "profiler/analysis/profile_sum.h"
 #include "profiler/report/units.h"
 
 namespace perilune::profiler {

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "profiler/analysis/combining/profile_sum.h"
 #include "profiler/analysis/frames.h"
 #include "profiler/analysis/long_runs.h"
-#include "profiler/analysis/profile_sum.h"
 #include "profiler/core/formatted.h"
 #include "profiler/report/units.h"
 #include "profiler/report/views.h"

@@ -13,7 +13,7 @@
 
 #include "profiler/core/profile.h"
 
-#include "profiler/system/program_stream.h"
+#include "profiler/system/files/program_stream.h"
 
 namespace perilune::profiler {
 

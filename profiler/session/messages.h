@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "profiler/system/program_stream.h"
+#include "profiler/system/files/program_stream.h"
 
 namespace perilune::profiler {
 

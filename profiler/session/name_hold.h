@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "profiler/system/folder.h"
+#include "profiler/system/files/folder.h"
 
 namespace perilune::profiler {
 

@@ -16,7 +16,7 @@
 #include "profiler/native/native_stacks.h"
 #include "profiler/report/report_options.h"
 #include "profiler/session/owner.h"
-#include "profiler/system/program_stream.h"
+#include "profiler/system/files/program_stream.h"
 
 namespace perilune::profiler {
 

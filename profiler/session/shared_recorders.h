@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profiler/recorder/recorder.h"
-#include "profiler/system/program_stream.h"
+#include "profiler/system/files/program_stream.h"
 
 namespace perilune::profiler {
 

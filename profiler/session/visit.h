@@ -9,7 +9,7 @@
 
 #include "profiler/recorder/worker_feed.h"
 #include "profiler/session/attach_point.h"
-#include "profiler/system/file_threads.h"
+#include "profiler/system/files/file_threads.h"
 #include "profiler/system/threads.h"
 
 namespace perilune::profiler {

@@ -11,7 +11,7 @@
 #include <optional>
 
 #include "profiler/core/ids.h"
-#include "profiler/system/memory_reader.h"
+#include "profiler/system/processes/memory_reader.h"
 
 namespace perilune::profiler {
 

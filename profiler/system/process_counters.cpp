@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <charconv>
 
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 #include "profiler/system/locks.h"
 #include "profiler/system/threads.h"
 

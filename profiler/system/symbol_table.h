@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/system/versioned_file.h"
+#include "profiler/system/files/versioned_file.h"
 
 namespace perilune::profiler {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "profiler/session/attach_point.h"
-#include "profiler/system/other_process.h"
+#include "profiler/system/processes/other_process.h"
 
 namespace perilune::attach {
 

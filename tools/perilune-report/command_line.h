@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "profiler/analysis/filter.h"
+#include "profiler/analysis/narrowing/filter.h"
 #include "profiler/analysis/time_range.h"
 #include "profiler/live/page_server.h"
 #include "profiler/report/report_options.h"

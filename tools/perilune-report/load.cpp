@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "profiler/analysis/filter.h"
-#include "profiler/analysis/merge.h"
+#include "profiler/analysis/combining/merge.h"
+#include "profiler/analysis/narrowing/filter.h"
 #include "profiler/analysis/stack_patterns.h"
 #include "profiler/capture/input.h"
 #include "tools/perilune-report/messages.h"

@@ -3,7 +3,7 @@
 #include <new>
 #include <system_error>
 
-#include "profiler/analysis/diff.h"
+#include "profiler/analysis/combining/diff.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/capture/segments.h"
 #include "profiler/core/formatted.h"

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "profiler/system/child_process.h"
+#include "profiler/system/processes/child_process.h"
 #include "tools/perilune-run/environment.h"
 #include "tools/perilune-run/results.h"
 #include "tools/version.h"

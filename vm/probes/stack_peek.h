@@ -7,7 +7,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "profiler/session/stack_listing.h"
-#include "profiler/system/memory_reader.h"
+#include "profiler/system/processes/memory_reader.h"
 #include "runtime/code/line_counts.h"
 
 namespace perilune::probes {

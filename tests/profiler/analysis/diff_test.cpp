@@ -1,4 +1,4 @@
-#include "profiler/analysis/diff.h"
+#include "profiler/analysis/combining/diff.h"
 
 #include "tests/profiler/report/sample_profiles.h"
 

@@ -1,4 +1,4 @@
-#include "profiler/analysis/filter.h"
+#include "profiler/analysis/narrowing/filter.h"
 
 #include "tests/profiler/report/sample_profiles.h"
 

@@ -1,4 +1,4 @@
-#include "profiler/analysis/merge.h"
+#include "profiler/analysis/combining/merge.h"
 
 #include "tests/profiler/report/sample_profiles.h"
 

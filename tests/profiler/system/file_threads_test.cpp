@@ -1,4 +1,4 @@
-#include "profiler/system/file_threads.h"
+#include "profiler/system/files/file_threads.h"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
@@ -8,7 +8,7 @@
 #include <array>
 #include <future>
 
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 namespace perilune::profiler {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 namespace perilune::profiler {
 

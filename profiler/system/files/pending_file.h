@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 namespace perilune::profiler {
 

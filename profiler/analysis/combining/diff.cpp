@@ -1,13 +1,13 @@
-#include "profiler/analysis/diff.h"
+#include "profiler/analysis/combining/diff.h"
 
 #include <algorithm>
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "profiler/analysis/combining/merge.h"
+#include "profiler/analysis/combining/profile_sum.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/keyed_rows.h"
-#include "profiler/analysis/merge.h"
-#include "profiler/analysis/profile_sum.h"
 #include "profiler/analysis/source_text.h"
 #include "profiler/analysis/tree_builder.h"
 #include "profiler/core/hash_table.h"

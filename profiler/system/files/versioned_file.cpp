@@ -1,4 +1,4 @@
-#include "profiler/system/versioned_file.h"
+#include "profiler/system/files/versioned_file.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "profiler/analysis/stretches.h"
+#include "profiler/analysis/narrowing/stretches.h"
 
 #include <algorithm>
 #include <utility>

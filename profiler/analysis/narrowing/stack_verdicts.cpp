@@ -1,4 +1,4 @@
-#include "profiler/analysis/stack_verdicts.h"
+#include "profiler/analysis/narrowing/stack_verdicts.h"
 
 #include <algorithm>
 #include <numeric>

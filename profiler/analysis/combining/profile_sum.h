@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "profiler/analysis/combining/merge.h"
 #include "profiler/analysis/keyed_rows.h"
-#include "profiler/analysis/merge.h"
 #include "profiler/analysis/tree_builder.h"
 
 namespace perilune::profiler {

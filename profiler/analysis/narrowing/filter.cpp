@@ -1,10 +1,10 @@
-#include "profiler/analysis/filter.h"
+#include "profiler/analysis/narrowing/filter.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "profiler/analysis/flat_figures.h"
-#include "profiler/analysis/stack_verdicts.h"
+#include "profiler/analysis/narrowing/stack_verdicts.h"
 #include "profiler/analysis/tree_builder.h"
 
 namespace perilune::profiler {

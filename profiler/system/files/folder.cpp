@@ -1,4 +1,4 @@
-#include "profiler/system/folder.h"
+#include "profiler/system/files/folder.h"
 
 #include <dirent.h>
 #include <fcntl.h>

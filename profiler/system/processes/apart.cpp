@@ -1,4 +1,4 @@
-#include "profiler/system/apart.h"
+#include "profiler/system/processes/apart.h"
 
 #include <sched.h>
 #include <sys/mman.h>

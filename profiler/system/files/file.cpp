@@ -1,4 +1,4 @@
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 #include <fcntl.h>
 #include <poll.h>

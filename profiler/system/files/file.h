@@ -15,7 +15,7 @@
 #include <string_view>
 #include <utility>
 
-#include "profiler/system/file_threads.h"
+#include "profiler/system/files/file_threads.h"
 
 namespace perilune::profiler {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 
 namespace perilune::profiler {
 

@@ -1,4 +1,4 @@
-#include "profiler/system/other_process.h"
+#include "profiler/system/processes/other_process.h"
 
 #include <sys/file.h>
 #include <sys/uio.h>

@@ -1,4 +1,4 @@
-#include "profiler/system/file_threads.h"
+#include "profiler/system/files/file_threads.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>

@@ -1,4 +1,4 @@
-#include "profiler/system/pending_file.h"
+#include "profiler/system/files/pending_file.h"
 
 #include <cerrno>
 

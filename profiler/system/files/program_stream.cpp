@@ -1,4 +1,4 @@
-#include "profiler/system/program_stream.h"
+#include "profiler/system/files/program_stream.h"
 
 #include <pthread.h>
 #include <unistd.h>

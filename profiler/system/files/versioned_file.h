@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/system/file.h"
+#include "profiler/system/files/file.h"
 #include "profiler/system/loaded_objects.h"
 
 namespace perilune::profiler {

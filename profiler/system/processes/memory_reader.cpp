@@ -1,4 +1,4 @@
-#include "profiler/system/memory_reader.h"
+#include "profiler/system/processes/memory_reader.h"
 
 #include <sys/syscall.h>
 #include <sys/uio.h>

@@ -1,4 +1,4 @@
-#include "profiler/system/child_process.h"
+#include "profiler/system/processes/child_process.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>

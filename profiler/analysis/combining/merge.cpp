@@ -1,11 +1,11 @@
-#include "profiler/analysis/merge.h"
+#include "profiler/analysis/combining/merge.h"
 
 #include <algorithm>
 #include <limits>
 
+#include "profiler/analysis/combining/profile_sum.h"
 #include "profiler/analysis/flat_figures.h"
 #include "profiler/analysis/frames.h"
-#include "profiler/analysis/profile_sum.h"
 #include "profiler/analysis/requests.h"
 #include "profiler/analysis/unfinished.h"
 

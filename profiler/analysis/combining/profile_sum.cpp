@@ -1,4 +1,4 @@
-#include "profiler/analysis/profile_sum.h"
+#include "profiler/analysis/combining/profile_sum.h"
 
 #include <set>
 #include <utility>

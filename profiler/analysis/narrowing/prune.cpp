@@ -1,4 +1,4 @@
-#include "profiler/analysis/prune.h"
+#include "profiler/analysis/narrowing/prune.h"
 
 #include <algorithm>
 
