@@ -16,6 +16,9 @@ constexpr int kMostWholeLevels = 200;
 constexpr int kInnerLevels = 32;
 constexpr int kOuterLevels = 64, kFewestOuterLevels = 8;
 constexpr int kMostStepsToOuterLevels = kOuterLevels * 10'000;
+// Coroutines that resume each other share what one whole stack may cost. After that, a sample reads
+// only the shallow ones and the main thread.
+constexpr int kMostCostOfCoroutines = kMostWholeLevels * kMostWholeLevels;
 // Only to find the bottom of a deeper one takes longer than the recursion itself. Lua 5.1 can't go
 // so deep, and finds its levels of tail calls at once.
 constexpr int kMostLevelsWithOuter = 100'000;
@@ -31,6 +34,13 @@ constexpr profiler::Nanoseconds kShortestRest = 1'000'000;
 
 bool contains(const std::vector<lua_State*>& threads, lua_State* L) {
   return std::ranges::find(threads, L) != threads.end();
+}
+
+// Stands for the frames of a coroutine, and of any left out just before it.
+bool leave_out_thread(profiler::StackWalk& walk) {
+  const auto& entries = walk.entries();
+  return (!entries.empty() && entries.back().function == FunctionId::Truncated) ||
+         walk.add_frame(FunctionId::Truncated, UINT32_MAX, 0);
 }
 
 }  // namespace
@@ -53,6 +63,8 @@ void StackReader::walk(profiler::StackWalk& walk, const Viewpoint& view, lua_Sta
                        std::span<lua_State* const> others) noexcept try {
   if (view.thread == nullptr) return;
   find_chain(view.thread, main, others);
+  cost_ = 0;
+  const Viewpoint from_resumer{.is_sample = view.is_sample};
   for (std::size_t index = chain_.size(); index-- > 0;) {
     lua_State* const L = chain_[index];
     if (L == view.thread && view.skips_thread && L != main) continue;
@@ -61,21 +73,29 @@ void StackReader::walk(profiler::StackWalk& walk, const Viewpoint& view, lua_Sta
                                         : coroutine_of(L, may_open_zone))) {
       return;
     }
-    if (!walk_thread(walk, L == view.thread ? view : Viewpoint{}, L)) return;
+    const bool is_left_out =
+        view.is_sample && L != main && cost_ >= kMostCostOfCoroutines && has_level(L, kInnerLevels);
+    const bool wants_more = is_left_out
+                                ? leave_out_thread(walk)
+                                : walk_thread(walk, L == view.thread ? view : from_resumer, L,
+                                              L == main ? main_outer_ : coroutine_outer_);
+    if (!wants_more) return;
   }
 } catch (const std::bad_alloc&) {
   profiler_.note_lack_of_memory();
 }
 
-bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, lua_State* L) {
+bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, lua_State* L,
+                              OuterFrames& outer) {
   if (view.skips_thread) return true;
   const bool may_be_deep = has_level(L, kMostWholeLevels);
   const profiler::Nanoseconds began = may_be_deep ? profiler::steady_now() : 0;
   // A zone is placed by the positions of frames, which must then be exact.
   const bool may_reuse =
       may_be_deep && view.is_sample && walk.sections().back().coroutine->zones.empty();
-  const bool knows_outer = may_reuse && (has_outer_frames(L, began) || gives_up_outer_frames(L));
-  const int depth = knows_outer ? rough_depth(L) : depth_of(L);
+  const bool knows_outer = may_reuse && (outer.holds_for(L, began) || outer.gives_up_on(L));
+  const int depth = knows_outer ? rough_depth(L, outer) : depth_of(L);
+  cost_ += may_be_deep ? kMostCostOfCoroutines : depth * depth;
   const auto position = [&](int level) { return static_cast<std::uint32_t>(depth - level); };
   if (view.on_top != FunctionId::None && !walk.add_frame(view.on_top, position(-1), 0)) {
     return false;
@@ -91,44 +111,44 @@ bool StackReader::walk_thread(profiler::StackWalk& walk, const Viewpoint& view, 
     if (!walk.add_frame(id, position(level), static_cast<std::uint32_t>(line))) return false;
   }
   if (!may_be_deep) {
-    if (L == outer_.thread) outer_.good_until = 0;
+    if (L == outer.thread) outer.good_until = 0;
     return true;
   }
 
-  const bool reads_often = !knows_outer && (!may_reuse || began < outer_.spare_from);
-  if (!knows_outer) read_outer_frames(L, depth, began);
-  outer_.least_depth = std::max(outer_.least_depth, std::min(depth / 4, kMostLevelsChecked));
+  const bool reads_often = !knows_outer && (!may_reuse || began < outer.spare_from);
+  if (!knows_outer) read_outer_frames(L, depth, began, outer);
+  outer.least_depth = std::max(outer.least_depth, std::min(depth / 4, kMostLevelsChecked));
   const profiler::Nanoseconds now = profiler::steady_now();
   profiler_.discount(now - began);
   if (knows_outer) rest_after(now - began, kRestPerLevel * depth);
   if (reads_often) rest_after(now - began, kRestPerLevelRead * depth);
   // In 5.1, a loop of tail calls has any number of levels and no frames.
-  const bool has_gap = frame.what[0] != 't' || !outer_.ends_in_tail_calls;
+  const bool has_gap = frame.what[0] != 't' || !outer.ends_in_tail_calls;
   if (has_gap && !walk.add_frame(FunctionId::Truncated, kOuterLevels + 1, 0)) return false;
-  for (auto index = static_cast<std::uint32_t>(outer_.functions.size()); index > 0; --index) {
-    const FunctionId id = outer_.functions[index - 1];
+  for (auto index = static_cast<std::uint32_t>(outer.functions.size()); index > 0; --index) {
+    const FunctionId id = outer.functions[index - 1];
     if (id != FunctionId::None && !walk.add_frame(id, index, 0)) return false;
   }
   return true;
 }
 
-bool StackReader::has_outer_frames(lua_State* L, profiler::Nanoseconds now) const {
-  return now < outer_.good_until && L == outer_.thread && has_level(L, outer_.least_depth);
+bool StackReader::OuterFrames::holds_for(lua_State* L, profiler::Nanoseconds now) const {
+  return now < good_until && L == thread && has_level(L, least_depth);
 }
 
-bool StackReader::gives_up_outer_frames(lua_State* L) {
+bool StackReader::OuterFrames::gives_up_on(lua_State* L) {
   if (host.version == 501 || !has_level(L, kMostLevelsWithOuter)) return false;
-  outer_ = {.thread = L,
-            .depth = kMostLevelsWithOuter,
-            .least_depth = kMostLevelsWithOuter,
-            .good_until = INT64_MAX};
+  *this = {.thread = L,
+           .depth = kMostLevelsWithOuter,
+           .least_depth = kMostLevelsWithOuter,
+           .good_until = INT64_MAX};
   return true;
 }
 
 void StackReader::rest_after(profiler::Nanoseconds reading, profiler::Nanoseconds most) {
   const profiler::Nanoseconds rest = std::min(kTimePerTimeReading * reading, most);
   if (rest < kShortestRest) return;
-  rest_until_ = profiler::steady_now() + rest;
+  rest_until_ = std::max(rest_until_, profiler::steady_now() + rest);
   profiler_.rest_until(rest_until_);
 }
 
@@ -138,30 +158,31 @@ bool StackReader::is_resting() {
 }
 
 // To within a factor of two.
-int StackReader::rough_depth(lua_State* L) {
-  int& depth = outer_.depth;
+int StackReader::rough_depth(lua_State* L, OuterFrames& outer) {
+  int& depth = outer.depth;
   if (is_resting()) return depth;
   while (depth < kMostLevels && has_level(L, 2 * depth)) depth *= 2;
   while (depth > 2 * kMostWholeLevels && !has_level(L, depth / 2)) depth /= 2;
   return depth;
 }
 
-void StackReader::read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began) {
-  outer_.good_until = 0;
+void StackReader::read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began,
+                                    OuterFrames& outer) {
+  outer.good_until = 0;
   const int count = std::clamp(kMostStepsToOuterLevels / depth, kFewestOuterLevels, kOuterLevels);
-  outer_.functions.resize(static_cast<std::size_t>(count));
+  outer.functions.resize(static_cast<std::size_t>(count));
   lua_Debug frame;
   for (int index = 0; index < count; ++index) {
     lua_getstack(L, depth - 1 - index, &frame);
-    outer_.functions[static_cast<std::size_t>(index)] = ids_.of(L, frame);
+    outer.functions[static_cast<std::size_t>(index)] = ids_.of(L, frame);
   }
   const profiler::Nanoseconds now = profiler::steady_now();
-  outer_.thread = L;
-  outer_.depth = depth;
-  outer_.least_depth = 0;
-  outer_.ends_in_tail_calls = frame.what[0] == 't';
-  outer_.good_until = now + (kTimePerTimeReading * (now - began));
-  outer_.spare_from = now + (kTimePerTimeRereading * (now - began));
+  outer.thread = L;
+  outer.depth = depth;
+  outer.least_depth = 0;
+  outer.ends_in_tail_calls = frame.what[0] == 't';
+  outer.good_until = now + (kTimePerTimeReading * (now - began));
+  outer.spare_from = now + (kTimePerTimeRereading * (now - began));
 }
 
 int StackReader::line_of(FunctionId id, lua_State* L, lua_Debug& frame,

@@ -53,7 +53,7 @@ class StackReader {
   void forget_thread(lua_State* L);
   // After a very deep stack, no safe point should be asked for, for a while.
   [[nodiscard]] bool is_resting();
-  void forget_outer_frames() { outer_.good_until = 0; }
+  void forget_outer_frames() { main_outer_.good_until = coroutine_outer_.good_until = 0; }
   void forget_all_threads();
 
  private:
@@ -75,17 +75,19 @@ class StackReader {
     profiler::Nanoseconds spare_from = 0;  // Another reading before this calls for a long rest.
     std::vector<profiler::FunctionId> functions{};  // Outermost first.
     bool ends_in_tail_calls = false;
+
+    [[nodiscard]] bool holds_for(lua_State* L, profiler::Nanoseconds now) const;
+    bool gives_up_on(lua_State* L);
   };
 
   void find_chain(lua_State* L, lua_State* main, std::span<lua_State* const> others);
   profiler::Coroutine* coroutine_of(lua_State* L, bool may_open_zone);
-  bool walk_thread(profiler::StackWalk& walk, const Viewpoint& view, lua_State* L);
+  bool walk_thread(profiler::StackWalk& walk, const Viewpoint& view, lua_State* L,
+                   OuterFrames& outer);
   [[nodiscard]] int line_of(profiler::FunctionId id, lua_State* L, lua_Debug& frame,
                             const LineHint& hint) const;
-  [[nodiscard]] bool has_outer_frames(lua_State* L, profiler::Nanoseconds now) const;
-  bool gives_up_outer_frames(lua_State* L);
-  int rough_depth(lua_State* L);
-  void read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began);
+  int rough_depth(lua_State* L, OuterFrames& outer);
+  void read_outer_frames(lua_State* L, int depth, profiler::Nanoseconds began, OuterFrames& outer);
   void rest_after(profiler::Nanoseconds reading, profiler::Nanoseconds most);
 
   profiler::Engine& profiler_;
@@ -94,7 +96,8 @@ class StackReader {
   profiler::HashMap<lua_State*, ThreadRecord> threads_;
   std::size_t next_sweep_ = 0;
   profiler::Coroutine* plain_coroutine_ = nullptr;  // Stands for any that has no zones.
-  OuterFrames outer_;
+  OuterFrames main_outer_, coroutine_outer_;
+  int cost_ = 0;  // Of the present walk: the sum of the squares of its threads' depths.
   profiler::Nanoseconds rest_until_ = 0;
 };
 
