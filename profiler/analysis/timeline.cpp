@@ -59,7 +59,9 @@ class TimelineBuilder {
     }
     std::vector<Track> tracks;
     for (auto& [key, lane] : lanes_) {
-      if (lane.track.kind != TrackKind::Samples) {
+      if (lane.track.kind == TrackKind::Samples) {
+        join_samples(lane);
+      } else {
         for (const std::size_t open : lane.open) lane.track.spans[open].is_cut = true;
         close_to_depth(lane, 0, workers_[lane.track.worker].latest_ns);
       }
@@ -71,8 +73,13 @@ class TimelineBuilder {
   }
 
  private:
+  struct Sample {
+    const Event* event;
+    Nanoseconds gap;  // Since the sample before, apart from the collector's pauses.
+  };
   struct Lane {
     Track track;
+    std::vector<Sample> samples;
     std::vector<std::size_t> open;  // Indices of spans, outermost first.
   };
   struct WorkerState {
@@ -155,19 +162,30 @@ class TimelineBuilder {
   }
 
   void add_sample(const Event& event) {
-    Lane& lane = lane_of(event.worker, TrackKind::Samples);
-    std::vector<Span>& spans = lane.track.spans;
-    Nanoseconds start = event.timestamp_ns - event.value;
+    std::vector<Sample>& samples = lane_of(event.worker, TrackKind::Samples).samples;
+    const Nanoseconds previous_end = samples.empty() ? 0 : samples.back().event->timestamp_ns;
     const Nanoseconds collecting = std::exchange(workers_[event.worker].collecting_ns, 0);
-    if (!lane.open.empty()) {
-      // Ticks jitter. A longer gap is time spent paused, outside the VM or filtered out.
-      const Nanoseconds previous_end = spans[lane.open.front()].end_ns;
-      if (start - previous_end <= collecting + (event.value / 4)) {
-        start = previous_end;
-      } else {
-        lane.open.clear();
-      }
+    samples.push_back({&event, event.timestamp_ns - event.value - previous_end - collecting});
+  }
+
+  // A sample is taken some time after its tick. That leaves a gap before it, which later samples
+  // make up by overlapping. What they don't is time spent paused, outside the VM or filtered out.
+  void join_samples(Lane& lane) const {
+    Nanoseconds overlap = 0;
+    for (std::size_t index = lane.samples.size(); index-- > 0;) {
+      const Nanoseconds gap = lane.samples[index].gap -= overlap;
+      overlap = std::clamp<Nanoseconds>(-gap, 0, kLargestTotal / 2);
     }
+    for (const auto& [event, gap] : lane.samples) {
+      if (gap > event->value / 4) lane.open.clear();
+      extend_spans(lane, *event);
+    }
+  }
+
+  void extend_spans(Lane& lane, const Event& event) const {
+    std::vector<Span>& spans = lane.track.spans;
+    const Nanoseconds start =
+        lane.open.empty() ? event.timestamp_ns - event.value : spans[lane.open.front()].end_ns;
     const std::vector<FunctionId> stack = profile_.tree.stack(event.stack);
     std::size_t shared = 0;
     while (shared < std::min(stack.size(), lane.open.size()) &&

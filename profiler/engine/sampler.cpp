@@ -233,8 +233,7 @@ void Sampler::move_to_chains(CallTree::Node& builtin, std::span<CallTree::Node*>
 }
 
 void Sampler::take_sample(const JitSample* jit) noexcept {
-  const Nanoseconds now = store_.clock.now();
-  if (store_.traces()) tracer_.charge(now, 0);
+  if (store_.traces()) tracer_.charge(store_.clock.now(), 0);
   const Nanoseconds earlier_rest = rest_until_;
   stack_.find();
   CallTree::Node& node = store_.traces() ? tracer_.cursor() : stack_.node();
@@ -266,7 +265,8 @@ void Sampler::take_sample(const JitSample* jit) noexcept {
     last_line_ = has_line ? where : SourceLine{};
   }
   if (leaf != FunctionId::Root && has_ticks) {
-    const Event event{.timestamp_ns = now,
+    // It has the ticks that came while the stack was read, so it ends after those.
+    const Event event{.timestamp_ns = store_.clock.now(),
                       .value = raw.wall,
                       .function = leaf,
                       .stack = node.id,

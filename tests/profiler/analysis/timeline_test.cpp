@@ -27,6 +27,16 @@ TEST(Timeline, JoinsSamplesWhileTheirStacksAgree) {
   EXPECT_EQ(timeline_of(profile), "Samples: a 0-30 >b 0-20 >c 20-30 a 80-90 >c 80-90\n");
 }
 
+TEST(Timeline, SamplesThatCameLateDoNotBreakACall) {
+  Profile profile = profile_of("a 1");
+  // The ticks are 10 apart, but for a pause from 50 to 100.
+  for (const Nanoseconds time : {10, 28, 37, 49, 50, 110, 129, 130}) {
+    profile.events.push_back(
+        {.timestamp_ns = time, .value = 10, .stack = NodeId{1}, .kind = EventKind::Sample});
+  }
+  EXPECT_EQ(timeline_of(profile), "Samples: a 0-50 a 100-130\n");
+}
+
 TEST(Timeline, APauseOfTheCollectorDoesNotBreakTheSamplesAroundIt) {
   Profile profile = profile_of("a 1");
   profile.events = {

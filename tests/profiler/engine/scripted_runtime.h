@@ -96,6 +96,7 @@ class ScriptedRuntime final : public Runtime {
   std::uint32_t depth() { return static_cast<std::uint32_t>(frames().size()); }
 
   void walk_stack(StackWalk& walk) override {
+    if (time_of_walk > 0) work(time_of_walk);
     if (rest_after_walk > 0) profiler.rest_until(steady_now() + rest_after_walk);
     for (auto thread = chain.rbegin(); thread != chain.rend(); ++thread) {
       Coroutine* handle = *thread == &main_ ? &profiler.main_coroutine() : (*thread)->handle;
@@ -111,6 +112,7 @@ class ScriptedRuntime final : public Runtime {
   Engine profiler;
   std::vector<Thread*> chain{&main_};
   std::uint64_t frames_walked = 0;
+  Nanoseconds time_of_walk = 0;
   Nanoseconds rest_after_walk = 0;
 
  private:

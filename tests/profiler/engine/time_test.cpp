@@ -332,6 +332,20 @@ TEST(Time, SpentWalkingAStackIsOverhead) {
   EXPECT_TRUE(time_adds_up(profile));
 }
 
+TEST(Time, OfASampleEndsAfterTheTicksThatCameWhileItWasTaken) {
+  ScriptedRuntime vm;
+  vm.start({.mode = Mode::Sample});
+  vm.call("f");
+  vm.work(2 * kMs);
+  vm.time_of_walk = 5 * kMs;
+  vm.leave();
+  vm.time_of_walk = 0;
+  const Profile profile = vm.profiler.snapshot();
+  ASSERT_EQ(profile.events.size(), 1U);
+  EXPECT_EQ(profile.events[0].value, 7 * kMs);
+  EXPECT_EQ(profile.events[0].timestamp_ns, 7 * kMs);
+}
+
 TEST(Time, OfARestIsSharedByTheSamplesAroundIt) {
   ScriptedRuntime vm;
   vm.start({.mode = Mode::Sample});
