@@ -73,7 +73,10 @@ void JitProfiler::begin_following() {
     const itimerval never{};
     setitimer(ITIMER_PROF, &never, nullptr);
     call_protected(calling_thread(), find_stack_buffer, static_cast<void*>(&stack_buffer_));
-    if (profiling_handler() != before) luajits_handler = profiling_handler();
+    if (const auto handler = profiling_handler(); handler != before) {
+      request_.find_marks(main_thread(), handler);
+      luajits_handler = handler;
+    }
   }
   watch_block(stack_buffer_);
   if (!is_sampled_ || luajits_handler == nullptr) {
@@ -94,8 +97,8 @@ struct JitProfiler::Alarm final : profiler::CpuTimerListener {
       self->was_displaced_ = true;
     }
     self->cpu_at_alarm_ = self->thread_.read();
-    self->has_run_ = true;
-    self->request_safe_point_here();
+    if (!self->has_run_.exchange(true)) return self->request_safe_point_here();
+    if (const auto usable = self->usable_handler()) self->request_.repeat(usable);
   }
 };
 
@@ -166,11 +169,15 @@ void JitProfiler::end_following() {
 // `lua_close` and `jit.profile.stop` end LuaJIT's profiler unannounced, and its handler would then
 // crash. They begin by restoring the signal, and end by freeing the buffer for stacks, which is
 // where a ticker that is just calling the handler is waited for.
-void JitProfiler::request_safe_point_here() {
+JitRequest::Handler JitProfiler::usable_handler() const {
   const auto handler = luajits_handler.load();
-  if (sampled_state == this && handler != nullptr && handler == profiling_handler()) {
-    handler(SIGPROF);
-  }
+  const bool is_usable =
+      sampled_state == this && handler != nullptr && handler == profiling_handler();
+  return is_usable ? handler : nullptr;
+}
+
+void JitProfiler::request_safe_point_here() {
+  if (const auto handler = usable_handler()) handler(SIGPROF);
 }
 
 void JitProfiler::releasing(void* block, std::size_t size) noexcept {

@@ -9,6 +9,7 @@
 #include <atomic>
 
 #include "agent/agent_profiler.h"
+#include "agent/jit_request.h"
 #include "agent/repeated_allocations.h"
 #include "profiler/system/cpu_timer.h"
 #include "profiler/system/ticker.h"
@@ -48,6 +49,7 @@ class JitProfiler final : public AgentProfiler, private profiler::TickListener {
   void summon_in_child() override;
 
   struct Alarm;
+  [[nodiscard]] JitRequest::Handler usable_handler() const;
   static void call_back(void* self, lua_State* L, int samples, int vm_state);
   profiler::Nanoseconds end_wait();
   void take_sample(const Viewpoint& view, bool was_compiled);
@@ -62,6 +64,7 @@ class JitProfiler final : public AgentProfiler, private profiler::TickListener {
       profiler().define({.kind = profiler::FunctionKind::Builtin, .name = "(C function)"});
   bool is_sampled_ = false;  // This state has LuaJIT's interface.
   const void* stack_buffer_ = nullptr;
+  JitRequest request_;
   RepeatedAllocations repeats_;
   bool is_in_callback_ = false;
   std::atomic<bool> has_run_ = false;
